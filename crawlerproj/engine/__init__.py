@@ -1,0 +1,1 @@
+"""The Scrapy glue that the spider, the middlewares and the pipelines share."""

@@ -1,0 +1,17 @@
+"""Faults that reach the user as one message and an exit status, never as a traceback."""
+
+
+class CrawlError(Exception):
+    """A fault whose message is written for the user."""
+
+    exit_status = 1
+
+
+class UsageError(CrawlError, ValueError):
+    """The options, an input file or the folder can't be used. No request was made."""
+
+    exit_status = 2
+
+
+class StorageError(CrawlError):
+    """The ledger or an output file could not be read or written."""

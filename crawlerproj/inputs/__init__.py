@@ -1,0 +1,1 @@
+"""What users type and save, turned into options and seeds."""

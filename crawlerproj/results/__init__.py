@@ -1,0 +1,1 @@
+"""Views of the ledger: files, report, summary and explanations."""

@@ -1,0 +1,1 @@
+"""Pure decisions about URLs and hosts: no I/O, no Scrapy."""

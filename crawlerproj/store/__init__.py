@@ -1,0 +1,1 @@
+"""The ledger: every URL's fate, and the pages. The only SQL in the project."""

@@ -1,0 +1,145 @@
+"""Resolving URLs as a browser does, and telling when two of them are one page."""
+
+import codecs
+import fnmatch
+import re
+import string
+from collections.abc import Iterable
+from urllib.parse import quote
+
+import can_ada
+
+_WEB_SCHEMES = ("http://", "https://")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_ESCAPE_OR_UNSAFE = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9\-._~:/?@!$&()*+,;=]")
+_DIGITS = re.compile(r"[0-9]+")
+
+# Only names that never choose content: `sid`, `ref` and `session` often do.
+_CLICK_IDS = """
+    utm_* gclid gclsrc gbraid wbraid dclid gad_source gad_campaignid srsltid _ga _gl fbclid igshid
+    msclkid yclid twclid ttclid li_fat_id mc_cid mc_eid mkt_tok _hsenc _hsmi
+"""
+_SESSION_IDS = "phpsessid jsessionid aspsessionid* cfid cftoken oscsid zenid"
+_SESSION_TOKEN = re.compile(r"(?:sid|sessid|session_?id)=[0-9a-z_-]{26,}", re.IGNORECASE)
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
+
+
+class Base:
+    """The URL that a page's links are relative to."""
+
+    def __init__(self, url: str, encoding: str = "utf-8") -> None:
+        self._url = can_ada.parse(url)
+        self._query_codec = _legacy_codec(encoding)
+
+    def resolve(self, href: str) -> str | None:
+        """The absolute URL less its fragment and login, or None if it isn't a valid web URL."""
+        if self._query_codec and not href.isascii():
+            href = _encode_query(href, self._query_codec)
+        try:
+            return _fetchable(self._url + href)
+        except ValueError:
+            return None
+
+
+def web_url(text: str) -> str | None:
+    """`Base.resolve` for a URL that must be absolute already."""
+    try:
+        return _fetchable(can_ada.parse(text))
+    except ValueError:
+        return None
+
+
+def split(url: str) -> tuple[str, str, str]:
+    """The scheme, the host with any explicit port, and the path and query of a resolved URL."""
+    scheme, _, host, rest = url.split("/", 3)
+    return scheme[:-1], host, "/" + rest
+
+
+def host_of(url: str) -> str:
+    """The host with any explicit port."""
+    return url.split("/", 3)[2]
+
+
+def hostname_of(host: str) -> str:
+    """A host less its port, and less the brackets of an IPv6 address."""
+    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", len("https://"))]
+
+
+def normalize_escapes(text: str) -> str:
+    """One spelling for all the equivalent percent-encodings of a path or a query."""
+    return _ESCAPE_OR_UNSAFE.sub(_normal_escape, text)
+
+
+def natural_key(url: str) -> str:
+    """A string that sorts `item-9` before `item-10`, in Python and in SQL alike."""
+    return _DIGITS.sub(_sortable_number, url)
+
+
+class PageKeys:
+    """Gives the URLs of one page the same key."""
+
+    def __init__(self, ignore_params: Iterable[str] = ()) -> None:
+        globs = [*_CLICK_IDS.split(), *_SESSION_IDS.split(), *ignore_params]
+        # Escaping also makes brackets literal, as names like `filter[size]` need.
+        patterns = (fnmatch.translate(normalize_escapes(glob)) for glob in globs)
+        self._ignored = re.compile("|".join(patterns), re.IGNORECASE)
+
+    def __call__(self, url: str) -> str:
+        origin = origin_of(url)
+        path, _, query = normalize_escapes(url[len(origin) :]).partition("?")
+        if ";" in path:
+            path = _SESSION_IN_PATH.sub("", path)
+        if not query:
+            return origin + path
+        kept = sorted(filter(self._matters, query.split("&")), key=_name)
+        return f"{origin}{path}?{'&'.join(kept)}" if kept else origin + path
+
+    def _matters(self, parameter: str) -> bool:
+        return bool(parameter) and not (
+            self._ignored.match(_name(parameter)) or _SESSION_TOKEN.fullmatch(parameter)
+        )
+
+
+def _fetchable(url: can_ada.URL) -> str | None:
+    href = url.href
+    if not href.startswith(_WEB_SCHEMES):
+        return None
+    if "@" in href and url.has_credentials():
+        url.username = url.password = ""
+        href = url.href
+    return href.partition("#")[0]
+
+
+def _legacy_codec(encoding: str) -> str | None:
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        return None
+    return None if name.startswith("utf") else name
+
+
+def _encode_query(href: str, codec: str) -> str:
+    """Browsers send a link's query in the encoding of its page, and its path in UTF-8."""
+    path, mark, query = href.partition("#")[0].partition("?")
+    return path + mark + quote(query, safe=string.printable, encoding=codec, errors="replace")
+
+
+def _normal_escape(match: re.Match[str]) -> str:
+    text = match[0]
+    if len(text) == 1:
+        return quote(text, safe="", errors="replace")
+    character = chr(int(text[1:], 16))
+    return character if character in _UNRESERVED else text.upper()
+
+
+def _sortable_number(match: re.Match[str]) -> str:
+    digits = match[0].lstrip("0")
+    return f"{min(len(digits), 99):02}{digits}"
+
+
+def _name(parameter: str) -> str:
+    return parameter.partition("=")[0]

@@ -1,0 +1,1 @@
+"""Item pipelines: the store, and one for each format."""
