@@ -1,0 +1,58 @@
+"""Fixtures for every test. pytest puts this folder on the path, so `support` can be imported."""
+
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+import trustme
+from hypothesis import settings
+from support import Crawler, Route, Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def certificate_authority() -> trustme.CA:
+    return trustme.CA()
+
+
+@pytest.fixture
+def serve(certificate_authority: trustme.CA) -> Iterator[Callable[..., Site]]:
+    """`serve(routes)` starts a site on a port of its own, which makes it another host.
+
+    `host="localhost"` gives it another name too. Other loopback addresses don't exist on macOS.
+    With `tls=True` it has a certificate for `certified_as`, by default its own name.
+    """
+    with ExitStack() as sites:
+
+        def start(
+            routes: dict[str, Route],
+            *,
+            host: str = "127.0.0.1",
+            tls: bool = False,
+            certified_as: str | None = None,
+        ) -> Site:
+            context = None
+            if tls:
+                context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+                certificate_authority.issue_cert(certified_as or host).configure_cert(context)
+            return sites.enter_context(closing(Site(routes, host, context)))
+
+        yield start
+
+
+@pytest.fixture
+def crawl(tmp_path: Path) -> Iterator[Crawler]:
+    with closing(Crawler(tmp_path)) as crawler:
+        yield crawler
+
+
+@pytest.fixture
+def trusted_certificates(crawl: Crawler, certificate_authority: trustme.CA, tmp_path: Path) -> None:
+    """Make the test's crawls trust the certificates of its sites."""
+    bundle = tmp_path / "authority.pem"
+    certificate_authority.cert_pem.write_to_path(bundle)
+    crawl.env["SSL_CERT_FILE"] = str(bundle)

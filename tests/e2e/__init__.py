@@ -1,0 +1,1 @@
+"""Tests that run the crawler against sites on loopback, and read what it leaves."""
