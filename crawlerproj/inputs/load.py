@@ -1,0 +1,100 @@
+"""From arguments and a config file to `Options`, or to one message that says what is wrong."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from crawlerproj.errors import UsageError
+from crawlerproj.inputs.config_files import read_config
+from crawlerproj.inputs.suggestions import did_you_mean
+from crawlerproj.option_types import Location, OrBlank, quoted
+from crawlerproj.options import DECLARATIONS, Options
+
+_OPTION_NAMED = {
+    spelling: name
+    for name, declaration in DECLARATIONS.items()
+    for spelling in (name, *declaration.aliases)
+}
+_EXPECTED = {
+    "int_parsing": "should be a whole number",
+    "int_from_float": "should be a whole number",
+    "float_parsing": "should be a number",
+    "bool_parsing": "should be true or false",
+    "bool_type": "should be true or false",
+    "path_type": "should be a path",
+    "string_too_short": "should not be empty",
+}
+
+
+def load_options(arguments: Mapping[str, object]) -> Options:
+    """Validates `arguments`, over those of the file that `config` names. Raises `UsageError`."""
+    explicit = dict(arguments)
+    config = _config_path(explicit.pop("config", None))
+    values = _validated(explicit)
+    if config:
+        values = _validated(read_config(config), f"{config}: ", overridden=values) | values
+    options = Options.model_validate(values)
+    if not options.urls and options.urls_file is None:
+        raise UsageError("no URL to start from: give urls, or a file of them as urls_file")
+    return options
+
+
+def _config_path(value: object) -> Path | None:
+    if value is None:
+        return None
+    try:
+        return TypeAdapter[Path | None](OrBlank[Location]).validate_python(value)
+    except ValidationError:
+        raise UsageError("config: should be the path of a JSON or TOML file") from None
+
+
+def _validated(
+    given: Mapping[str, object], source: str = "", overridden: Mapping[str, object] = {}
+) -> dict[str, object]:
+    """Each value under its option's own name. Messages use the name as it was typed."""
+    values: dict[str, object] = {}
+    typed_as: dict[str, str] = {}
+    for typed, value in given.items():
+        # Scrapyd adds `_job` and the like; editors read `$schema`.
+        if typed.startswith("_") or typed == "$schema":
+            continue
+        name = _option_name(typed, source)
+        if name in overridden or (value is None and Options.model_fields[name].default is not None):
+            continue
+        try:
+            value = getattr(Options.model_validate({name: value}), name)
+        except ValidationError as error:
+            raise UsageError(f"{source}{typed}: {_describe(error.errors()[0], name)}") from None
+        if values.setdefault(name, value) != value:
+            raise UsageError(
+                f"{source}{typed_as[name]} and {typed} are one option, given different values"
+            )
+        typed_as[name] = typed
+    return values
+
+
+def _option_name(typed: str, source: str) -> str:
+    if name := _OPTION_NAMED.get(typed.replace("-", "_")):
+        return name
+    if typed == "config":
+        raise UsageError(f"{source}a config file can't name another")
+    nearest = did_you_mean(typed, [*_OPTION_NAMED, "config"])
+    raise UsageError(f"{source}unknown option {quoted(typed)}{nearest}")
+
+
+def _describe(error: ErrorDetails, name: str) -> str:
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    message = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Input ").replace(
+        "a valid ", "a "
+    )
+    value = error["input"]
+    if DECLARATIONS[name].redact or value == "" or not isinstance(value, str | int | float):
+        return message
+    message += f", not {quoted(value) if isinstance(value, str) else value}"
+    if error["type"] == "literal_error":
+        message += did_you_mean(str(value), re.findall(r"'(.+?)'", error["ctx"]["expected"]))
+    return message

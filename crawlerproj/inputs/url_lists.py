@@ -1,0 +1,205 @@
+"""Reading URLs from a plain list or from a table that a spreadsheet saved."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+from crawlerproj.errors import UsageError
+from crawlerproj.inputs.text_files import read_text
+from crawlerproj.option_types import quoted, seed_url
+
+_SEPARATORS = "\t;,|"
+_SAMPLE_ROWS = 200
+# Pasting from a web page or a chat brings the invisible ones along.
+_PADDING = " \t\n\xa0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
+# `#` also heads a column of row numbers, and starts a spreadsheet's error values.
+_COMMENT = re.compile(r'[\s"]*#(?!\d*"?[,;|\t]|N/A|REF!|VALUE!|NAME\?)')
+_TRAILING_COMMENT = re.compile(r"\s+#(?:\s.*)?$")
+_WRAPPED = re.compile(r"""["'<“‘](.*)["'>”’]""")
+_WHITESPACE = re.compile(r"\s")
+_WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_MEANT_AS_URL = re.compile(r"\S*:/|https?\W|www\.|/|#|[-*\d.)]+\s+http|\S+\.[a-z]{2}\S*$", re.I)
+_URL_HEADING = re.compile(r"urls?", re.IGNORECASE)
+_LIKELY_HEADING = re.compile(r"url|\buri|link|address|site|domain|page|^loc", re.IGNORECASE)
+
+Row = tuple[int, list[str]]
+
+
+class _ListError(Exception):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
+
+
+def read_url_list(path: Path) -> list[str]:
+    """The file's URLs, made absolute. A row that lacks its URL raises `UsageError`."""
+    lines = read_text(path, "urls_file").split("\n")
+    try:
+        urls = list(_urls(lines, _layout(lines, path.suffix.lower() in (".csv", ".tsv"))))
+    except _ListError as error:
+        raise UsageError(f"urls_file: {path}, {error}") from None
+    if not urls:
+        raise UsageError(f"urls_file: {path} holds no URLs")
+    return urls
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The start of a file, as one separator would divide it. None stands for a plain list."""
+
+    separator: str | None
+    sample: list[Row]
+
+    @cached_property
+    def url_rows(self) -> list[Row]:
+        return [row for row in self.sample if any(map(_is_url, row[1]))]
+
+    @cached_property
+    def heading(self) -> list[str]:
+        """The last row above the first URL that names a column of URLs, or else the last of all."""
+        first = self.url_rows[0][0] if self.url_rows else 0
+        above = [cells for line, cells in self.sample if line < first]
+        named = [cells for cells in above if any(map(_URL_HEADING.fullmatch, cells))]
+        return (named or above or [[]])[-1]
+
+    @cached_property
+    def widths(self) -> set[int]:
+        return {len(cells) for _, cells in self.url_rows}
+
+    def has_heading(self) -> bool:
+        if any(map(_URL_HEADING.fullmatch, self.heading)):
+            return len(self.heading) > 1
+        return len(self.heading) > 1 and len(self.heading) in self.widths
+
+    def url_column(self) -> int:
+        found = [
+            (column, cell)
+            for _, cells in self.url_rows
+            for column, cell in enumerate(cells)
+            if _is_url(cell)
+        ]
+        columns = {column for column, _ in found}
+        with_scheme = {column for column, cell in found if _WEB_SCHEME.match(cell)}
+        headings = list(enumerate(self.heading))
+        exact = {column for column, name in headings if _URL_HEADING.fullmatch(name)}
+        likely = {column for column, name in headings if _LIKELY_HEADING.search(name)}
+        for preferred in (exact, with_scheme, likely):
+            columns = columns & preferred or columns
+        if len(columns) > 1:
+            raise _ListError(
+                self.url_rows[0][0], "several columns hold URLs; head the one to crawl 'url'"
+            )
+        return min(columns, default=0)
+
+
+def _layout(lines: list[str], named_as_table: bool) -> _Layout:
+    """URLs may hold commas and semicolons, so it takes evidence to split a line at them."""
+    plain, *tables = (
+        _Layout(separator, list(islice(_rows(lines, separator, strict=False), _SAMPLE_ROWS)))
+        for separator in (None, *_SEPARATORS)
+    )
+    tabbed = tables[0]
+    if any(sum(map(bool, cells)) > 1 for _, cells in tabbed.url_rows):
+        return tabbed
+    if headed := [table for table in tables[1:] if table.has_heading()]:
+        return max(headed, key=lambda table: (len(table.url_rows), len(table.heading)))
+    if any(map(_URL_HEADING.fullmatch, plain.heading)):
+        return plain
+    whole_urls = {line for line, _ in plain.url_rows}
+    even = [
+        table
+        for table in tables[1:]
+        if len(table.widths) == 1
+        and table.widths != {1}
+        and (
+            named_as_table
+            or any(line not in whole_urls or not cells[-1] for line, cells in table.url_rows)
+        )
+    ]
+    if len(even) > 1:
+        raise _ListError(
+            even[0].url_rows[0][0],
+            f"either '{even[0].separator}' or '{even[1].separator}' may separate the columns; "
+            "add a row of headings, with 'url' above the URLs",
+        )
+    return even[0] if even else plain
+
+
+def _urls(lines: list[str], layout: _Layout) -> Iterator[str]:
+    column = layout.url_column()
+    width = len(layout.heading) if layout.has_heading() else max(layout.widths, default=1)
+    heading = layout.heading[column] if column < len(layout.heading) else ""
+    in_titles = True
+    for line, cells in _rows(lines, layout.separator, strict=True):
+        cell = cells[column] if column < len(cells) else ""
+        # Exports that were joined end to end repeat their headings.
+        if cell == heading and cell and not _MEANT_AS_URL.match(cell):
+            in_titles = in_titles and not _URL_HEADING.fullmatch(cell)
+            continue
+        if in_titles and not _is_url(cell) and not _MEANT_AS_URL.match(cell):
+            continue
+        in_titles = False
+        if layout.separator not in (None, "\t") and any(cells[width:]):
+            raise _ListError(
+                line, f"too many cells; put quotes around one that holds '{layout.separator}'"
+            )
+        try:
+            yield _url(cell)
+        except ValueError as error:
+            raise _ListError(line, str(error)) from None
+
+
+def _url(cell: str) -> str:
+    if not cell:
+        raise ValueError("the row has no URL")
+    url = seed_url(cell)
+    if _WHITESPACE.search(cell):
+        raise ValueError(f"{quoted(cell)} is more than one URL; if the space is its own, write %20")
+    return url
+
+
+def _is_url(cell: str) -> bool:
+    try:
+        _url(cell)
+    except ValueError:
+        return False
+    return True
+
+
+def _rows(lines: list[str], separator: str | None, *, strict: bool) -> Iterator[Row]:
+    """The rows that are neither blank nor comments, each with the number of its first line."""
+    remaining = enumerate(lines, start=1)
+    for number, line in remaining:
+        if _COMMENT.match(line):
+            continue
+        if separator is None:
+            cells = [_plain_cell(line)]
+        elif '"' not in line:
+            cells = line.split(separator)
+        else:
+            cells = _quoted_cells((number, line), remaining, separator, strict)
+        cells = [cell.strip(_PADDING) for cell in cells]
+        if any(cells):
+            yield number, cells
+
+
+def _plain_cell(line: str) -> str:
+    cell = (_TRAILING_COMMENT.sub("", line) if "#" in line else line).strip(_PADDING)
+    wrapped = _WRAPPED.fullmatch(cell)
+    return wrapped[1].replace('""', '"') if wrapped else cell
+
+
+def _quoted_cells(
+    first: tuple[int, str], remaining: Iterator[tuple[int, str]], separator: str, strict: bool
+) -> list[str]:
+    """Takes further lines from `remaining` while a quote is open."""
+    lines = (line.rstrip(" ") + "\n" for _, line in chain([first], remaining))
+    try:
+        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
+    except csv.Error:
+        if strict:
+            raise _ListError(first[0], "a quote is not closed at the end of its cell") from None
+        return []

@@ -1,0 +1,297 @@
+"""Every option of a crawl, declared once.
+
+Spider arguments, flags, Python keywords, the JSON schema and docs/options.md all come from here.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from crawlerproj import __version__
+from crawlerproj import option_types as kind
+from crawlerproj.option_types import Format
+
+__all__ = ["DECLARATIONS", "Declaration", "Format", "Group", "Options"]
+
+Group = Literal["Scope", "Fetching", "Results"]
+# `scope` chooses URLs, and so names the default folder. Neither may change on a resume.
+Mark = Literal["scope", "fixed"]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What is known about an option beyond its type and default."""
+
+    group: Group
+    description: str
+    aliases: tuple[str, ...] = ()
+    short: str | None = None
+    metavar: str | None = None
+    # The default in words, where its value would not say enough.
+    unset: str | None = None
+    mark: Mark | None = None
+    # Takes the secrets out of a value that is set.
+    redact: Callable[[Any], object] | None = None
+
+
+def option(default: object, group: Group, description: str, **details: Any) -> Any:
+    """A field of `Options`. `details` are those of `Declaration`."""
+    declaration = Declaration(group, description, **details)
+    field: Any = Field(
+        default,
+        description=description,
+        repr=declaration.redact is None,
+        json_schema_extra={"group": group, "aliases": [*declaration.aliases]},
+    )
+    field.metadata.append(declaration)
+    return field
+
+
+def _names_only(secrets: dict[str, str]) -> dict[str, str]:
+    return dict.fromkeys(secrets, "***")
+
+
+def _without_logins(urls: list[str]) -> list[str]:
+    return [kind.without_login(url) for url in urls]
+
+
+class Options(BaseModel):
+    """The options of a crawl."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    urls: kind.SeedUrls = option(
+        [],
+        "Scope",
+        "Seeds: where the crawl starts. They bypass `domain`, `delimiter`, `include` and "
+        "`exclude`. A missing scheme means https, or http for localhost and IP addresses.",
+        aliases=("url", "start_urls"),
+        metavar="URL",
+        redact=_without_logins,
+    )
+    urls_file: kind.OrBlank[kind.Location] = option(
+        None,
+        "Scope",
+        "A text or CSV file of more seeds. With a `depth` of 0, only these pages are fetched.",
+        metavar="FILE",
+    )
+    domain: kind.OrBlank[kind.Regex] = option(
+        None,
+        "Scope",
+        "Regex that a link's host must match, from the scheme or the start of a label to the "
+        r"host's end or beyond: `example\.com` takes www.example.com but not notexample.com.",
+        metavar="REGEX",
+        unset="the seeds' hosts",
+        mark="scope",
+    )
+    delimiter: kind.OrBlank[kind.Regex] = option(
+        None,
+        "Scope",
+        "Regex searched in the URL. Only links that match are fetched and followed.",
+        metavar="REGEX",
+        unset="everything",
+        mark="scope",
+    )
+    target: kind.OrBlank[kind.Regex] = option(
+        None,
+        "Scope",
+        "Regex searched in the URL. Fetched pages that match are collected; the rest are only "
+        "traversed.",
+        metavar="REGEX",
+        unset="everything",
+        mark="scope",
+    )
+    include: kind.PathPatterns = option(
+        [],
+        "Scope",
+        "Follow only links whose path matches one of these globs, such as `/docs/*`. `*` crosses "
+        "`/`, and a glob with `?` or `=` also sees the query. `re:REGEX` is searched in both.",
+        metavar="GLOB",
+        unset="everything",
+        mark="scope",
+    )
+    exclude: kind.PathPatterns = option(
+        [],
+        "Scope",
+        "Skip links that match one of these globs. Written like `include`, and wins over it.",
+        metavar="GLOB",
+        mark="scope",
+    )
+    depth: kind.OrNone[kind.Count] = option(
+        None,
+        "Scope",
+        "Most links from a seed, by the shortest path; 0 is seeds only. Redirects add none.",
+        aliases=("max_depth",),
+        metavar="N",
+        unset="unbounded",
+        mark="scope",
+    )
+    limit: kind.OrNone[kind.Positive] = option(
+        None,
+        "Scope",
+        "Stop at exactly this many collected pages. Failures, duplicates and traversed pages "
+        "don't count.",
+        aliases=("max_pages",),
+        short="-l",
+        metavar="N",
+        unset="unbounded",
+    )
+    max_requests: kind.OrNone[kind.Positive] = option(
+        None,
+        "Scope",
+        "Most URLs to fetch, robots.txt and retries aside.",
+        metavar="N",
+        unset="unbounded",
+    )
+    max_time: kind.OrNone[kind.Deadline] = option(
+        None, "Scope", "Most seconds to crawl for.", metavar="SECONDS", unset="unbounded"
+    )
+    ignore_params: kind.Names = option(
+        [],
+        "Scope",
+        "Query parameters (names or globs) that don't make a page different, besides `utm_*` "
+        "and the well-known click and session ids.",
+        metavar="NAME",
+        mark="scope",
+    )
+    traps: bool = option(
+        True, "Scope", "Stop following branches of a site that never end.", mark="fixed"
+    )
+    prefix_budget: kind.PrefixBudget = option(
+        None,
+        "Scope",
+        "Hard cap on URLs fetched under one origin and first path segment: a number, or a map "
+        'of path prefixes such as `{"/archive/": 100}`.',
+        metavar="N|PREFIX=N",
+        unset="250,000, or twice `limit` if that is more",
+        mark="fixed",
+    )
+
+    concurrency: kind.Concurrency = option(
+        8,
+        "Fetching",
+        "Most requests at once to a host, up to 256. A public host starts at 2 and gets more "
+        "while its latency holds. Lowered on 429 and 503.",
+        metavar="N",
+    )
+    delay: kind.OrNone[kind.Seconds] = option(
+        None,
+        "Fetching",
+        "Least seconds between requests to a host.",
+        metavar="SECONDS",
+        unset="0.1 for a public host, else 0",
+    )
+    jitter: kind.Seconds = option(
+        0.0, "Fetching", "Most seconds added to `delay` at random.", metavar="SECONDS"
+    )
+    robots: bool = option(True, "Fetching", "Obey robots.txt and its `Crawl-delay`.", mark="fixed")
+    timeout: kind.Deadline = option(
+        30.0, "Fetching", "Seconds allowed for a whole response.", metavar="SECONDS"
+    )
+    retries: kind.Count = option(2, "Fetching", "Further tries after a passing fault.", metavar="N")
+    max_bytes: kind.ByteCount = option(
+        32 * 2**20,
+        "Fetching",
+        "Largest page after decompression: bytes, or a size such as `5MB` or `512KiB`.",
+        metavar="SIZE",
+        unset="32 MiB",
+    )
+    user_agent: kind.Text = option(
+        f"crawlerproj/{__version__}",
+        "Fetching",
+        "The User-Agent header.",
+        metavar="TEXT",
+        unset="`crawlerproj/VERSION`",
+    )
+    headers: kind.Headers = option(
+        {},
+        "Fetching",
+        "Request headers for `credential_hosts`. Their values are never saved or logged.",
+        short="-H",
+        metavar="'NAME: VALUE'",
+        redact=_names_only,
+    )
+    cookies: kind.Cookies = option(
+        {},
+        "Fetching",
+        "Cookies for `credential_hosts`. Their values are never saved or logged.",
+        metavar="NAME=VALUE",
+        redact=_names_only,
+    )
+    proxy: kind.OrBlank[kind.Proxy] = option(
+        None,
+        "Fetching",
+        "An http or https proxy, such as `http://user:password@host:3128`.",
+        metavar="URL",
+        redact=kind.without_login,
+    )
+    credential_hosts: kind.Hosts = option(
+        [],
+        "Fetching",
+        "The only hosts that get `headers` and `cookies`; never over http if the seed is https.",
+        metavar="HOST",
+        unset="the first seed's host and its `www` twin",
+    )
+    verify_tls: bool = option(True, "Fetching", "Refuse a host whose certificate is not valid.")
+    allow_private: kind.OrNone[bool] = option(
+        None,
+        "Fetching",
+        "Whether loopback, private and link-local addresses may be contacted.",
+        unset="only the seeds' own kind",
+    )
+    render: kind.Render = option(
+        "never",
+        "Fetching",
+        "Whether pages are rendered in a browser. Only `never` is available.",
+        metavar="WHEN",
+    )
+
+    out: kind.OrBlank[kind.Location] = option(
+        None,
+        "Results",
+        "The crawl's folder. An interrupted crawl there is resumed; any other is crawled again.",
+        short="-o",
+        metavar="DIR",
+        unset="`crawls/HOST-HASH`",
+    )
+    fresh: bool = option(False, "Results", "Forget the crawl that `out` holds.")
+    strict: bool = option(False, "Results", "Exit with 3 when the verdict is `incomplete`.")
+    formats: kind.Formats = option(
+        ["jsonl", "markdown"],
+        "Results",
+        "Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html` and `urls`.",
+        metavar="FORMAT",
+    )
+
+    def public(self) -> dict[str, Any]:
+        """Every option as JSON, less its secrets. `model_validate` accepts the result."""
+        values = self.model_dump(mode="json")
+        for name, declaration in DECLARATIONS.items():
+            if declaration.redact and values[name]:
+                values[name] = declaration.redact(values[name])
+        return values
+
+    def scope(self) -> dict[str, Any]:
+        """The rules that choose URLs, as JSON."""
+        return self._marked("scope")
+
+    def fixed(self) -> dict[str, Any]:
+        """The options that may not change when a crawl is resumed, as JSON."""
+        return self._marked("scope", "fixed")
+
+    def _marked(self, *marks: Mark) -> dict[str, Any]:
+        # Defaults are left out so that a new option changes nothing for existing folders.
+        names = {name for name, declaration in DECLARATIONS.items() if declaration.mark in marks}
+        return self.model_dump(mode="json", include=names, exclude_defaults=True)
+
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        yield "urls", _without_logins(self.urls)
+        yield from super().__repr_args__()
+
+
+DECLARATIONS: dict[str, Declaration] = {
+    name: next(item for item in field.metadata if isinstance(item, Declaration))
+    for name, field in Options.model_fields.items()
+}
