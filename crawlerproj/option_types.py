@@ -37,7 +37,9 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/|(?:https?|mailto|tel|javascript|data|
 _AUTHORITY = re.compile(r"[^/?#\\]*")
 _HOSTNAME = re.compile(r"(?:[a-z0-9_-]+\.)*[a-z0-9_-]+\.?|\[[0-9a-f:]+\]")
 _DOMAIN_ENDING = re.compile(r"\.(?:[a-z]{2,}|xn--[a-z0-9-]+)\.?$")
-_FILE_ENDING = re.compile(r"\.(?:txt|[ct]sv|xlsx?|json|toml|xml|html?|php|aspx?|pdf|png|jpe?g)$")
+_FILE_ENDING = re.compile(
+    r"\.(?:txt|[ct]sv|xlsx?|json|toml|xml|html?|php|aspx?|url|pdf|png|jpe?g)$"
+)
 _JOINED_URLS = re.compile(r"[^?#]*[,;]https?://", re.IGNORECASE)
 _JSON_ARRAY = re.compile(r"\[(?![0-9a-f]*:[0-9a-f:.]*\])", re.IGNORECASE)  # Not `[::1]`.
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")

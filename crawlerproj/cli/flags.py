@@ -60,7 +60,7 @@ def given_options(namespace: argparse.Namespace) -> dict[str, object]:
     given = {name: typed[name] for name in (*DECLARATIONS, "config") if name in typed}
     if positional := typed.get(_POSITIONAL):
         if word := next((url for url in positional if url.lower() in _BOOLEAN_WORDS), None):
-            raise UsageError(f"'{word}' is not a URL; a switch is written --robots or --no-robots")
+            raise UsageError(f"'{word}' is not a URL; a switch is written like --no-robots")
         given["urls"] = [*positional, *given.get("urls", [])]
     for name in given.keys() & DECLARATIONS.keys():
         if spelling := _spelling(name):

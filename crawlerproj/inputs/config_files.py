@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs import ripperoni
-from crawlerproj.inputs.text_files import read_text
+from crawlerproj.inputs.text_files import UNDECODED, read_text
 
 
 def read_config(path: Path) -> dict[str, object]:
@@ -14,6 +14,9 @@ def read_config(path: Path) -> dict[str, object]:
     if path.suffix.lower() in (".yaml", ".yml", ".ini"):
         raise UsageError(f"config: {path} should be a JSON or TOML file")
     text = read_text(path, "config")
+    if UNDECODED in text:
+        line = text.count("\n", 0, text.index(UNDECODED)) + 1
+        raise UsageError(f"config: line {line} of {path} is not UTF-8; save the file as UTF-8")
     is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
     try:
         values = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
@@ -29,6 +32,7 @@ def read_config(path: Path) -> dict[str, object]:
 def _once_each(pairs: list[tuple[str, object]]) -> dict[str, object]:
     values: dict[str, object] = {}
     for name, value in pairs:
-        if values.setdefault(name, value) != value:
+        if name in values:
             raise ValueError(f"{name!r} is given twice")
+        values[name] = value
     return values

@@ -1,6 +1,7 @@
 """Reading URLs from a plain list or from a table that a spreadsheet saved."""
 
 import csv
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,22 +10,26 @@ from itertools import chain, islice
 from pathlib import Path
 
 from crawlerproj.errors import UsageError
-from crawlerproj.inputs.text_files import read_text
+from crawlerproj.inputs.text_files import UNDECODED, read_text
 from crawlerproj.option_types import quoted, seed_url
+
+logger = logging.getLogger(__name__)
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 200
 # Pasting from a web page or a chat brings the invisible ones along.
 _PADDING = " \t\n\xa0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 # `#` also heads a column of row numbers, and starts a spreadsheet's error values.
-_COMMENT = re.compile(r'[\s"]*#(?!\d*"?[,;|\t]|N/A|REF!|VALUE!|NAME\?)')
+_COMMENT = re.compile(r'```|[\s"]*#(?!\d*"?[,;|\t]|N/A|REF!|VALUE!|NAME\?)')
 _TRAILING_COMMENT = re.compile(r"\s+#(?:\s.*)?$")
 _WRAPPED = re.compile(r"""["'<“‘](.*)["'>”’]""")
 _WHITESPACE = re.compile(r"\s")
 _WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _MEANT_AS_URL = re.compile(r"\S*:/|https?\W|www\.|/|#|[-*\d.)]+\s+http|\S+\.[a-z]{2}\S*$", re.I)
 _URL_HEADING = re.compile(r"urls?", re.IGNORECASE)
-_LIKELY_HEADING = re.compile(r"url|\buri|link|address|site|domain|page|^loc", re.IGNORECASE)
+_KNOWN_HEADING = re.compile(
+    r"[\w -]*urls?|(?:uri|link|(?:web ?)?(?:site|page|address)|domain|loc)s?", re.IGNORECASE
+)
 
 Row = tuple[int, list[str]]
 
@@ -62,17 +67,23 @@ class _Layout:
         """The last row above the first URL that names a column of URLs, or else the last of all."""
         first = self.url_rows[0][0] if self.url_rows else 0
         above = [cells for line, cells in self.sample if line < first]
-        named = [cells for cells in above if any(map(_URL_HEADING.fullmatch, cells))]
+        named = [cells for cells in above if any(map(_KNOWN_HEADING.fullmatch, cells))]
         return (named or above or [[]])[-1]
 
     @cached_property
     def widths(self) -> set[int]:
         return {len(cells) for _, cells in self.url_rows}
 
-    def has_heading(self) -> bool:
-        if any(map(_URL_HEADING.fullmatch, self.heading)):
-            return len(self.heading) > 1
-        return len(self.heading) > 1 and len(self.heading) in self.widths
+    def heading_is_known(self) -> bool:
+        return any(map(_KNOWN_HEADING.fullmatch, self.heading))
+
+    def has_columns_headed(self) -> bool:
+        width = len(self.heading)
+        return width > 1 and (self.heading_is_known() or min(self.widths, default=0) >= width)
+
+    def breaks_as_urls(self, whole_urls: set[int]) -> bool:
+        """Whether some row can't be meant as one URL. `whole_urls` are the lines that parse so."""
+        return any(line not in whole_urls or not cells[-1] for line, cells in self.url_rows)
 
     def url_column(self) -> int:
         found = [
@@ -85,8 +96,8 @@ class _Layout:
         with_scheme = {column for column, cell in found if _WEB_SCHEME.match(cell)}
         headings = list(enumerate(self.heading))
         exact = {column for column, name in headings if _URL_HEADING.fullmatch(name)}
-        likely = {column for column, name in headings if _LIKELY_HEADING.search(name)}
-        for preferred in (exact, with_scheme, likely):
+        known = {column for column, name in headings if _KNOWN_HEADING.fullmatch(name)}
+        for preferred in (exact, with_scheme, known):
             columns = columns & preferred or columns
         if len(columns) > 1:
             raise _ListError(
@@ -104,48 +115,55 @@ def _layout(lines: list[str], named_as_table: bool) -> _Layout:
     tabbed = tables[0]
     if any(sum(map(bool, cells)) > 1 for _, cells in tabbed.url_rows):
         return tabbed
-    if headed := [table for table in tables[1:] if table.has_heading()]:
+    if headed := [table for table in tables if table.has_columns_headed()]:
         return max(headed, key=lambda table: (len(table.url_rows), len(table.heading)))
-    if any(map(_URL_HEADING.fullmatch, plain.heading)):
+    if plain.heading_is_known():
         return plain
     whole_urls = {line for line, _ in plain.url_rows}
-    even = [
+    split = [
         table
         for table in tables[1:]
-        if len(table.widths) == 1
-        and table.widths != {1}
-        and (
-            named_as_table
-            or any(line not in whole_urls or not cells[-1] for line, cells in table.url_rows)
-        )
+        if min(table.widths, default=1) > 1
+        and whole_urls <= {line for line, _ in table.url_rows}
+        and (named_as_table or table.breaks_as_urls(whole_urls))
     ]
-    if len(even) > 1:
+    if len(split) > 1:
         raise _ListError(
-            even[0].url_rows[0][0],
-            f"either '{even[0].separator}' or '{even[1].separator}' may separate the columns; "
+            split[0].url_rows[0][0],
+            f"either '{split[0].separator}' or '{split[1].separator}' may separate the columns; "
             "add a row of headings, with 'url' above the URLs",
         )
-    return even[0] if even else plain
+    if split and not split[0].breaks_as_urls(whole_urls):
+        logger.warning(
+            "urls_file: each URL is read up to its '%s'; for whole lines, name the file .txt",
+            split[0].separator,
+        )
+    return split[0] if split else plain
 
 
 def _urls(lines: list[str], layout: _Layout) -> Iterator[str]:
     column = layout.url_column()
-    width = len(layout.heading) if layout.has_heading() else max(layout.widths, default=1)
+    width = len(layout.heading) if layout.has_columns_headed() else min(layout.widths, default=1)
     heading = layout.heading[column] if column < len(layout.heading) else ""
     in_titles = True
     for line, cells in _rows(lines, layout.separator, strict=True):
         cell = cells[column] if column < len(cells) else ""
         # Exports that were joined end to end repeat their headings.
         if cell == heading and cell and not _MEANT_AS_URL.match(cell):
-            in_titles = in_titles and not _URL_HEADING.fullmatch(cell)
+            in_titles = in_titles and not _KNOWN_HEADING.fullmatch(cell)
             continue
         if in_titles and not _is_url(cell) and not _MEANT_AS_URL.match(cell):
             continue
+        if in_titles and layout.heading and not layout.heading_is_known():
+            # Only the user can tell a title from a URL that is mistyped beyond recognition.
+            logger.warning("urls_file: what is above line %d was skipped as a title", line)
         in_titles = False
         if layout.separator not in (None, "\t") and any(cells[width:]):
             raise _ListError(
                 line, f"too many cells; put quotes around one that holds '{layout.separator}'"
             )
+        if UNDECODED in cell:
+            raise _ListError(line, "the URL is not UTF-8; save the file as UTF-8 or 'CSV UTF-8'")
         try:
             yield _url(cell)
         except ValueError as error:
@@ -157,13 +175,13 @@ def _url(cell: str) -> str:
         raise ValueError("the row has no URL")
     url = seed_url(cell)
     if _WHITESPACE.search(cell):
-        raise ValueError(f"{quoted(cell)} is more than one URL; if the space is its own, write %20")
+        raise ValueError(f"{quoted(cell)} has a space; give one URL a row, with %20 for its own")
     return url
 
 
 def _is_url(cell: str) -> bool:
     try:
-        _url(cell)
+        _url(cell.replace(UNDECODED, "x"))
     except ValueError:
         return False
     return True
