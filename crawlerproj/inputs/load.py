@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -33,9 +34,9 @@ def load_options(arguments: Mapping[str, object]) -> Options:
     """Validates `arguments`, over those of the file that `config` names. Raises `UsageError`."""
     explicit = dict(arguments)
     config = _config_path(explicit.pop("config", None))
-    values = _validated(explicit)
+    values = validated(explicit)
     if config:
-        values = _validated(read_config(config), f"{config}: ", overridden=values) | values
+        values = validated(read_config(config), f"{config}: ", overridden=values) | values
     options = Options.model_validate(values)
     if not options.urls and options.urls_file is None:
         raise UsageError("no URL to start from: give urls, or a file of them as urls_file")
@@ -51,11 +52,11 @@ def _config_path(value: object) -> Path | None:
         raise UsageError("config: should be the path of a JSON or TOML file") from None
 
 
-def _validated(
+def validated(
     given: Mapping[str, object], source: str = "", overridden: Mapping[str, object] = {}
-) -> dict[str, object]:
+) -> dict[str, Any]:
     """Each value under its option's own name. Messages use the name as it was typed."""
-    values: dict[str, object] = {}
+    values: dict[str, Any] = {}
     typed_as: dict[str, str] = {}
     for typed, value in given.items():
         # Scrapyd adds `_job` and the like; editors read `$schema`.

@@ -1,0 +1,84 @@
+"""The commands and their arguments. Each imports what it needs when it runs: start-up counts."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from crawlerproj import __version__
+from crawlerproj.errors import CrawlError, UsageError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
+    except CrawlError as error:
+        print(f"crawlerproj: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="crawlerproj",
+        description="Crawls a website into JSON, CSV, Markdown or text.",
+        epilog="`crawlerproj COMMAND --help` describes a command.",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, command in _COMMANDS.items():
+        commands.add_parser(name, help=command.__doc__)
+    if arguments and (chosen := _COMMANDS.get(arguments[0])):
+        own = argparse.ArgumentParser(f"crawlerproj {arguments[0]}", description=chosen.__doc__)
+        return chosen(own, arguments[1:])
+    if arguments and "." in arguments[0]:
+        raise UsageError("a command comes first, as in `crawlerproj crawl URL`")
+    parser.parse_args(arguments)
+    parser.print_help()
+    return UsageError.exit_status
+
+
+def _crawl(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Crawl a site, or go on with a crawl that was stopped."""
+    from crawlerproj.cli.crawl import crawl
+    from crawlerproj.cli.flags import add_option_flags, given_options, reject_unknown
+
+    parser.usage = "crawlerproj crawl [URL ...] [options]"
+    add_option_flags(parser)
+    parser.add_argument("-v", "--verbose", action="store_true", help="Log every request.")
+    typed, extra = parser.parse_known_intermixed_args(arguments)
+    reject_unknown(extra, ["--verbose"])
+    return crawl(given_options(typed), verbose=typed.verbose)
+
+
+def _explain(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Say why a URL is in or out, and which links led to it."""
+    from crawlerproj.api import open_crawl
+
+    parser.add_argument("folder", metavar="DIR", help="The crawl's folder.")
+    parser.add_argument("url", metavar="URL", help="A URL, or a path on the first seed's site.")
+    typed = parser.parse_args(arguments)
+    print(open_crawl(typed.folder).explain(typed.url))
+    return 0
+
+
+def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Write formats from a crawl's ledger, with no network."""
+    from crawlerproj.api import open_crawl
+    from crawlerproj.formats import FORMATS
+
+    parser.add_argument("folder", metavar="DIR", help="The crawl's folder.")
+    parser.add_argument(
+        "--formats",
+        action="extend",
+        nargs="+",
+        metavar="FORMAT",
+        help=f"Any of {', '.join(FORMATS)}. Default: those of the crawl.",
+    )
+    typed = parser.parse_args(arguments)
+    formats = ",".join(typed.formats) if typed.formats else None
+    print(*open_crawl(typed.folder).export(formats), sep="\n")
+    return 0
+
+
+_COMMANDS = {"crawl": _crawl, "explain": _explain, "export": _export}

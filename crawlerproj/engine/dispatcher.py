@@ -1,0 +1,188 @@
+"""Decides which URL is requested next, and when: politeness, budgets and how far to run ahead."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+
+from crawlerproj.engine.frontier import Frontier
+from crawlerproj.engine.line import Line
+from crawlerproj.engine.notices import announce_wait
+from crawlerproj.engine.origins import Origin, Origins
+from crawlerproj.engine.redirects import MAX_HOPS
+from crawlerproj.options import Options
+from crawlerproj.records import Fate, Lease
+from crawlerproj.rules.pace import Pace
+from crawlerproj.urls import origin_of
+
+_BATCH = 64
+_RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
+_MOST_BUFFERED_BYTES = 64 * 2**20
+
+# The last word on a URL, just before its first request. None lets it go, and it will be fetched.
+Gate = Callable[[Lease], Fate | None]
+
+
+class Dispatcher:
+    def __init__(
+        self, frontier: Frontier, origins: Origins, options: Options, most_at_once: int
+    ) -> None:
+        self.gates: list[Gate] = []
+        self._frontier, self._origins, self._options = frontier, origins, options
+        self._most_at_once = most_at_once
+        self._busy: set[Line] = set()
+        self._waiting_for_room: dict[Line, None] = {}
+        self._preparing: set[asyncio.Task[None]] = set()
+        frontier.on_stop(self._stop_preparing)
+
+    async def leases(self) -> AsyncIterator[Lease]:
+        """Each lease when its request may leave, until nothing is left or the crawl stops."""
+        frontier = self._frontier
+        while not frontier.stopped:
+            frontier.changed.clear()
+            line = self._next_line()
+            if line is None:
+                if not (self._busy or frontier.sent):
+                    return
+                await frontier.changed.wait()
+            elif lease := await self._take(line):
+                frontier.stir(line)  # Behind the other hosts.
+                yield lease
+            elif line.idle:
+                self._busy.discard(line)
+
+    def _next_line(self) -> Line | None:
+        frontier = self._frontier
+        if frontier.fetching + len(self._preparing) >= self._most_at_once:
+            return None
+        waiting = self._waiting_for_room
+        lines = waiting if waiting and self._limit_has_room() else frontier.stirred
+        if not lines:
+            return None
+        line = next(iter(lines))
+        del lines[line]
+        self._busy.add(line)
+        return line
+
+    async def _take(self, line: Line) -> Lease | None:
+        while not (line.preparing or self._frontier.stopped):
+            if line.due:
+                return self._send(line, line.due[0]) if self._is_ready(line) else None
+            if not line.unsent and not await self._refill(line):
+                return None
+            lease = line.unsent[0]
+            origin = self._origins.get(origin_of(lease.url))
+            if origin is None:
+                self._prepare(line, origin_of(lease.url))
+                return None
+            self._adopt_rules(line, origin)
+            if not (self._has_room(line, lease) and (origin.closed or self._is_ready(line))):
+                return None
+            refusal = origin.refusal(lease.url)
+            if not refusal and self._requests_left() == 0:
+                self._give_up(line)
+                return None
+            refusal = refusal or next(filter(None, (gate(lease) for gate in self.gates)), None)
+            if not refusal:
+                return self._send(line, lease)
+            await self._frontier.finish(lease, refusal)
+        return None
+
+    async def _refill(self, line: Line) -> bool:
+        if line.more:
+            await asyncio.sleep(0)  # A long run of refusals must not hold up the event loop.
+            leases = await self._frontier.ledger.lease(line.host, _BATCH)
+            line.more = len(leases) == _BATCH
+            line.add(leases)
+        return bool(line.unsent)
+
+    def _is_ready(self, line: Line) -> bool:
+        """Whether the host's pace allows a request now. If only time is lacking, sets a timer."""
+        assert line.pace
+        if len(line.fetching) >= line.pace.slots:
+            return False
+        wait = line.pace.ready_at - time.monotonic()
+        if wait > 0:
+            if line.timer:
+                line.timer.cancel()
+            line.timer = asyncio.get_running_loop().call_later(wait, self._frontier.stir, line)
+        return wait <= 0
+
+    def _has_room(self, line: Line, lease: Lease) -> bool:
+        """Whether it is worth fetching this far ahead of what has settled."""
+        concurrency, ahead = self._options.concurrency, line.ahead_of(lease)
+        if ahead == 0 and len(line.order) > len(line.unsent):  # Others wait for this one.
+            return True
+        if len(line.retrying) >= _RUN_AHEAD * concurrency:
+            return False
+        if self._frontier.buffered_bytes > _MOST_BUFFERED_BYTES:
+            window = concurrency
+        else:
+            window = (2 if line.order[0] in line.arrived else _RUN_AHEAD) * concurrency
+        if ahead >= window:
+            return False
+        # The last requests go to whatever the shallower pages may yet redirect to.
+        left = self._requests_left()
+        if left is not None and line.order[0].depth < lease.depth and left <= MAX_HOPS * ahead:
+            return False
+        if not self._limit_has_room():
+            self._waiting_for_room[line] = None
+            return False
+        return True
+
+    def _limit_has_room(self) -> bool:
+        wanted = self._frontier.pages_wanted
+        return wanted is None or len(self._frontier.sent) < wanted + self._options.concurrency
+
+    def _requests_left(self) -> int | None:
+        most = self._options.max_requests
+        return None if most is None else max(0, most - self._frontier.tally.requests)
+
+    def _send(self, line: Line, lease: Lease) -> Lease:
+        assert line.pace
+        line.send(lease)
+        if not lease.tries:
+            self._frontier.tally.requests += 1
+        lease.tries += 1
+        lease.sent_at = time.monotonic()
+        line.pace.sent(lease.sent_at)
+        self._frontier.sent.add(lease)
+        self._frontier.fetching += 1
+        return lease
+
+    def _give_up(self, line: Line) -> None:
+        """`max_requests` is spent. What was fetched still settles."""
+        line.drop_unsent()
+        self._frontier.offer_turn(line)
+
+    def _adopt_rules(self, line: Line, origin: Origin) -> None:
+        options = self._options
+        if line.pace is None:
+            line.pace = Pace(
+                options.concurrency,
+                public=origin.public,
+                delay=options.delay,
+                jitter=options.jitter,
+            )
+            line.pace.sent(origin.asked_at)
+        if origin.rules and origin.rules.crawl_delay > line.pace.crawl_delay:
+            line.pace.crawl_delay = origin.rules.crawl_delay
+            announce_wait(line.host, line.pace.crawl_delay, "its Crawl-delay, before each request")
+
+    def _prepare(self, line: Line, origin: str) -> None:
+        if self._requests_left() == 0:
+            self._give_up(line)
+            return
+
+        def done(task: asyncio.Task[None]) -> None:
+            self._preparing.remove(task)
+            line.preparing = False
+            self._frontier.stir(line)
+
+        line.preparing = True
+        task = asyncio.create_task(self._origins.load(origin))
+        self._preparing.add(task)
+        task.add_done_callback(done)
+
+    def _stop_preparing(self) -> None:
+        for task in self._preparing:
+            task.cancel()

@@ -1,0 +1,157 @@
+"""The leases that this process holds: their turns to settle, and their ends."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from crawlerproj.engine.line import Line
+from crawlerproj.engine.tally import Tally
+from crawlerproj.options import Options
+from crawlerproj.records import Fate, Lease, Link
+from crawlerproj.store.ledger import Ledger, Source, StoredPage
+
+_MOST_SETTLING = 64  # Pages in the item pipelines at once. A slow pipeline slows the crawl.
+
+
+class Frontier:
+    """A lease goes `returned` → `turn` → `add` (its links) → `pass_turn` → `finish`.
+
+    A turn reserves a place under `limit` until the lease is finished, so that is exact even
+    when a pipeline drops the page. `Dispatcher` decides when leases are sent.
+    """
+
+    def __init__(self, ledger: Ledger, options: Options, tally: Tally) -> None:
+        self.ledger, self.tally = ledger, tally
+        self.lines: dict[str, Line] = {}
+        self.stirred: dict[Line, None] = {}  # Lines that may have something to send, in order.
+        self.changed = asyncio.Event()
+        self.sent: set[Lease] = set()  # Requested, and not finished.
+        self.fetching = 0
+        self.buffered_bytes = 0
+        self.stopped = False
+        self._limit, self._exact_depth = options.limit, options.depth is not None
+        self._settling: set[Lease] = set()
+        self._held_back: dict[Line, None] = {}
+        self._on_stop: list[Callable[[], None]] = []
+
+    @property
+    def pages_wanted(self) -> int | None:
+        return None if self._limit is None else self._limit - self.tally.collected
+
+    def line(self, host: str) -> Line:
+        if host not in self.lines:
+            self.lines[host] = Line(host)
+        return self.lines[host]
+
+    def stir(self, line: Line) -> None:
+        self.stirred[line] = None
+        self.changed.set()
+
+    def on_stop(self, callback: Callable[[], None]) -> None:
+        self._on_stop.append(callback)
+
+    def stop(self) -> None:
+        """Nothing more is sent or gets a turn. What is left stays queued in the ledger."""
+        if self.stopped:
+            return
+        self.stopped = True
+        for line in self.lines.values():
+            for turn in line.arrived.values():
+                if not turn.done():
+                    turn.set_result(False)
+        for callback in self._on_stop:
+            callback()
+        self.changed.set()
+
+    async def add(self, links: Sequence[Link], source: Source) -> None:
+        if not links:
+            return
+        added = await self.ledger.add(links, source)
+        self.tally.queued(added.queued.total())
+        for fate in added.refused:
+            self.tally.settled(fate)
+        for lease in added.moved:
+            self.lines[lease.host].move(lease)
+            self.offer_turn(self.lines[lease.host])
+        for host, count in (added.queued + added.promoted).items():
+            await self.note_queued(host, source.depth, count)
+
+    async def note_queued(self, host: str, depth: int, count: int) -> None:
+        line = self.line(host)
+        line.more = True
+        if depth < line.deepest:  # They come before some that are leased already.
+            line.add(await self.ledger.lease(host, count))
+        self.stir(line)
+
+    def returned(self, lease: Lease) -> None:
+        """Its request is over, which frees a slot of its host."""
+        line = self.lines[lease.host]
+        if lease in line.fetching:
+            line.fetching.remove(lease)
+            self.fetching -= 1
+            self.stir(line)
+
+    def retry(self, lease: Lease, wait: float) -> None:
+        line = self.lines[lease.host]
+        line.step_out(lease)
+        self.offer_turn(line)
+
+        def fall_due() -> None:
+            line.due.append(lease)
+            self.stir(line)
+
+        asyncio.get_running_loop().call_later(wait, fall_due)
+
+    async def turn(self, lease: Lease, size: int) -> bool:
+        """Waits until all before it have settled. False if the crawl stopped meanwhile."""
+        if self.stopped:
+            return False
+        line = self.lines[lease.host]
+        turn = line.arrive(lease)
+        self.offer_turn(line)
+        self.buffered_bytes += size
+        try:
+            return await turn
+        finally:
+            self.buffered_bytes -= size
+
+    def offer_turn(self, line: Line) -> None:
+        lease = line.next_to_settle(exact_depth=self._exact_depth)
+        if lease is None or self.stopped:
+            return
+        wanted = self.pages_wanted
+        if len(self._settling) >= min(_MOST_SETTLING, _MOST_SETTLING if wanted is None else wanted):
+            self._held_back[line] = None
+            return
+        self._settling.add(lease)
+        line.grant(lease)
+
+    def pass_turn(self, lease: Lease) -> None:
+        line = self.lines[lease.host]
+        if line.settling is lease:
+            line.settling = None
+        self.offer_turn(line)
+        self.stir(line)
+
+    def is_settling(self, lease: Lease) -> bool:
+        return lease in self._settling
+
+    async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
+        await self.ledger.finish(lease, fate, page)
+        self.tally.queued(-1)
+        self.tally.settled(fate)
+        self.release(lease)
+
+    def release(self, lease: Lease) -> None:
+        """Lets go of a lease whose row has been written."""
+        self.returned(lease)
+        self.sent.discard(lease)
+        if lease in self._settling:
+            self._settling.remove(lease)
+        else:
+            self.lines[lease.host].drop(lease)
+        if self.pages_wanted == 0:
+            self.stop()
+        held_back, self._held_back = self._held_back, {}
+        for line in held_back:
+            self.offer_turn(line)
+        self.pass_turn(lease)

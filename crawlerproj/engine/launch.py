@@ -1,0 +1,30 @@
+"""Runs a crawl in this process. The reactor can't restart, so that works only once."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
+from scrapy.settings import Settings
+
+from crawlerproj.engine.run import Run, run_of
+
+
+def run_crawler(
+    process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]
+) -> Run | None:
+    """Raises what kept the spider from starting. None if a signal came before that."""
+    started = process.crawl(crawler, **arguments)
+    process.start()
+    if isinstance(started, asyncio.Future) and started.done() and not started.cancelled():
+        started.result()
+    return run_of(crawler) if crawler.spider else None
+
+
+def run_here(arguments: Mapping[str, Any], overrides: Mapping[str, Any]) -> Run | None:
+    """With our own settings, wherever the process was started."""
+    settings = Settings()
+    settings.setmodule("crawlerproj.settings", "project")
+    settings.setdict(dict(overrides), "cmdline")
+    process = AsyncCrawlerProcess(settings)
+    return run_crawler(process, process.create_crawler("site"), arguments)

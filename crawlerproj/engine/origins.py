@@ -1,0 +1,98 @@
+"""What must be known of an origin before its first page: its kind of address and robots.txt."""
+
+import asyncio
+import math
+import time
+from dataclasses import dataclass
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawlerproj.engine.faults import fate_of
+from crawlerproj.engine.notices import announce_wait
+from crawlerproj.engine.resolver import AddressRefused, GuardedResolver
+from crawlerproj.engine.wire import RAW_BYTES, header, location_of, request_for
+from crawlerproj.options import Options
+from crawlerproj.records import Fate, Reason, skipped
+from crawlerproj.rules import retries, robots
+from crawlerproj.rules.addresses import Kind
+from crawlerproj.urls import host_of, hostname_of
+
+_RULES_LAST = 24 * 3600.0
+_FAILURE_LASTS = 60.0
+
+
+@dataclass(slots=True)
+class Origin:
+    public: bool = True
+    rules: robots.Robots | None = None
+    closed: Fate | None = None  # The fate of all its URLs, when it can't be entered.
+    asked_at: float = -math.inf
+    expires: float = math.inf
+
+    def refusal(self, url: str) -> Fate | None:
+        if self.closed or self.rules is None or self.rules.allows(url):
+            return self.closed
+        return skipped(Reason.ROBOTS)
+
+
+class Origins:
+    def __init__(self, crawler: Crawler, options: Options, resolver: GuardedResolver) -> None:
+        self._crawler, self._options, self._resolver = crawler, options, resolver
+        self._known: dict[str, Origin] = {}
+
+    def get(self, origin: str) -> Origin | None:
+        """None until `load` has run, and again when that is too long ago."""
+        known = self._known.get(origin)
+        return known if known and time.monotonic() < known.expires else None
+
+    async def load(self, origin: str) -> None:
+        try:
+            kind = await self._resolver.check(hostname_of(host_of(origin + "/")))
+        except AddressRefused as error:
+            self._known[origin] = Origin(closed=fate_of(error))
+            return
+        known = Origin(public=kind is Kind.PUBLIC)
+        if self._options.robots:
+            answer = await self._robots(origin)
+            known.asked_at = time.monotonic()
+            if isinstance(answer, Fate):
+                earlier = self._known.get(origin)
+                known.rules = earlier.rules if earlier else None  # Old rules beat none.
+                known.closed = None if known.rules else answer
+                known.expires = known.asked_at + _FAILURE_LASTS
+            else:
+                known.rules, known.expires = answer, known.asked_at + _RULES_LAST
+        self._known[origin] = known
+
+    async def _robots(self, origin: str) -> robots.Robots | Fate:
+        tries = 0
+        while True:
+            tries += 1
+            try:
+                response = await self._download(f"{origin}/robots.txt")
+            except Exception as error:
+                fate = fate_of(error)
+                passing, wait = retries.is_passing(fate), 0.0
+                fate = fate._replace(detail=f"robots.txt: {fate.detail or fate.reason}")
+            else:
+                if not robots.forbids_everything(response.status):
+                    return robots.Robots(response.body)  # Empty unless the status is 2xx.
+                fate, passing = robots.unavailable(response.status), True
+                wait = retries.retry_after(header(response, "Retry-After"))
+            if not passing or tries > self._options.retries:
+                return fate
+            announce_wait(host_of(origin + "/"), wait, "Retry-After")
+            await asyncio.sleep(max(wait, retries.backoff(tries)))
+
+    async def _download(self, url: str) -> Response:
+        for _ in range(robots.MAX_REDIRECTS + 1):
+            request = request_for(url, {RAW_BYTES: robots.MAX_BYTES})
+            # Shielded, because Scrapy's own bookkeeping of a request doesn't survive a cancel.
+            download = asyncio.ensure_future(self._crawler.engine.download_async(request))
+            download.add_done_callback(lambda done: done.cancelled() or done.exception())
+            response = await asyncio.shield(download)
+            if not (target := location_of(response)):
+                break
+            url = target
+        return response

@@ -1,0 +1,50 @@
+"""Progress: a live line on a terminal, and plain lines in a log."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from crawlerproj.engine.component import Component
+from crawlerproj.engine.notices import logger
+from crawlerproj.records import Outcome
+from crawlerproj.results.summary import plural
+
+# A setting for whoever shows progress live: it is called often, with the line to show.
+DISPLAY = "CRAWLERPROJ_PROGRESS_DISPLAY"
+
+_LIVE_EVERY = 0.2
+_LOG_EVERY = 10.0
+_SHOWN = (Outcome.QUEUED, Outcome.TRAVERSED, Outcome.DUPLICATE, Outcome.SKIPPED, Outcome.FAILED)
+
+
+class Progress(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._display: Callable[[str], None] | None = crawler.settings.get(DISPLAY)
+        self._task: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._stop, signals.engine_stopped)
+
+    async def _start(self) -> None:
+        run = self.run
+        seeds = run.seeds.urls
+        what = seeds[0] + (f" and {len(seeds) - 1:,} more" if len(seeds) > 1 else "")
+        logger.info("%s %s in %s", "Resuming" if run.resumed else "Crawling", what, run.folder.path)
+        self._task = asyncio.create_task(self._report())
+
+    def _stop(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _report(self) -> None:
+        tally = self.run.tally
+        started, before = time.monotonic(), tally.requests
+        while True:
+            await asyncio.sleep(_LIVE_EVERY if self._display else _LOG_EVERY)
+            rate = (tally.requests - before) / (time.monotonic() - started)
+            counts = [f"{tally.outcomes[kind]:,} {kind}" for kind in _SHOWN if tally.outcomes[kind]]
+            line = ", ".join([plural(tally.collected, "page"), *counts, f"{rate:,.1f} requests/s"])
+            (self._display or logger.info)(line)

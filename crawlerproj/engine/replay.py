@@ -1,0 +1,30 @@
+"""Yields the pages stored before a resume, so that feeds and pipelines see the whole crawl."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from crawlerproj.engine.run import Run
+from crawlerproj.records import Page
+
+_AT_ONCE = 64  # Scrapy takes items from `start` however slow the pipelines are.
+_ITEM_ENDS = (signals.item_scraped, signals.item_dropped, signals.item_error)
+
+
+async def replay(crawler: Crawler, run: Run) -> AsyncIterator[Page]:
+    if not run.resumed or not crawler.settings.getbool("CRAWLERPROJ_REPLAY", True):
+        return
+    room = asyncio.Semaphore(_AT_ONCE)
+
+    def item_ended() -> None:
+        room.release()
+
+    for signal in _ITEM_ENDS:
+        crawler.signals.connect(item_ended, signal)
+    for page in run.view.originals():
+        await room.acquire()
+        yield page
+    for signal in _ITEM_ENDS:
+        crawler.signals.disconnect(item_ended, signal)

@@ -1,0 +1,83 @@
+"""Holds every connection to the address policy, on the addresses that it will really use."""
+
+import asyncio
+import socket
+from collections.abc import Iterable
+
+from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.resolver import ThreadedResolver
+
+from crawlerproj.rules.addresses import AddressPolicy, Kind, kind_of, literal_kind
+from crawlerproj.urls import host_of, hostname_of
+
+_SEEDS_RESOLVED_FIRST = 32  # The hosts of a longer list open their kind when they are reached.
+
+
+class AddressRefused(Exception):
+    """Not an OSError, which the HTTP client would pass off as a failed look-up."""
+
+    def __init__(self, hostname: str, kind: Kind) -> None:
+        super().__init__(f"{hostname} is a {kind} address")
+
+
+class GuardedResolver(AbstractResolver):
+    def __init__(self, allow_private: bool | None, seeds: Iterable[str]) -> None:
+        self.proxies: set[tuple[str, int]] = set()  # The user chose these, wherever they are.
+        self._policy = AddressPolicy(allow_private)
+        self._seeds = dict.fromkeys(hostname_of(host_of(seed)) for seed in seeds)
+        # Only a name's first answer counts, so a public seed can't turn into a loopback one.
+        self._kinds: dict[str, Kind] = {}
+        self._seeds_resolved: asyncio.Future[list[Kind]] | None = None
+        for kind in filter(None, map(literal_kind, self._seeds)):
+            self._policy.add_seed(kind)
+
+    async def check(self, hostname: str) -> Kind:
+        """The host's kind. Raises `AddressRefused` if it may not be contacted."""
+        kind = await self._kind_of(hostname)
+        if not self._policy.permits(kind):
+            if self._seeds_resolved is None:
+                first = list(self._seeds)[:_SEEDS_RESOLVED_FIRST]
+                self._seeds_resolved = asyncio.gather(*map(self._kind_of, first))
+            await asyncio.shield(self._seeds_resolved)
+            if not self._policy.permits(kind):
+                raise AddressRefused(hostname, kind)
+        return kind
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        found = await self._look_up(host, port, family)
+        if (host, port) in self.proxies:
+            return found
+        kind = self._remember(host, found)
+        permitted = [result for result in found if self._policy.permits(kind_of(result["host"]))]
+        if not permitted:
+            raise AddressRefused(host, kind_of(found[0]["host"]) if found else kind)
+        return permitted
+
+    async def close(self) -> None:
+        """Nothing is held open."""
+
+    async def _kind_of(self, hostname: str) -> Kind:
+        if hostname not in self._kinds:
+            if kind := literal_kind(hostname):
+                self._kinds[hostname] = kind
+                return kind
+            try:
+                return self._remember(hostname, await self._look_up(hostname))
+            except (OSError, UnicodeError):  # The fetch will say so, unless a proxy knows it.
+                return Kind.PUBLIC
+        return self._kinds[hostname]
+
+    def _remember(self, hostname: str, found: list[ResolveResult]) -> Kind:
+        if hostname not in self._kinds:
+            kinds = [kind_of(result["host"]) for result in found]
+            self._kinds[hostname] = kinds[0] if kinds and Kind.PUBLIC not in kinds else Kind.PUBLIC
+            if hostname in self._seeds:
+                self._policy.add_seed(self._kinds[hostname])
+        return self._kinds[hostname]
+
+    async def _look_up(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        return await ThreadedResolver().resolve(host, port, family)

@@ -1,0 +1,153 @@
+"""One run of a crawl: the parts that its components share, its clock and its end."""
+
+import asyncio
+import time
+from typing import Protocol, runtime_checkable
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from crawlerproj.engine.dispatcher import Dispatcher
+from crawlerproj.engine.frontier import Frontier
+from crawlerproj.engine.notices import logger
+from crawlerproj.engine.origins import Origins
+from crawlerproj.engine.resolver import GuardedResolver
+from crawlerproj.engine.tally import Tally
+from crawlerproj.errors import CrawlError
+from crawlerproj.formats import Format
+from crawlerproj.inputs.seeds import read_seeds
+from crawlerproj.options import Options
+from crawlerproj.records import Fate, Lease, Link, Reason, Visit, describe
+from crawlerproj.results.explain import scope_for
+from crawlerproj.results.finale import Ending, conclude
+from crawlerproj.results.opening import folder_for, open_run
+from crawlerproj.results.pages import StoredPages
+from crawlerproj.results.summary import summarize
+from crawlerproj.rules.verdict import exit_status
+from crawlerproj.store.folder import Folder
+from crawlerproj.store.ledger import Ledger, Source, StoredPage
+from crawlerproj.urls import PageKeys
+
+_TICK = 0.1  # Seconds between commits, and so the most settled work that a kill can undo.
+_SEEDS_AT_ONCE = 1000
+
+
+class Run:
+    """Raises `CrawlError` if the seeds or the folder can't be used."""
+
+    def __init__(self, crawler: Crawler, options: Options) -> None:
+        self.options = options
+        self.seeds = read_seeds(options)
+        self.folder = Folder(folder_for(options, self.seeds.urls), lock=True, create=True)
+        try:
+            self.info, self.resumed = open_run(self.folder, options, self.seeds.urls)
+            self.view = self.folder.view(self.info.id)
+            self.ledger = Ledger(self.folder.database, self.info.id)
+            self.tally = Tally(crawler, self.view.fates()[0], self.view.requests())
+            self.scope = scope_for(options, [*self.seeds.urls, *self.view.seed_urls()])
+        except BaseException:
+            self.folder.close()
+            raise
+        self.keys = PageKeys(options.ignore_params)
+        self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
+        self.frontier = Frontier(self.ledger, options, self.tally)
+        most_at_once = crawler.settings.getint("CONCURRENT_REQUESTS") or 1 << 30
+        origins = Origins(crawler, options, self.resolver)
+        self.dispatcher = Dispatcher(self.frontier, origins, options, most_at_once)
+        self.formats: list[Format] = []  # Each format's pipeline adds its own.
+        # Each page's visit, and its record as JSON before any pipeline saw it.
+        self.in_pipelines: dict[Lease, tuple[Visit, bytes]] = {}
+        self.ending: Ending | None = None
+        self.summary = ""
+        self._crawler = crawler
+        self._started = time.monotonic() - self.info.seconds
+        self._clock: asyncio.Task[None] | None = None
+        self._error: str | None = None
+
+    @property
+    def seconds(self) -> float:
+        """Over all the processes that have worked on this run."""
+        return time.monotonic() - self._started
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(self.ending.verdict, strict=self.options.strict) if self.ending else 130
+
+    async def begin(self) -> None:
+        self._clock = asyncio.create_task(self._keep_time())
+        seeds = self.seeds.urls
+        for at in range(0, len(seeds), _SEEDS_AT_ONCE):
+            links = [Link(url, self.keys(url)) for url in seeds[at : at + _SEEDS_AT_ONCE]]
+            await self.frontier.add(links, Source(depth=0))
+        for host in await self.ledger.queued_hosts():
+            self.frontier.stir(self.frontier.line(host))
+        await self.ledger.commit(self.seconds)
+        if self.frontier.pages_wanted == 0:
+            self.frontier.stop()
+
+    async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
+        """Ends a lease, for callers whose exceptions Scrapy would only log."""
+        self.in_pipelines.pop(lease, None)
+        try:
+            await self.frontier.finish(lease, fate, page)
+        except Exception as error:
+            self.fail(error)
+
+    def fail(self, error: BaseException) -> None:
+        """Stops the run, which can be resumed, for a fault that is no single page's."""
+        if self._error is None:
+            if isinstance(error, CrawlError):
+                self._error = str(error)
+            else:
+                self._error = f"The crawler itself failed: {describe(error)}."
+                logger.error("Unexpected error", exc_info=error)
+        self.frontier.stop()
+
+    async def end(self, reason: str) -> None:
+        """`reason` is Scrapy's, for closing the spider."""
+        if self._clock:
+            self._clock.cancel()
+        # Scrapy's own CLOSESPIDER_* settings are budgets too.
+        interrupted = reason != "finished" and not reason.startswith("closespider_")
+        try:
+            if not (interrupted or self._error):
+                at_limit = self.frontier.pages_wanted == 0
+                await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
+            await self.ledger.commit(self.seconds)
+        except CrawlError as error:
+            self.fail(error)
+        with self.folder:
+            self.ending = conclude(
+                self.folder,
+                self.info._replace(seconds=self.seconds),
+                StoredPages(self.view, self.options),
+                self.formats,
+                interrupted=interrupted,
+                error=self._error,
+            )
+        self.summary = summarize(self.ending, self.options, self.folder.path, self.seconds)
+
+    async def _keep_time(self) -> None:
+        engine, max_time = self._crawler.engine, self.options.max_time
+        try:
+            while True:
+                await asyncio.sleep(_TICK)
+                await self.ledger.commit(self.seconds)
+                # Scrapy has no signal for having begun to close, and waits for our callbacks.
+                closing = engine.needs_backout() and not engine.downloader.needs_backout()
+                if closing or not engine.running or (max_time and self.seconds >= max_time):
+                    self.frontier.stop()
+        except CrawlError as error:
+            self.fail(error)
+
+
+@runtime_checkable
+class _HasRun(Protocol):
+    run: Run
+
+
+def run_of(crawler: Crawler) -> Run:
+    """For `from_crawler`: our components switch themselves off under any other spider."""
+    if not isinstance(crawler.spider, _HasRun):
+        raise NotConfigured
+    return crawler.spider.run

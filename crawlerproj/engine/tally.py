@@ -1,0 +1,28 @@
+"""Running totals of the ledger, for limits, progress and Scrapy's stats."""
+
+from collections import Counter
+
+from scrapy.crawler import Crawler
+
+from crawlerproj.records import Fate, Outcome
+
+
+class Tally:
+    def __init__(self, crawler: Crawler, fates: Counter[Fate], requests: int) -> None:
+        self._crawler = crawler
+        self.requests = requests
+        self.outcomes: Counter[Outcome] = Counter()
+        for fate, count in fates.items():
+            self.outcomes[fate.outcome] += count
+
+    @property
+    def collected(self) -> int:
+        return self.outcomes[Outcome.COLLECTED]
+
+    def queued(self, count: int) -> None:
+        self.outcomes[Outcome.QUEUED] += count
+
+    def settled(self, fate: Fate) -> None:
+        self.outcomes[fate.outcome] += 1
+        reason = f"/{fate.reason}" if fate.reason else ""
+        self._crawler.stats.inc_value(f"crawlerproj/{fate.outcome}{reason}")

@@ -1,0 +1,39 @@
+"""What our Scrapy requests carry, and what their responses say."""
+
+import string
+from typing import Any
+from urllib.parse import quote
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawlerproj.records import Lease
+from crawlerproj.urls import Base
+
+LEASE = "crawlerproj_lease"
+RAW_BYTES = "crawlerproj_raw_bytes"  # Asks for about so much of any body, page or not.
+PAGE_FLAG = "page"
+
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+
+
+def request_for(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
+    """A request for exactly this URL, which Scrapy would otherwise escape its own way."""
+    return Request(url, meta={"verbatim_url": True, **meta}, dont_filter=True, **arguments)
+
+
+def lease_of(source: object) -> Lease | None:
+    """The lease behind one of our requests or responses."""
+    return source.meta.get(LEASE) if isinstance(source, Request | Response) else None
+
+
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1")
+
+
+def location_of(response: Response) -> str | None:
+    """Where a redirect leads, if that is a web URL."""
+    if response.status not in REDIRECT_STATUSES or not (raw := response.headers.get("Location")):
+        return None
+    # Servers send raw bytes here, in whatever encoding they expect back.
+    return Base(response.url).resolve(quote(raw, safe=string.printable))

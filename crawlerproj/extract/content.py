@@ -1,0 +1,14 @@
+"""Chooses the part of a page that is its content."""
+
+from turbohtml import Document, Node
+
+_UNSEEN = "script, style, template, svg"
+_CHROME = "nav, footer, [role=navigation], [role=banner], [role=contentinfo], [role=search]"
+
+
+def main_content(document: Document) -> Node:
+    """Changes the document."""
+    body = document.select_one("body") or document
+    body.remove(_UNSEEN)
+    main = body.select_one("main, [role=main]")
+    return (main if main and main.text.strip() else body).remove(_CHROME)

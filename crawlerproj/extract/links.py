@@ -1,0 +1,42 @@
+"""Where a page leads."""
+
+from turbohtml import Document, Element
+
+from crawlerproj.urls import Base
+
+
+def base_of(document: Document, url: str) -> tuple[str, Base]:
+    encoding = document.encoding or "utf-8"
+    element = document.select_one("base[href]")
+    declared = Base(url, encoding).resolve(element.attr("href") or "") if element else None
+    return declared or url, Base(declared or url, encoding)
+
+
+def find_links(document: Document, base: Base) -> dict[str, str]:
+    """Each URL once, with the first text that it is given."""
+    links: dict[str, str] = {}
+    resolved: dict[str, str | None] = {}
+    for element in document.iter_elements(("a", "area", "frame", "iframe")):
+        href = element.attr("href" if element.tag in ("a", "area") else "src")
+        if href is None or not (href := href.partition("#")[0]):
+            continue
+        if href not in resolved:
+            resolved[href] = base.resolve(href)
+        if (url := resolved[href]) and not links.get(url):
+            links[url] = _label(element)
+    return links
+
+
+def refresh_of(document: Document, base: Base, base_url: str) -> tuple[float, str] | None:
+    refresh = document.meta_refresh(base_url)
+    url = base.resolve(refresh[1]) if refresh else None
+    # One that names no URL only reloads the page, whatever the base is.
+    return (refresh[0], url) if refresh and url and url != base_url else None
+
+
+def _label(element: Element) -> str:
+    if element.tag == "a" and (text := " ".join(element.text.split())):
+        return text
+    image = element.select_one("img[alt]") or element
+    label = element.attr("aria-label") or image.attr("alt") or element.attr("title") or ""
+    return " ".join(label.split())

@@ -1,0 +1,42 @@
+"""context.md: the whole site as one Markdown document."""
+
+import re
+from collections.abc import Iterator
+
+from crawlerproj.formats.base import Pages, single_file
+from crawlerproj.records import Page
+from crawlerproj.urls import host_of
+
+_INLINE_MARKUP = re.compile(r"[\\\[\]`*<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_URL_MARKUP = re.compile(r"[\\()]|&(?=#?\w+;)")
+_HOSTS_NAMED = 3
+
+
+def source_heading(record: Page) -> str:
+    url = str(record.get("url", ""))
+    title = " ".join(str(record.get("title") or url).split())
+    return f"## Source: [{_escaped(_INLINE_MARKUP, title)}]({_escaped(_URL_MARKUP, url)})"
+
+
+def _escaped(markup: re.Pattern[str], text: str) -> str:
+    return markup.sub(r"\\\g<0>", text)
+
+
+def _header(pages: Pages) -> str:
+    """With no date, so that the same site gives the same bytes."""
+    hosts = list(dict.fromkeys(map(host_of, pages.seeds())))
+    more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
+    count = len(pages)
+    return (
+        f"# {_escaped(_INLINE_MARKUP, ', '.join(hosts[:_HOSTS_NAMED]))}{more}\n\n"
+        f"{count} page{'s' * (count != 1)}, each under a heading that links to its source.\n"
+    )
+
+
+def _context(pages: Pages) -> Iterator[bytes]:
+    yield _header(pages).encode()
+    for record in pages.records():
+        yield f"\n{source_heading(record)}\n\n{record.get('markdown') or ''}\n\n---\n".encode()
+
+
+MARKDOWN = single_file("markdown", "context.md", _context)

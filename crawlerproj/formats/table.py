@@ -1,0 +1,44 @@
+"""pages.csv, and CSV that is safe to open in a spreadsheet."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+import orjson
+
+from crawlerproj.formats.base import Pages, single_file
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_BULKY = ("markdown", "text", "links")
+
+
+def csv_rows(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(map(_cell, header))
+    for row in rows:
+        writer.writerow(map(_cell, row))
+        if buffer.tell() > io.DEFAULT_BUFFER_SIZE:
+            yield buffer.getvalue().encode()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue().encode()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        live = value.startswith(("\t", "\r")) or value.lstrip().startswith(_FORMULA_STARTS)
+        return "'" + value if live else value
+    return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
+
+
+def _table(pages: Pages) -> Iterator[bytes]:
+    # A pipeline may have added a field to any one page.
+    names = {name: None for record in pages.records() for name in record}
+    columns = sorted(names, key=lambda name: name in _BULKY)
+    yield codecs.BOM_UTF8  # Without it Excel reads UTF-8 as a legacy code page.
+    yield from csv_rows(columns, (map(record.get, columns) for record in pages.records()))
+
+
+CSV = single_file("csv", "pages.csv", _table)

@@ -1,0 +1,145 @@
+"""The vocabulary of a crawl: what is fetched, what is found, and what becomes of it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+# A plain dict, so that anyone's pipeline can add to it. docs/output.md lists its fields.
+Page = dict[str, Any]
+
+
+class Outcome(StrEnum):
+    COLLECTED = "collected"
+    TRAVERSED = "traversed"  # Fetched for its links; it doesn't match `target`.
+    REDIRECTED = "redirected"
+    QUEUED = "queued"
+    DUPLICATE = "duplicate"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class Reason(StrEnum):
+    meaning: str
+
+    def __new__(cls, value: str, meaning: str = "") -> "Reason":
+        reason = str.__new__(cls, value)
+        reason._value_, reason.meaning = value, meaning
+        return reason
+
+    DOMAIN = "domain", "on another site"
+    DELIMITER = "delimiter", "not matched by `delimiter`"
+    INCLUDE = "include", "not matched by `include`"
+    EXCLUDE = "exclude", "matched by `exclude`"
+    DEPTH = "depth", "further from a seed than `depth`"
+    LIMIT = "limit", "still queued when `limit` was reached"
+    BUDGET = "budget", "still queued when `max_requests` or `max_time` ran out"
+    ROBOTS = "robots", "not allowed by robots.txt"
+    NOT_HTML = "not_html", "not an HTML page"
+    PRIVATE_ADDRESS = "private_address", "at a private address, which `allow_private` opens"
+    PREFIX_BUDGET = "prefix_budget", "past `prefix_budget`"
+    DROPPED = "dropped", "dropped by a pipeline"
+
+    HTTP_ERROR = "http_error", "answered with an error status"
+    TIMEOUT = "timeout", "not answered in full within `timeout`"
+    CONNECTION = "connection", "unreachable, or broken off"
+    TLS = "tls", "no secure connection could be made"
+    TOO_LARGE = "too_large", "larger than `max_bytes`"
+    REDIRECT_LOOP = "redirect_loop", "redirected without end"
+    PARSE_ERROR = "parse_error", "could not be processed"
+
+
+# These judge one link, not its page: another link to the same page may yet be followed.
+LINK_REASONS = frozenset(
+    {Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH}
+)
+TRAP_REASONS = frozenset({Reason.PREFIX_BUDGET})
+LIMITING_REASONS = frozenset({Reason.LIMIT, Reason.BUDGET}) | TRAP_REASONS
+
+
+class Verdict(StrEnum):
+    COMPLETE = "complete"
+    LIMITED = "limited"
+    INCOMPLETE = "incomplete"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+
+
+class Fate(NamedTuple):
+    outcome: Outcome
+    reason: Reason | None = None
+    detail: str = ""
+    status: int | None = None
+
+
+def skipped(reason: Reason, detail: str = "", status: int | None = None) -> Fate:
+    return Fate(Outcome.SKIPPED, reason, detail, status)
+
+
+def failed(reason: Reason, detail: str = "", status: int | None = None) -> Fate:
+    return Fate(Outcome.FAILED, reason, detail, status)
+
+
+def printable(text: str) -> str:
+    """Text that may come from a server, as one short line that is safe on a terminal."""
+    return "".join(filter(str.isprintable, " ".join(text[:300].split())))
+
+
+def describe(error: BaseException) -> str:
+    return printable(f"{type(error).__name__}: {error}").removesuffix(":")
+
+
+@dataclass(slots=True)
+class Link:
+    """A way to a URL. Middlewares give it its `key`, and a `refusal` if it isn't followed."""
+
+    url: str
+    key: str = ""
+    refusal: Fate | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Lease:
+    """A queued URL that this process has taken on. Leases sort in breadth-first order."""
+
+    id: int
+    url: str
+    key: str
+    host: str
+    depth: int
+    place: int
+    parent: str | None
+    requested_url: str | None  # Where the redirects that led here began.
+    hops: int
+    laps: int  # How often those redirects came back to a URL of their own chain.
+    tries: int = 0
+    sent_at: float = 0.0
+
+    def __lt__(self, other: "Lease") -> bool:
+        return (self.depth, self.place) < (other.depth, other.place)
+
+
+class Body(NamedTuple):
+    data: bytes
+    content_type: str
+
+
+@dataclass(slots=True)
+class Visit:
+    """All that came of fetching one URL, on its way through the spider middlewares."""
+
+    lease: Lease
+    fate: Fate
+    links: list[Link] = field(default_factory=list)
+    redirect: Link | None = None
+    page: Page | None = None
+    body: Body | None = None
+
+
+class Entry(NamedTuple):
+    """A URL's row in the ledger."""
+
+    id: int
+    url: str
+    fate: Fate
+    depth: int
+    parent: str | None

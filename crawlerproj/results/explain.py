@@ -1,0 +1,83 @@
+"""Why a URL is in or out, and the chain of links that led to it."""
+
+from collections.abc import Iterable, Iterator
+
+from crawlerproj.options import Options
+from crawlerproj.records import LINK_REASONS, Entry, Fate, Outcome, Reason
+from crawlerproj.rules.scope import Scope
+from crawlerproj.store.view import RunView
+from crawlerproj.urls import PageKeys
+
+_OUTCOMES = {
+    Outcome.TRAVERSED: "traversed: fetched for links, but not matched by `target`",
+    Outcome.QUEUED: "queued: the crawl stopped before its turn",
+}
+_OPTION_BEHIND = {Reason.TOO_LARGE: "max_bytes", Reason.TIMEOUT: "timeout", Reason.LIMIT: "limit"}
+_CHAIN_ENDS = 10  # Links shown at each end of a long chain.
+
+
+def scope_for(options: Options, seeds: Iterable[str]) -> Scope:
+    return Scope(
+        seeds,
+        domain=options.domain,
+        delimiter=options.delimiter,
+        target=options.target,
+        include=options.include,
+        exclude=options.exclude,
+        depth=options.depth,
+    )
+
+
+def in_words(fate: Fate) -> str:
+    if fate.reason is None:
+        to = f" to {fate.detail}" if fate.detail else ""
+        return _OUTCOMES.get(fate.outcome, f"{fate.outcome}{to}")
+    detail = f" ({fate.detail})" if fate.detail else ""
+    return f"{fate.outcome} as {fate.reason}: {fate.reason.meaning}{detail}"
+
+
+def explain(view: RunView, options: Options, url: str) -> str:
+    entry = view.find(PageKeys(options.ignore_params)(url))
+    if entry is None:
+        return "\n".join(_never_seen(view, options, url))
+    lines = [url]
+    if entry.url != url:
+        lines.append(f"  is the same page as {entry.url}")
+    status = f", status {entry.fate.status}" if entry.fate.status else ""
+    lines += [f"  {in_words(entry.fate)}", *_rule(entry.fate, options)]
+    lines += [f"  depth {entry.depth}{status}", "Reached by:", *_chain(view, entry)]
+    return "\n".join(lines)
+
+
+def _never_seen(view: RunView, options: Options, url: str) -> Iterator[str]:
+    yield url
+    yield "  never seen: it is no seed, and no page that was fetched links to it"
+    if refusal := scope_for(options, view.seed_urls()).refusal(url, depth=1):
+        yield f"  a link to it would be {in_words(refusal)}"
+        yield from _rule(refusal, options)
+
+
+def _rule(fate: Fate, options: Options) -> Iterator[str]:
+    if fate.outcome is Outcome.TRAVERSED:
+        name = "target"
+    elif fate.reason:
+        name = fate.reason if fate.reason in LINK_REASONS else _OPTION_BEHIND.get(fate.reason, "")
+    else:
+        return
+    if name in Options.model_fields:
+        value = getattr(options, name)
+        shown = ", ".join(value) if isinstance(value, list) else value
+        yield f"  rule: {name} = {'the hosts of the seeds' if shown is None else shown}"
+
+
+def _chain(view: RunView, entry: Entry) -> list[str]:
+    chain = {entry.id: entry}
+    while (parent := view.parent_of(entry)) and parent.id not in chain:
+        chain[parent.id] = entry = parent
+    steps, how = [], "seed"
+    for step in reversed(chain.values()):
+        steps.append(f"  {how:<9}{step.url}")
+        how = "redirect" if step.fate.outcome is Outcome.REDIRECTED else "link"
+    if (between := len(steps) - 2 * _CHAIN_ENDS) > 1:
+        steps[_CHAIN_ENDS:-_CHAIN_ENDS] = [f"  … {between:,} more"]
+    return steps

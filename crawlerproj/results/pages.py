@@ -1,0 +1,67 @@
+"""Page records: made from a response, and read back from the ledger."""
+
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from crawlerproj.extract import Reading, Recipe, read_page
+from crawlerproj.formats import html_file
+from crawlerproj.options import Options
+from crawlerproj.records import Body, Lease, Page
+from crawlerproj.rules.media import charset
+from crawlerproj.store.view import RunView
+
+
+def recipe_for(options: Options) -> Recipe:
+    return Recipe(text="text" in options.formats)
+
+
+def read_body(body: Body, url: str, recipe: Recipe | None) -> Reading:
+    return read_page(body.data, url, charset(body.content_type), recipe)
+
+
+def new_record(lease: Lease, status: int, fields: dict[str, Any], formats: Collection[str]) -> Page:
+    record = {
+        "url": lease.url,
+        "requested_url": lease.requested_url or lease.url,
+        "status": status,
+        "depth": lease.depth,
+        "parent": lease.parent,
+        **fields,
+        "rendered": False,
+        "fetched_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "change": "new",
+    }
+    if "html" in formats:
+        record["html_file"] = html_file(lease.url)
+    return record
+
+
+class StoredPages:
+    """A run's pages, with the fields that `options.formats` asks for though the crawl didn't."""
+
+    def __init__(self, view: RunView, options: Options) -> None:
+        self._view = view
+        self._recipe = recipe_for(options)
+        self._html = "html" in options.formats
+
+    def __len__(self) -> int:
+        return self._view.page_count()
+
+    def seeds(self) -> Iterator[str]:
+        return self._view.seed_urls(redirected_to=False)
+
+    def records(self) -> Iterator[Page]:
+        for page, url, record in self._view.records():
+            if self._recipe.text and "text" not in record:
+                fields = read_body(self._view.body(page), url, self._recipe).fields
+                record["text"] = fields["text"] if fields else ""
+            if self._html:
+                record.setdefault("html_file", html_file(url))
+            yield record
+
+    def urls(self) -> Iterator[str]:
+        return (url for _, url in self._view.page_urls())
+
+    def bodies(self) -> Iterator[tuple[str, bytes]]:
+        return ((url, self._view.body(page).data) for page, url in self._view.page_urls())

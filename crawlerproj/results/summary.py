@@ -1,0 +1,94 @@
+"""The closing summary: what was collected, what was left out and why, and where the files are."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from crawlerproj.options import Options
+from crawlerproj.records import TRAP_REASONS, Fate, Outcome, Reason, Verdict
+from crawlerproj.results.explain import in_words
+from crawlerproj.results.finale import Ending
+from crawlerproj.rules.robots import was_unavailable
+from crawlerproj.rules.verdict import is_dead_link, is_loss
+
+_LISTED = 5
+_RULES_AS_GIVEN = (Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def summarize(ending: Ending, options: Options, folder: Path, seconds: float) -> str:
+    outcomes: Counter[Outcome] = Counter()
+    for fate, count in ending.fates.items():
+        outcomes[fate.outcome] += count
+    collected = plural(outcomes[Outcome.COLLECTED], "page")
+    lines = [f"{ending.verdict.capitalize()}: {collected} collected in {seconds:.1f} s."]
+    if ending.error:
+        lines += [ending.error, "Nothing stored is lost: the same command goes on from here."]
+    elif ending.verdict is Verdict.INTERRUPTED:
+        queued = plural(outcomes[Outcome.QUEUED], "URL")
+        lines.append(f"{queued} still queued: the same command goes on from here.")
+    elif ending.verdict is Verdict.FAILED:
+        lines += _why_nothing(ending, options, outcomes)
+    elif ending.verdict is Verdict.INCOMPLETE:
+        lost = sum(count for fate, count in ending.fates.items() if is_loss(fate))
+        lines.append(f"{plural(lost, 'URL')} could not be read, so pages may be missing.")
+    for outcome in (Outcome.TRAVERSED, Outcome.REDIRECTED):
+        if outcomes[outcome]:
+            lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
+    lines += _left_out(ending)
+    lines += _stopped_branches(ending)
+    if ending.files:
+        lines.append(f"Files in {folder}:")
+        lines += (f"  {name:<12} {_size(folder / name)}".rstrip() for name in ending.files)
+    return "\n".join(lines)
+
+
+def _why_nothing(ending: Ending, options: Options, outcomes: Counter[Outcome]) -> Iterator[str]:
+    if traversed := outcomes[Outcome.TRAVERSED]:
+        yield f"`target` ({options.target}) matched none of {plural(traversed, 'page')} fetched."
+    refusing = {fate.reason for fate in ending.fates}
+    for reason in _RULES_AS_GIVEN:
+        if reason in refusing and (rule := getattr(options, reason)) not in (None, []):
+            yield f"`{reason}` ({rule}) kept links out."
+    stopped = [entry for fate, entry in ending.examples.items() if fate.reason and not entry.depth]
+    for entry in stopped[:_LISTED]:
+        yield f"{entry.url} was {in_words(entry.fate)}."
+
+
+def _left_out(ending: Ending) -> Iterator[str]:
+    groups: defaultdict[str, Counter[Fate]] = defaultdict(Counter)
+    for fate, count in ending.fates.most_common():
+        if fate.reason:
+            groups[_label(fate, fate.reason)][fate] = count
+    if groups:
+        yield "Left out:"
+    for label, fates in sorted(groups.items(), key=lambda group: -group[1].total()):
+        example = ending.examples[next(iter(fates))]
+        yield f"{fates.total():>9,}  {label}, such as {example.url}"
+
+
+def _label(fate: Fate, reason: Reason) -> str:
+    if is_dead_link(fate) and reason is Reason.HTTP_ERROR:
+        return f"{reason}: dead link ({fate.status})"
+    if was_unavailable(fate):
+        return f"{reason}: {fate.detail}"
+    status = f" ({fate.status})" if reason is Reason.HTTP_ERROR else ""
+    return f"{reason}: {reason.meaning}{status}"
+
+
+def _stopped_branches(ending: Ending) -> Iterator[str]:
+    branches = [item for item in ending.fates.most_common() if item[0].reason in TRAP_REASONS]
+    if branches:
+        yield "Stopped branches:"
+    for fate, count in branches:
+        yield f"{count:>9,}  {fate.detail} ({fate.reason})"
+
+
+def _size(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    size = path.stat().st_size
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} kB"

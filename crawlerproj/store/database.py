@@ -1,0 +1,113 @@
+"""The SQLite file: opening it, its schema version, and grouped transactions."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from crawlerproj.errors import StorageError, UsageError
+
+SCHEMA_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"crwl")
+
+Values = Sequence[object]
+
+
+class Database:
+    """Writes gather in one transaction until `commit`.
+
+    After one error every write fails. SQLite may have rolled back by then, and a later write
+    that went through could record a page whose links were lost.
+    """
+
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path = path
+        self._broken: StorageError | None = None
+        try:
+            self._connection = sqlite3.connect(path, isolation_level=None)
+        except sqlite3.Error as error:
+            raise self._error(error) from error
+        try:
+            self._prepare(create)
+        except BaseException:
+            self.close()
+            raise
+
+    def rows(self, sql: str, *values: object) -> Iterator[Any]:
+        try:
+            yield from self._connection.execute(sql, values)
+        except sqlite3.Error as error:
+            raise self._break(error) from error
+
+    def row(self, sql: str, *values: object) -> Any:
+        return next(self.rows(sql, *values), None)
+
+    def write(self, sql: str, *values: object) -> None:
+        self.write_many(sql, [values])
+
+    def write_many(self, sql: str, rows: Iterable[Values]) -> None:
+        if self._broken:
+            raise self._broken
+        try:
+            if not self._connection.in_transaction:
+                self._connection.execute("BEGIN IMMEDIATE")
+            self._connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._break(error) from error
+
+    def commit(self) -> None:
+        if self._broken:
+            raise self._broken
+        try:
+            self._connection.commit()
+        except sqlite3.Error as error:
+            raise self._break(error) from error
+
+    def close(self) -> None:
+        """What was not committed is dropped."""
+        self._connection.close()
+
+    def _prepare(self, create: bool) -> None:
+        run = self._connection.execute
+        try:
+            (application,) = run("PRAGMA application_id").fetchone()
+            empty = not application and not run("SELECT 1 FROM sqlite_master").fetchone()
+            if application != _APPLICATION_ID and not (empty and create):
+                raise self._foreign()
+            if empty:
+                self._create()
+            self._check_version(run("PRAGMA user_version").fetchone()[0])
+            # In WAL mode this survives a killed process whole, and a power cut consistently.
+            run("PRAGMA synchronous = NORMAL")
+            run("PRAGMA wal_autocheckpoint = 8192")
+            run("PRAGMA cache_size = -8192")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+                raise self._foreign() from error
+            raise self._error(error) from error
+
+    def _create(self) -> None:
+        schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
+        self._connection.executescript(
+            f"PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA application_id = {_APPLICATION_ID};"
+            f" PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+        )
+
+    def _check_version(self, version: int) -> None:
+        if version > SCHEMA_VERSION:
+            raise UsageError(
+                f"{self.path} was written by a newer crawlerproj (format {version}; this one reads"
+                f" up to {SCHEMA_VERSION}). Upgrade, or choose another `out`."
+            )
+
+    def _foreign(self) -> UsageError:
+        return UsageError(f"{self.path} is not a crawlerproj ledger, so it was left alone.")
+
+    def _error(self, error: sqlite3.Error) -> StorageError:
+        hint = " (is the disk full?)" if "I/O" in str(error) else ""
+        return StorageError(f"Can't use {self.path}: {error}{hint}.")
+
+    def _break(self, error: sqlite3.Error) -> StorageError:
+        self._broken = self._broken or self._error(error)
+        return self._broken

@@ -1,0 +1,114 @@
+"""A crawl's folder: its lock, its ledger, and which of its files are ours."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from crawlerproj.errors import StorageError, UsageError
+from crawlerproj.store.database import Database
+from crawlerproj.store.runs import Runs
+from crawlerproj.store.view import RunView
+
+LEDGER = "crawl.db"
+_LOCK = ".crawlerproj.lock"
+
+
+class Folder:
+    """With `lock`, no other process may crawl into the folder or export from it meanwhile."""
+
+    def __init__(self, path: Path, *, lock: bool = False, create: bool = False) -> None:
+        self.path = path
+        if not create and not (path / LEDGER).is_file():
+            raise UsageError(f"There is no crawl in {path}: it has no {LEDGER}.")
+        with contextlib.ExitStack() as opened:
+            if lock:
+                opened.callback(self._take_lock().release)
+            self.database = Database(path / LEDGER, create=create)
+            opened.callback(lambda: self.database.close())
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    @property
+    def runs(self) -> Runs:
+        return Runs(self.database)
+
+    def view(self, run: int) -> RunView:
+        return RunView(self.database, run)
+
+    def own_files(self) -> Iterator[str]:
+        return (name for (name,) in self.database.rows("SELECT name FROM files"))
+
+    def check_free(self, names: Iterable[str]) -> None:
+        """Refuses names that someone else's files have. A folder, such as `html/`, is shared."""
+        for name in names:
+            path = self.path / name
+            taken = os.path.lexists(path) and not (name.endswith("/") and path.is_dir())
+            if taken and not self.database.row("SELECT 1 FROM files WHERE name = ?", name):
+                raise UsageError(
+                    f"{path} was not written by this crawl, and would be overwritten."
+                    " Move it away, or choose another `out`."
+                )
+
+    def claim(self, names: Iterable[str]) -> None:
+        """Comes before a file is written, so that a kill leaves none that seems foreign."""
+        self.database.write_many("INSERT OR IGNORE INTO files VALUES (?)", ((n,) for n in names))
+        self.database.commit()
+
+    def remove(self, names: Collection[str]) -> None:
+        with self.writing():
+            for name in names:
+                path = self.path / name
+                # The names come from a database, which may be anyone's.
+                if path.parent.resolve().is_relative_to(self.path.resolve()):
+                    path.unlink(missing_ok=True)
+        for parent in {Path(name).parent for name in names} - {Path()}:
+            with contextlib.suppress(OSError):  # It holds other files too.
+                (self.path / parent).rmdir()
+        self.database.write_many("DELETE FROM files WHERE name = ?", ((name,) for name in names))
+        self.database.commit()
+
+    def forget(self) -> None:
+        """Removes all that is ours, and starts an empty ledger."""
+        self.remove(list(self.own_files()))
+        self.database.close()
+        with self.writing():
+            for suffix in ("-wal", "-shm", ""):
+                (self.path / f"{LEDGER}{suffix}").unlink(missing_ok=True)
+        self.database = Database(self.path / LEDGER, create=True)
+
+    def reopen(self) -> None:
+        """Goes back to the last commit, after an error."""
+        self.database.close()
+        self.database = Database(self.path / LEDGER)
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StorageError(f"Can't write to {self.path}: {error.strerror}.") from error
+
+    def _take_lock(self) -> FileLock:
+        lock = FileLock(self.path / _LOCK)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise UsageError(
+                f"{self.path} is in use by another crawl. Wait for it, or choose another `out`."
+            ) from None
+        except OSError as error:
+            raise UsageError(f"out: can't use {self.path} as a folder: {error.strerror}.") from None
+        return lock

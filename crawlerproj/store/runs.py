@@ -1,0 +1,80 @@
+"""The runs that a ledger holds."""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from crawlerproj.records import Verdict
+from crawlerproj.store.database import Database
+
+_GOOD_RUNS_KEPT = 2
+
+
+class RunInfo(NamedTuple):
+    id: int
+    options: dict[str, Any]
+    rules: dict[str, Any]
+    started_at: str
+    seconds: float
+    verdict: Verdict | None  # None while it can be resumed.
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def latest(self) -> RunInfo | None:
+        return self._last("1")
+
+    def latest_with_pages(self) -> RunInfo | None:
+        return self._last("EXISTS (SELECT 1 FROM pages WHERE run = runs.id)")
+
+    def latest_good(self) -> RunInfo | None:
+        """The last run that ended with pages."""
+        return self._last("verdict != 'failed'")
+
+    def begin(self, options: Mapping[str, Any], rules: Mapping[str, Any]) -> RunInfo:
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self._db.write(
+            "INSERT INTO runs (options, rules, started_at) VALUES (?, ?, ?)",
+            *(json.dumps(options), json.dumps(rules), now),
+        )
+        run = self.latest()
+        assert run
+        return run
+
+    def resume(self, run: RunInfo, options: Mapping[str, Any]) -> RunInfo:
+        """Puts back what was in flight, and what a budget that may since have grown left out."""
+        self._db.write("UPDATE runs SET options = ? WHERE id = ?", json.dumps(options), run.id)
+        self._db.write(
+            """UPDATE urls SET outcome = 'queued', reason = NULL, leased = 0
+               WHERE run = ? AND (leased OR reason IN ('limit', 'budget'))""",
+            run.id,
+        )
+        return run._replace(options=dict(options))
+
+    def end(self, run: int, verdict: Verdict) -> None:
+        """Also forgets old runs, so that a daily crawl doesn't grow the ledger for ever."""
+        self._db.write("UPDATE runs SET verdict = ? WHERE id = ?", verdict.value, run)
+        old = self._db.rows(
+            """SELECT id FROM runs WHERE id != ? AND id NOT IN
+               (SELECT id FROM runs WHERE verdict != 'failed' ORDER BY id DESC LIMIT ?)""",
+            *(run, _GOOD_RUNS_KEPT),
+        )
+        ids = list(old)
+        self._db.write_many("DELETE FROM pages WHERE run = ?", ids)
+        self._db.write_many("DELETE FROM urls WHERE run = ?", ids)
+        self._db.write_many("DELETE FROM runs WHERE id = ?", ids)
+        self._db.commit()
+
+    def _last(self, condition: str) -> RunInfo | None:
+        row = self._db.row(
+            f"""SELECT id, options, rules, started_at, seconds, verdict FROM runs
+                WHERE {condition} ORDER BY id DESC LIMIT 1"""
+        )
+        if row is None:
+            return None
+        run, options, rules, started_at, seconds, verdict = row
+        ended = Verdict(verdict) if verdict else None
+        return RunInfo(run, json.loads(options), json.loads(rules), started_at, seconds, ended)

@@ -1,0 +1,46 @@
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    options TEXT NOT NULL,  -- JSON, with no secrets
+    rules TEXT NOT NULL,  -- JSON: what may not change when the run is resumed
+    started_at TEXT NOT NULL,
+    seconds REAL NOT NULL DEFAULT 0,
+    verdict TEXT  -- NULL until the run has ended and its files are written
+);
+
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    key TEXT NOT NULL,  -- the same for all URLs of one page
+    url TEXT NOT NULL,
+    host TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    place INTEGER NOT NULL,  -- order within a depth
+    parent INTEGER,
+    requested_url TEXT,
+    hops INTEGER NOT NULL DEFAULT 0,
+    laps INTEGER NOT NULL DEFAULT 0,
+    outcome TEXT NOT NULL,
+    reason TEXT,
+    detail TEXT NOT NULL DEFAULT '',
+    status INTEGER,
+    leased INTEGER NOT NULL DEFAULT 0,
+    fetches INTEGER NOT NULL DEFAULT 0  -- retries aside
+);
+CREATE UNIQUE INDEX urls_by_key ON urls (run, key);
+CREATE INDEX queue ON urls (run, host, depth, place) WHERE outcome = 'queued' AND leased = 0;
+
+-- Blobs are compressed with zstd.
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,  -- that of its row in urls
+    run INTEGER NOT NULL,
+    sort_key TEXT NOT NULL,
+    url TEXT NOT NULL,
+    content_type TEXT NOT NULL,
+    record BLOB NOT NULL,  -- JSON, as it left the pipelines
+    original BLOB,  -- JSON, as it entered them, if they changed it
+    body BLOB NOT NULL
+);
+CREATE INDEX pages_in_order ON pages (run, sort_key, url);
+
+-- The files in the folder that are ours to replace and remove.
+CREATE TABLE files (name TEXT PRIMARY KEY) WITHOUT ROWID;

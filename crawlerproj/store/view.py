@@ -1,0 +1,103 @@
+"""One run, to read. Everything is streamed, so memory doesn't grow with the crawl."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from crawlerproj.records import Body, Entry, Fate, Page
+from crawlerproj.store.codec import Packer, to_fate
+from crawlerproj.store.database import Database
+
+_ENTRIES = """
+    SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth, p.url
+    FROM urls u LEFT JOIN urls p ON p.id = u.parent
+"""
+_PAGES_IN_ORDER = "FROM pages WHERE run = ? ORDER BY sort_key, url"
+_BATCH = 64
+
+
+class RunView:
+    def __init__(self, database: Database, run: int) -> None:
+        self._db, self.run = database, run
+        self._unpack = Packer().unpack
+
+    def entries(self) -> Iterator[Entry]:
+        """Every URL, in the order in which they were first seen."""
+        # `+` keeps SQLite on the table's own order, which needs no sorting.
+        return map(_entry, self._db.rows(f"{_ENTRIES} WHERE +u.run = ? ORDER BY u.id", self.run))
+
+    def find(self, key: str) -> Entry | None:
+        row = self._db.row(f"{_ENTRIES} WHERE u.run = ? AND u.key = ?", self.run, key)
+        return _entry(row) if row else None
+
+    def parent_of(self, entry: Entry) -> Entry | None:
+        sql = f"{_ENTRIES} WHERE u.id = (SELECT parent FROM urls WHERE id = ?)"
+        row = self._db.row(sql, entry.id)
+        return _entry(row) if row else None
+
+    def fates(self) -> tuple[Counter[Fate], dict[Fate, Entry]]:
+        """How many URLs met each fate, and the first. Details of a single URL are left blank."""
+        rows = self._db.rows(
+            """SELECT outcome, reason, iif(outcome = 'skipped', detail, ''), status,
+                      count(*), min(id) FROM urls WHERE +run = ? GROUP BY 1, 2, 3, 4""",
+            self.run,
+        )
+        counts: Counter[Fate] = Counter()
+        firsts = {}
+        for *columns, count, first in list(rows):
+            fate = to_fate(*columns)
+            counts[fate] = count
+            firsts[fate] = _entry(self._db.row(f"{_ENTRIES} WHERE u.id = ?", first))
+        return counts, firsts
+
+    def requests(self) -> int:
+        return int(self._db.row("SELECT total(fetches) FROM urls WHERE +run = ?", self.run)[0])
+
+    def fetched_keys(self) -> Iterator[str]:
+        rows = self._db.rows("SELECT key FROM urls WHERE +run = ? AND fetches > 0", self.run)
+        return (key for (key,) in rows)
+
+    def seed_urls(self, *, redirected_to: bool = True) -> Iterator[str]:
+        """The seeds and, unless told otherwise, where they redirect."""
+        rows = self._db.rows(
+            "SELECT url FROM urls WHERE +run = ? AND depth = 0 AND (? OR parent IS NULL)",
+            *(self.run, redirected_to),
+        )
+        return (url for (url,) in rows)
+
+    def page_count(self) -> int:
+        return int(self._db.row("SELECT count(*) FROM pages WHERE run = ?", self.run)[0])
+
+    def page_urls(self) -> Iterator[tuple[int, str]]:
+        """Each page's id and URL, in natural order of URL."""
+        return self._db.rows(f"SELECT id, url {_PAGES_IN_ORDER}", self.run)
+
+    def records(self) -> Iterator[tuple[int, str, Page]]:
+        """`page_urls`, with the records."""
+        rows = self._db.rows(f"SELECT id, url, record {_PAGES_IN_ORDER}", self.run)
+        return ((page, url, orjson.loads(self._unpack(record))) for page, url, record in rows)
+
+    def originals(self) -> Iterator[Page]:
+        """The records as they were before any pipeline changed them."""
+        last = 0
+        # In batches, because an open cursor would stop the write-ahead log from being reset.
+        while rows := list(
+            self._db.rows(
+                """SELECT id, coalesce(original, record) FROM pages
+                   WHERE id > ? AND +run = ? ORDER BY id LIMIT ?""",
+                *(last, self.run, _BATCH),
+            )
+        ):
+            last = rows[-1][0]
+            yield from (orjson.loads(self._unpack(record)) for _, record in rows)
+
+    def body(self, page: int) -> Body:
+        data, content_type = self._db.row("SELECT body, content_type FROM pages WHERE id = ?", page)
+        return Body(self._unpack(data), content_type)
+
+
+def _entry(row: Any) -> Entry:
+    entry, url, outcome, reason, detail, status, depth, parent = row
+    return Entry(entry, url, to_fate(outcome, reason, detail, status), depth, parent)

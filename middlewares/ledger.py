@@ -1,0 +1,39 @@
+"""Writes a visit's links, and then hands its page to the pipelines or ends its lease."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+from scrapy.http import Response
+
+from crawlerproj.engine.component import Component
+from crawlerproj.engine.redirects import follow
+from crawlerproj.records import Page, Visit
+from crawlerproj.store.codec import to_json
+from crawlerproj.store.ledger import Source
+
+
+class LedgerMiddleware(Component):
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        async for output in result:
+            if not isinstance(output, Visit):
+                yield output
+            elif page := await self._record(output):
+                yield page
+
+    async def _record(self, visit: Visit) -> Page | None:
+        """Links come first, so that a page is never stored while the pages behind it are lost."""
+        run, lease = self.run, visit.lease
+        links = visit.links
+        if visit.redirect:  # A page that refreshes tends to link to the same place.
+            links = [link for link in links if link.key != visit.redirect.key]
+        await run.frontier.add(links, Source(lease.depth + 1, lease.id))
+        if visit.redirect:
+            await follow(run.frontier, run.keys, lease, visit.fate, visit.redirect)
+        elif visit.page is None:
+            await run.frontier.finish(lease, visit.fate)
+        else:
+            run.in_pipelines[lease] = visit, to_json(visit.page)
+            run.frontier.pass_turn(lease)
+        return visit.page

@@ -1,0 +1,27 @@
+"""Refuses the links that lead out of scope, each with its reason."""
+
+from itertools import groupby
+
+from crawlerproj.records import Visit
+from crawlerproj.urls import host_of
+
+from .base import VisitMiddleware
+
+
+class ScopeMiddleware(VisitMiddleware):
+    async def process_visit(self, visit: Visit) -> None:
+        scope, depth = self.run.scope, visit.lease.depth
+        if redirect := visit.redirect:
+            if depth == 0 and scope.adopt(redirect.url):
+                await self._reconsider(host_of(redirect.url))
+            redirect.refusal = scope.refusal(redirect.url, depth)
+        for link in visit.links:
+            link.refusal = scope.refusal(link.url, depth + 1) or link.refusal
+
+    async def _reconsider(self, host: str) -> None:
+        """Another seed may have linked to this host before it was known to be part of the site."""
+        for source, found in groupby(await self.run.ledger.off_site(host), lambda pair: pair[1]):
+            links = [link for link, _ in found]
+            for link in links:
+                link.refusal = self.run.scope.refusal(link.url, source.depth)
+            await self.run.frontier.add(links, source)
