@@ -7,7 +7,7 @@ from typing import Any
 import turbohtml
 
 from crawlerproj.extract.content import main_content
-from crawlerproj.extract.links import base_of, find_links, refresh_of
+from crawlerproj.extract.links import base_of, find_links, make_absolute, refresh_of
 from crawlerproj.extract.metadata import description_of, language_of, title_of
 
 _INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
@@ -45,7 +45,7 @@ def read_page(data: bytes, url: str, charset: str | None, recipe: Recipe | None)
         "language": language_of(document),
     }
     content = main_content(document)
-    content.resolve_links(base_url)
+    make_absolute(content, base)
     fields["markdown"] = content.to_markdown()
     if recipe.text:
         fields["text"] = content.to_text()
