@@ -10,7 +10,7 @@ from .replies import Gate, Reply, Request, Route, resolve, status
 class Site(LoopbackServer):
     """One host. `routes` maps a path, with or without its query, to a route; `*` takes the rest.
 
-    Routes may be changed at any time, for instance between two crawls.
+    `*` does not take robots.txt. Routes may be changed at any time, such as between two crawls.
     """
 
     def __init__(
@@ -43,7 +43,8 @@ class Site(LoopbackServer):
 
     def answer(self, request: Request) -> Reply:
         self.requests.append(request)
-        for key in (request.path, request.path.partition("?")[0], "*"):
+        fallback = [] if request.path == "/robots.txt" else ["*"]
+        for key in (request.path, request.path.partition("?")[0], *fallback):
             if key in self.routes:
                 return resolve(self.routes[key], request)
         return status(404)
