@@ -12,3 +12,8 @@ def main_content(document: Document) -> Node:
     body.remove(_UNSEEN)
     main = body.select_one("main, [role=main]")
     return (main if main and main.text.strip() else body).remove(_CHROME)
+
+
+def full_content(root: Node) -> Node:
+    """All that a visitor could read. Changes the tree."""
+    return (root.select_one("body") or root).remove(_UNSEEN)

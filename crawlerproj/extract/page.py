@@ -1,14 +1,19 @@
 """Reads one page. The result depends on its bytes, its URL and the recipe alone."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-import turbohtml
+import orjson
+from turbohtml import Document, Node
 
-from crawlerproj.extract.content import main_content
-from crawlerproj.extract.links import base_of, find_links, make_absolute, refresh_of
+from crawlerproj.extract import markdown, selectors
+from crawlerproj.extract.content import full_content, main_content
+from crawlerproj.extract.links import base_of, find_links, refresh_of
 from crawlerproj.extract.metadata import description_of, language_of, title_of
+from crawlerproj.extract.parsing import parse
+from crawlerproj.urls import Base
 
 _INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
 
@@ -18,6 +23,9 @@ class Recipe:
     """What to take from each collected page."""
 
     text: bool = False
+    full: bool = False
+    select: Sequence[str] = ()
+    extract: selectors.Rules = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -25,38 +33,51 @@ class Reading:
     links: dict[str, str]  # URL to text, in the page's order.
     moves_to: str | None = None  # Where an instant meta refresh leads.
     fields: dict[str, Any] | None = None  # The part of a record that comes from the bytes.
+    matched: Sequence[str] = ()  # The recipe's selectors that found something.
 
 
 def read_page(data: bytes, url: str, charset: str | None, recipe: Recipe | None) -> Reading:
     """With no recipe, only the links are read."""
-    document = _parse(data, charset)
+    document = parse(data, charset)
     base_url, base = base_of(document, url)
-    links = find_links(document, base)
+    reading = Reading(find_links(document, base))
     if (refresh := refresh_of(document, base, base_url)) and refresh[1] != url:
         if refresh[0] <= _INSTANT_REFRESH:
-            return Reading(links, moves_to=refresh[1])
-        links.setdefault(refresh[1], "")
-    if recipe is None:
-        return Reading(links)
+            reading.moves_to = refresh[1]
+            return reading
+        reading.links.setdefault(refresh[1], "")
+    if recipe:
+        reading.matched = selectors.matching(document, recipe.select, recipe.extract)
+        reading.fields = _fields(document, base, recipe, reading.links)
+    return reading
 
+
+def _fields(
+    document: Document, base: Base, recipe: Recipe, links: dict[str, str]
+) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "title": title_of(document),
         "description": description_of(document),
         "language": language_of(document),
     }
-    content = main_content(document)
-    make_absolute(content, base)
-    fields["markdown"] = content.to_markdown()
-    if recipe.text:
-        fields["text"] = content.to_text()
+    # The user's selectors see the page as it was served.
+    extracted = selectors.extract_fields(document, recipe.extract, base)
+    content: Node
+    if recipe.select:
+        elements = selectors.selected(document, recipe.select)
+        fields["texts"] = [selectors.text_of(element) for element in elements]
+        content = selectors.gathered(elements)
+        markdown.prepare(content)
+        content = full_content(content)
+    else:
+        markdown.prepare(document)
+        content = full_content(document) if recipe.full else main_content(document)
+    fields["markdown"], text = markdown.convert(content, base, text=recipe.text)
+    if text is not None:
+        fields["text"] = text
+    if recipe.extract:
+        fields["extract"] = extracted
     fields["links"] = [{"url": url, "text": text} for url, text in links.items()]
-    hashed = f"{fields['title']}\n{fields['markdown']}".encode()
+    hashed = orjson.dumps([fields["title"], fields["markdown"], extracted])
     fields["content_hash"] = hashlib.sha256(hashed).hexdigest()
-    return Reading(links, fields=fields)
-
-
-def _parse(data: bytes, charset: str | None) -> turbohtml.Document:
-    try:
-        return turbohtml.parse(data, encoding=charset, positions=False)
-    except LookupError:  # Browsers ignore a header's charset that they don't know.
-        return turbohtml.parse(data, positions=False)
+    return fields
