@@ -1,6 +1,6 @@
 """Where a page leads."""
 
-from turbohtml import Document, Element, Node
+from turbohtml import Document, Element
 
 from crawlerproj.urls import Base
 
@@ -25,19 +25,6 @@ def find_links(document: Document, base: Base) -> dict[str, str]:
         if (url := resolved[href]) and not links.get(url):
             links[url] = _label(element)
     return links
-
-
-def make_absolute(content: Node, base: Base) -> None:
-    resolved: dict[str, str | None] = {}
-    for element in content.iter_elements(("a", "img")):
-        name = "href" if element.tag == "a" else "src"
-        if (value := element.attr(name)) is None:
-            continue
-        href, mark, fragment = value.partition("#")
-        if href not in resolved:
-            resolved[href] = base.resolve(href)
-        if url := resolved[href]:
-            element.attrs[name] = url + mark + fragment
 
 
 def refresh_of(document: Document, base: Base, base_url: str) -> tuple[float, str] | None:

@@ -2,7 +2,7 @@
 
 from turbohtml import Node
 
-from crawlerproj.extract.links import make_absolute
+from crawlerproj.extract.references import make_absolute
 from crawlerproj.urls import Base
 
 
