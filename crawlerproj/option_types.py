@@ -22,6 +22,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
+from crawlerproj.extract import check_css, read_selector
 from crawlerproj.rules.globs import PathPattern
 
 T = TypeVar("T")
@@ -317,6 +318,53 @@ def _budget(value: Any) -> int | dict[str, int]:
     return budgets
 
 
+def _selector(text: str, read: Callable[[str], object] = check_css) -> str:
+    try:
+        read(_text(text))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{quoted(text)} is not a usable CSS selector: {error}") from None
+    return text
+
+
+def _split_rule(text: str) -> dict[str, object]:
+    """`price=.price`, or `tags=["a.tag"]` for all matches."""
+    if not text:
+        return {}
+    name, mark, rule = (part.strip() for part in text.partition("="))
+    if not mark or "[" in name:
+        raise ValueError("write 'field=selector', or a JSON object")
+    return {name: _json(rule, '["a.tag"]') if rule.startswith('["') else rule}
+
+
+def _extract_rules(value: object) -> dict[str, str | list[str]]:
+    if not isinstance(value, Mapping):
+        raise ValueError('should be a map of fields to selectors, such as {"price": ".price"}')
+    for name, rule in value.items():
+        if not isinstance(name, str) or not _text(name).strip():
+            raise ValueError("a field has no name")
+        only = rule[0] if isinstance(rule, list | tuple) and len(rule) == 1 else rule
+        if not isinstance(only, str):
+            raise ValueError(f"{name} should be a selector, or a list of one for all its matches")
+        try:
+            _selector(only, read_selector)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+    return dict(value)
+
+
+def _split_selectors(text: str) -> object:
+    """At the commas outside brackets, so that each selector is known by whether it matched."""
+    if re.fullmatch(r'\[\s*(".*)?\]', text.strip(), re.DOTALL):
+        return _json(text, '["main", ".post"]')
+    parts, depth, start = [], 0, 0
+    for mark in re.finditer(r"""\\.|"[^"]*"|'[^']*'|[(\[\]),]""", text):
+        depth += (mark[0] in "([") - (mark[0] in ")]")
+        if mark[0] == "," and not depth:
+            parts.append(text[start : mark.start()])
+            start = mark.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+
+
 def _only_never(value: object) -> object:
     if _lower(value) != "never":
         raise ValueError("only 'never' is available: pages are fetched without a browser")
@@ -351,6 +399,14 @@ PathPatterns = Annotated[
 Names = Annotated[list[Text], _COMMAS]
 Hosts = Annotated[list[Annotated[str, AfterValidator(_host)]], _UNIQUE, _COMMAS]
 Formats = Annotated[list[Annotated[Format, BeforeValidator(_lower)]], _UNIQUE, _COMMAS]
+
+Content = Annotated[Literal["main", "full"], BeforeValidator(_lower)]
+Selectors = Annotated[
+    list[Annotated[str, AfterValidator(_selector)]], _UNIQUE, Spelling(_split_selectors)
+]
+ExtractRules = Annotated[
+    dict[str, str | list[str]], BeforeValidator(_extract_rules), _map_of(_split_rule)
+]
 
 Headers = Annotated[dict[str, str], BeforeValidator(_headers), _map_of(_split_header)]
 Cookies = Annotated[dict[str, str], BeforeValidator(_cookies), _map_of(_split_cookies)]

@@ -264,6 +264,29 @@ class Options(BaseModel):
         "Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html` and `urls`.",
         metavar="FORMAT",
     )
+    content: kind.Content = option(
+        "main",
+        "Results",
+        "`main` leaves out navigation, banners and footers; `full` keeps the whole page.",
+        metavar="main|full",
+        mark="fixed",
+    )
+    select: kind.Selectors = option(
+        [],
+        "Results",
+        "CSS selectors of the elements that hold the content, in place of `content`. Each "
+        "element's text also lands in `texts`.",
+        metavar="CSS",
+        mark="fixed",
+    )
+    extract: kind.ExtractRules = option(
+        {},
+        "Results",
+        'Fields to take from each page by CSS selector, such as `{"price": ".price", "image": '
+        '"img::attr(src)", "tags": ["a.tag"]}`. A string gives the first match, a list all.',
+        metavar="FIELD=CSS",
+        mark="fixed",
+    )
 
     def public(self) -> dict[str, Any]:
         """Every option as JSON, less its secrets. `model_validate` accepts the result."""

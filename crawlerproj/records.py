@@ -1,5 +1,6 @@
 """The vocabulary of a crawl: what is fetched, what is found, and what becomes of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -133,6 +134,7 @@ class Visit:
     redirect: Link | None = None
     page: Page | None = None
     body: Body | None = None
+    matched: Sequence[str] = ()  # The selectors of `select` and `extract` that found something.
 
 
 class Entry(NamedTuple):

@@ -3,16 +3,22 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlerproj.engine.component import Component
 from crawlerproj.engine.redirects import follow
 from crawlerproj.records import Page, Visit
+from crawlerproj.results.selectors import MATCHED
 from crawlerproj.store.codec import to_json
 from crawlerproj.store.ledger import Source
 
 
 class LedgerMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._matched: set[str] = set()
+
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
@@ -34,6 +40,9 @@ class LedgerMiddleware(Component):
         elif visit.page is None:
             await run.frontier.finish(lease, visit.fate)
         else:
+            if news := set(visit.matched) - self._matched:
+                self._matched |= news
+                await run.ledger.note(MATCHED, dict.fromkeys(news, True))
             run.in_pipelines[lease] = visit, to_json(visit.page)
             run.frontier.pass_turn(lease)
         return visit.page

@@ -101,7 +101,8 @@ class SiteSpider(Args[Options], Spider):
         if answer.fields is None:
             return Visit(lease, Fate(Outcome.TRAVERSED, status=status), links)
         page = new_record(lease, status, answer.fields, self.args.formats)
-        return Visit(lease, Fate(Outcome.COLLECTED, status=status), links, page=page, body=body)
+        fate = Fate(Outcome.COLLECTED, status=status)
+        return Visit(lease, fate, links, page=page, body=body, matched=answer.matched)
 
     def _log_summary(self) -> None:
         if self.settings.getbool("CRAWLERPROJ_LOG_SUMMARY", True):

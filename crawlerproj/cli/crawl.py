@@ -1,5 +1,6 @@
 """`crawlerproj crawl`."""
 
+import contextlib
 import gc
 from collections.abc import Mapping
 
@@ -26,5 +27,6 @@ def crawl(arguments: Mapping[str, object], *, verbose: bool) -> int:
         run = run_here(arguments, settings)
     if run is None:
         return 130
-    print(run.summary)
+    with contextlib.suppress(BrokenPipeError):  # As after `| head`.
+        print(run.summary, flush=True)
     return run.exit_status

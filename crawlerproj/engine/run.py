@@ -18,10 +18,10 @@ from crawlerproj.formats import Format
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Link, Reason, Visit, describe
+from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import scope_for
-from crawlerproj.results.finale import Ending, conclude
+from crawlerproj.results.finale import Finale
 from crawlerproj.results.opening import folder_for, open_run
-from crawlerproj.results.pages import StoredPages
 from crawlerproj.results.summary import summarize
 from crawlerproj.rules.verdict import exit_status
 from crawlerproj.store.folder import Folder
@@ -117,14 +117,9 @@ class Run:
         except CrawlError as error:
             self.fail(error)
         with self.folder:
-            self.ending = conclude(
-                self.folder,
-                self.info._replace(seconds=self.seconds),
-                StoredPages(self.view, self.options),
-                self.formats,
-                interrupted=interrupted,
-                error=self._error,
-            )
+            info = self.info._replace(seconds=self.seconds)
+            finale = Finale(self.folder, info, self.options, self.formats)
+            self.ending = finale.conclude(interrupted=interrupted, error=self._error)
         self.summary = summarize(self.ending, self.options, self.folder.path, self.seconds)
 
     async def _keep_time(self) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawlerproj.formats.base import Pages, single_file
+from crawlerproj.formats.boilerplate import trimmed
 from crawlerproj.records import Page
 from crawlerproj.urls import host_of
 
@@ -35,8 +36,8 @@ def _header(pages: Pages) -> str:
 
 def _context(pages: Pages) -> Iterator[bytes]:
     yield _header(pages).encode()
-    for record in pages.records():
-        yield f"\n{source_heading(record)}\n\n{record.get('markdown') or ''}\n\n---\n".encode()
+    for record, markdown in trimmed(pages, "markdown"):
+        yield f"\n{source_heading(record)}\n\n{markdown}\n\n---\n".encode()
 
 
 MARKDOWN = single_file("markdown", "context.md", _context)

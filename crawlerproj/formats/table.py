@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import orjson
 
 from crawlerproj.formats.base import Pages, single_file
+from crawlerproj.records import Page
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _BULKY = ("markdown", "text", "links")
@@ -33,12 +34,21 @@ def _cell(value: object) -> object:
     return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
 
 
+def _flat(record: Page) -> Page:
+    """Gives each `extract` field a column. One named like a standard field gets a prefix."""
+    fields = record.get("extract")
+    if not isinstance(fields, dict):
+        return record
+    row = {name: value for name, value in record.items() if name != "extract"}
+    return row | {f"extract.{name}" if name in row else name: fields[name] for name in fields}
+
+
 def _table(pages: Pages) -> Iterator[bytes]:
     # A pipeline may have added a field to any one page.
-    names = {name: None for record in pages.records() for name in record}
+    names = {name: None for row in map(_flat, pages.records()) for name in row}
     columns = sorted(names, key=lambda name: name in _BULKY)
     yield codecs.BOM_UTF8  # Without it Excel reads UTF-8 as a legacy code page.
-    yield from csv_rows(columns, (map(record.get, columns) for record in pages.records()))
+    yield from csv_rows(columns, (map(row.get, columns) for row in map(_flat, pages.records())))
 
 
 CSV = single_file("csv", "pages.csv", _table)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from crawlerproj.formats.base import Pages, single_file
+from crawlerproj.formats.boilerplate import trimmed
 
 _RULE = "=" * 80
 
 
 def _texts(pages: Pages) -> Iterator[bytes]:
-    for record in pages.records():
-        yield f"{record.get('url', '')}\n{_RULE}\n\n{record.get('text') or ''}\n\n\n".encode()
+    for record, text in trimmed(pages, "text"):
+        yield f"{record.get('url', '')}\n{_RULE}\n\n{text}\n\n\n".encode()
 
 
 def _urls(pages: Pages) -> Iterator[bytes]:

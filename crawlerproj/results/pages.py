@@ -1,7 +1,9 @@
 """Page records: made from a response, and read back from the ledger."""
 
+import math
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from crawlerproj.extract import Reading, Recipe, read_page
@@ -13,7 +15,12 @@ from crawlerproj.store.view import RunView
 
 
 def recipe_for(options: Options) -> Recipe:
-    return Recipe(text="text" in options.formats)
+    return Recipe(
+        text="text" in options.formats,
+        full=options.content == "full",
+        select=options.select,
+        extract=options.extract,
+    )
 
 
 def read_body(body: Body, url: str, recipe: Recipe | None) -> Reading:
@@ -41,6 +48,7 @@ class StoredPages:
     """A run's pages, with the fields that `options.formats` asks for though the crawl didn't."""
 
     def __init__(self, view: RunView, options: Options) -> None:
+        self.main_content = options.content == "main" and not options.select
         self._view = view
         self._recipe = recipe_for(options)
         self._html = "html" in options.formats
@@ -52,16 +60,23 @@ class StoredPages:
         return self._view.seed_urls(redirected_to=False)
 
     def records(self) -> Iterator[Page]:
-        for page, url, record in self._view.records():
-            if self._recipe.text and "text" not in record:
-                fields = read_body(self._view.body(page), url, self._recipe).fields
-                record["text"] = fields["text"] if fields else ""
-            if self._html:
-                record.setdefault("html_file", html_file(url))
-            yield record
+        return (self._record(page, url) for page, url in self._view.page_urls())
+
+    def sample(self, most: int) -> Iterator[tuple[str, Page]]:
+        spread = islice(self._view.page_urls(), 0, None, math.ceil(len(self) / most) or 1)
+        return ((url, self._record(page, url)) for page, url in spread)
 
     def urls(self) -> Iterator[str]:
         return (url for _, url in self._view.page_urls())
 
     def bodies(self) -> Iterator[tuple[str, bytes]]:
         return ((url, self._view.body(page).data) for page, url in self._view.page_urls())
+
+    def _record(self, page: int, url: str) -> Page:
+        record = self._view.record(page)
+        if self._recipe.text and "text" not in record:
+            fields = read_body(self._view.body(page), url, self._recipe).fields
+            record["text"] = fields["text"] if fields else ""
+        if self._html:
+            record.setdefault("html_file", html_file(url))
+        return record

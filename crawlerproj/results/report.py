@@ -8,7 +8,8 @@ from typing import Any
 
 from crawlerproj import __version__
 from crawlerproj.formats.table import csv_rows
-from crawlerproj.records import TRAP_REASONS, Entry, Fate, Verdict
+from crawlerproj.records import TRAP_REASONS, Entry
+from crawlerproj.results.ending import Ending
 from crawlerproj.results.files import write_file
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
@@ -20,26 +21,23 @@ _COLUMNS = ("url", "outcome", "reason", "detail", "status", "depth", "parent")
 Report = dict[str, Any]
 
 
-def build_report(
-    run: RunInfo, verdict: Verdict, fates: Counter[Fate], requests: int, error: str | None
-) -> Report:
-    counts: Counter[str] = Counter()
+def _report(run: RunInfo, ending: Ending) -> Report:
     reasons: Counter[str] = Counter()
-    for fate, count in fates.items():
-        counts[fate.outcome.value] += count
+    for fate, count in ending.fates.items():
         if fate.reason:
-            reasons[fate.reason.value] += count
+            reasons[fate.reason] += count
     return {
-        "verdict": verdict.value,
-        "error": error,
-        "counts": dict(counts.most_common()),
+        "verdict": ending.verdict,
+        "error": ending.error,
+        "counts": dict(ending.outcomes.most_common()),
         "reasons": dict(reasons.most_common()),
         "traps": [
             {"pattern": fate.detail, "reason": fate.reason, "refused": count}
-            for fate, count in fates.most_common()
+            for fate, count in ending.fates.most_common()
             if fate.reason in TRAP_REASONS
         ],
-        "requests": requests,
+        "unmatched_selectors": ending.unmatched,
+        "requests": ending.requests,
         "timings": {
             "started_at": run.started_at,
             "ended_at": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -50,8 +48,8 @@ def build_report(
     }
 
 
-def write_report(folder: Folder, report: Report) -> None:
-    write_file(folder, REPORT, [json.dumps(report, indent=2).encode(), b"\n"])
+def write_report(folder: Folder, run: RunInfo, ending: Ending) -> None:
+    write_file(folder, REPORT, [json.dumps(_report(run, ending), indent=2).encode(), b"\n"])
 
 
 def write_status(folder: Folder, entries: Iterable[Entry]) -> None:

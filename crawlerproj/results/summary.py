@@ -4,14 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from crawlerproj.formats import FORMATS
 from crawlerproj.options import Options
 from crawlerproj.records import TRAP_REASONS, Fate, Outcome, Reason, Verdict
+from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words
-from crawlerproj.results.finale import Ending
 from crawlerproj.rules.robots import was_unavailable
 from crawlerproj.rules.verdict import is_dead_link, is_loss
 
 _LISTED = 5
+_BYTES_A_TOKEN = 4
 _RULES_AS_GIVEN = (Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH)
 
 
@@ -20,9 +22,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def summarize(ending: Ending, options: Options, folder: Path, seconds: float) -> str:
-    outcomes: Counter[Outcome] = Counter()
-    for fate, count in ending.fates.items():
-        outcomes[fate.outcome] += count
+    outcomes = ending.outcomes
     collected = plural(outcomes[Outcome.COLLECTED], "page")
     lines = [f"{ending.verdict.capitalize()}: {collected} collected in {seconds:.1f} s."]
     if ending.error:
@@ -40,6 +40,10 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
             lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
     lines += _left_out(ending)
     lines += _stopped_branches(ending)
+    lines += (
+        f"No page matched the selector {miss['selector']} of `{miss['option']}`."
+        for miss in ending.unmatched
+    )
     if ending.files:
         lines.append(f"Files in {folder}:")
         lines += (f"  {name:<12} {_size(folder / name)}".rstrip() for name in ending.files)
@@ -91,4 +95,7 @@ def _size(path: Path) -> str:
     if not path.is_file():
         return ""
     size = path.stat().st_size
-    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} kB"
+    shown = f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} kB"
+    if path.name != FORMATS["markdown"].path:
+        return shown
+    return f"{shown}, about {float(f'{size / _BYTES_A_TOKEN:.2g}'):,.0f} tokens"

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -152,6 +152,12 @@ class Ledger:
             """UPDATE urls SET outcome = 'skipped', reason = ?, leased = 0
                WHERE run = ? AND outcome = 'queued'""",
             *(reason, self._run),
+        )
+
+    async def note(self, topic: str, values: Mapping[str, object]) -> None:
+        self._db.write_many(
+            "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)",
+            [(self._run, topic, name, orjson.dumps(value)) for name, value in values.items()],
         )
 
     async def commit(self, seconds: float) -> None:

@@ -63,8 +63,8 @@ class Runs:
             *(run, _GOOD_RUNS_KEPT),
         )
         ids = list(old)
-        self._db.write_many("DELETE FROM pages WHERE run = ?", ids)
-        self._db.write_many("DELETE FROM urls WHERE run = ?", ids)
+        for table in ("pages", "urls", "notes"):
+            self._db.write_many(f"DELETE FROM {table} WHERE run = ?", ids)
         self._db.write_many("DELETE FROM runs WHERE id = ?", ids)
         self._db.commit()
 

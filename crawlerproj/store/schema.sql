@@ -42,5 +42,14 @@ CREATE TABLE pages (
 );
 CREATE INDEX pages_in_order ON pages (run, sort_key, url);
 
+-- What a run has learnt that is no one URL's fate.
+CREATE TABLE notes (
+    run INTEGER NOT NULL,
+    topic TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value BLOB NOT NULL,  -- JSON
+    PRIMARY KEY (run, topic, name)
+) WITHOUT ROWID;
+
 -- The files in the folder that are ours to replace and remove.
 CREATE TABLE files (name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -14,7 +14,6 @@ _ENTRIES = """
     SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth, p.url
     FROM urls u LEFT JOIN urls p ON p.id = u.parent
 """
-_PAGES_IN_ORDER = "FROM pages WHERE run = ? ORDER BY sort_key, url"
 _BATCH = 64
 
 
@@ -72,12 +71,20 @@ class RunView:
 
     def page_urls(self) -> Iterator[tuple[int, str]]:
         """Each page's id and URL, in natural order of URL."""
-        return self._db.rows(f"SELECT id, url {_PAGES_IN_ORDER}", self.run)
+        return self._db.rows(
+            "SELECT id, url FROM pages WHERE run = ? ORDER BY sort_key, url", self.run
+        )
 
-    def records(self) -> Iterator[tuple[int, str, Page]]:
-        """`page_urls`, with the records."""
-        rows = self._db.rows(f"SELECT id, url, record {_PAGES_IN_ORDER}", self.run)
-        return ((page, url, orjson.loads(self._unpack(record))) for page, url, record in rows)
+    def record(self, page: int) -> Page:
+        (packed,) = self._db.row("SELECT record FROM pages WHERE id = ?", page)
+        record: Page = orjson.loads(self._unpack(packed))
+        return record
+
+    def notes(self, topic: str) -> dict[str, Any]:
+        rows = self._db.rows(
+            "SELECT name, value FROM notes WHERE run = ? AND topic = ?", self.run, topic
+        )
+        return {name: orjson.loads(value) for name, value in rows}
 
     def originals(self) -> Iterator[Page]:
         """The records as they were before any pipeline changed them."""

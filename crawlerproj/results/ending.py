@@ -1,0 +1,33 @@
+"""How a run ended: what the report and the summary are both made from."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from crawlerproj.options import Options
+from crawlerproj.records import Entry, Fate, Outcome, Verdict
+from crawlerproj.results.selectors import unmatched_selectors
+from crawlerproj.store.view import RunView
+
+
+@dataclass
+class Ending:
+    verdict: Verdict
+    error: str | None = None
+    fates: Counter[Fate] = field(default_factory=Counter)
+    examples: dict[Fate, Entry] = field(default_factory=dict)
+    requests: int = 0
+    unmatched: list[dict[str, str]] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+
+    @property
+    def outcomes(self) -> Counter[Outcome]:
+        outcomes: Counter[Outcome] = Counter()
+        for fate, count in self.fates.items():
+            outcomes[fate.outcome] += count
+        return outcomes
+
+    def take_stock(self, view: RunView, options: Options) -> None:
+        self.fates, self.examples = view.fates()
+        self.requests = view.requests()
+        if self.outcomes[Outcome.COLLECTED]:
+            self.unmatched = unmatched_selectors(view, options)
