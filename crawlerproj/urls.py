@@ -13,6 +13,17 @@ _WEB_SCHEMES = ("http://", "https://")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _ESCAPE_OR_UNSAFE = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9\-._~:/?@!$&()*+,;=]")
 _DIGITS = re.compile(r"[0-9]+")
+_CHARACTER_REFERENCE = re.compile(rb"&#([0-9]+);")
+# The web's encodings that Python knows by another name, or only in part by this one.
+_PYTHON_CODECS = {
+    "euc-kr": "cp949",
+    "iso-8859-8-i": "iso-8859-8",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "mac-cyrillic",
+}
+# can_ada raises TypeError for a lone surrogate, which is how undecodable bytes reach us.
+_INVALID = (ValueError, TypeError)
 
 # Only names that never choose content: `sid`, `ref` and `session` often do.
 _CLICK_IDS = """
@@ -37,7 +48,7 @@ class Base:
             href = _encode_query(href, self._query_codec)
         try:
             return _fetchable(self._url + href)
-        except ValueError:
+        except _INVALID:
             return None
 
 
@@ -45,7 +56,7 @@ def web_url(text: str) -> str | None:
     """`Base.resolve` for a URL that must be absolute already."""
     try:
         return _fetchable(can_ada.parse(text))
-    except ValueError:
+    except _INVALID:
         return None
 
 
@@ -116,7 +127,7 @@ def _fetchable(url: can_ada.URL) -> str | None:
 
 def _legacy_codec(encoding: str) -> str | None:
     try:
-        name = codecs.lookup(encoding).name
+        name = codecs.lookup(_PYTHON_CODECS.get(encoding.lower(), encoding)).name
     except LookupError:
         return None
     return None if name.startswith("utf") else name
@@ -125,7 +136,9 @@ def _legacy_codec(encoding: str) -> str | None:
 def _encode_query(href: str, codec: str) -> str:
     """Browsers send a link's query in the encoding of its page, and its path in UTF-8."""
     path, mark, query = href.partition("#")[0].partition("?")
-    return path + mark + quote(query, safe=string.printable, encoding=codec, errors="replace")
+    # The query has no `#` of its own, so each `&#` here stands for a character the encoding lacks.
+    data = _CHARACTER_REFERENCE.sub(rb"%26%23\1%3B", query.encode(codec, "xmlcharrefreplace"))
+    return path + mark + quote(data, safe=string.printable.replace("#", ""))
 
 
 def _normal_escape(match: re.Match[str]) -> str:

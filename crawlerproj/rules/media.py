@@ -43,4 +43,5 @@ def is_page(content_type: str, start: bytes) -> bool:
     if not media_type(content_type) or _BINARY.match(start):
         return False
     wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return wide or "16" in (charset(content_type) or "") or b"\0" not in start[:SNIFFED_BYTES]
+    wide = wide or (charset(content_type) or "").lower().startswith("utf-16")
+    return wide or b"\0" not in start[:SNIFFED_BYTES]
