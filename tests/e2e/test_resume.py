@@ -5,7 +5,8 @@ import signal
 from collections import Counter
 
 import pytest
-from support import library, page
+from support import library, page, slowly
+from support.crawling import COMMIT_WINDOW
 
 CHAPTERS = [f"/chapter/{number}" for number in range(1, 61)]
 
@@ -16,6 +17,15 @@ def book():
         path: page(path, *CHAPTERS[number : number + 1])
         for number, path in enumerate(["/", *CHAPTERS])
     }
+
+
+def repeated(site):
+    return [path for path, times in Counter(site.fetched).items() if times > 1]
+
+
+def kill_at(crawl, site, path, **options):
+    gate = site.hold(path)
+    crawl.start(site.url(), **options).kill_at(gate)
 
 
 def stop_at(crawl, site, path, signum, **options):
@@ -33,15 +43,15 @@ def test_a_crawl_killed_twice_writes_the_same_files_as_an_unbroken_one(serve, cr
     site = serve(book())
     unbroken = crawl(site.url(), out="unbroken")
     site.requests.clear()
-    stop_at(crawl, site, "/chapter/20", signal.SIGKILL)
-    stop_at(crawl, site, "/chapter/40", signal.SIGKILL)
+    kill_at(crawl, site, "/chapter/20")
+    kill_at(crawl, site, "/chapter/40")
 
     resumed = crawl(site.url())
 
     assert resumed.verdict == "complete"
     assert resumed.rows == unbroken.rows
     assert resumed.text("context.md") == unbroken.text("context.md")
-    assert len(site.requests_for("/")) == 1
+    assert repeated(site) == ["/chapter/20", "/chapter/40"]
 
 
 @pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "sigterm"])
@@ -54,12 +64,12 @@ def test_a_signal_interrupts_and_only_the_page_in_flight_is_repeated(serve, craw
     assert stopped.fate(site.url("/chapter/30")) == "queued"
     assert "Traceback" not in stopped.output
     assert crawl(site.url(), timeout=600).paths == ["/", *CHAPTERS]
-    assert [path for path, times in Counter(site.fetched).items() if times > 1] == ["/chapter/30"]
+    assert repeated(site) == ["/chapter/30"]
 
 
 def test_a_limit_stays_exact_across_a_kill(serve, crawl):
     site = serve(library(80))
-    stop_at(crawl, site, "/books/40", signal.SIGKILL, limit=51, concurrency=2)
+    kill_at(crawl, site, "/books/40", limit=51, concurrency=2)
 
     resumed = crawl(site.url(), limit=51, concurrency=2)
 
@@ -70,6 +80,7 @@ def test_a_full_disk_fails_the_crawl_and_the_same_command_goes_on(serve, crawl):
     # Random text, because the ledger compresses pages.
     noise = random.Random(0)
     filled = {path: page(path, body=noise.randbytes(20_000).hex(" ", 4)) for path in CHAPTERS}
+    filled[CHAPTERS[0]] = slowly(COMMIT_WINDOW, filled[CHAPTERS[0]])
     site = serve({"/": page("Home", *filled), **filled})
 
     full = crawl(site.url(), concurrency=2, largest_file=1_000_000)

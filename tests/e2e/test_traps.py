@@ -47,10 +47,7 @@ def test_a_map_caps_only_the_branch_it_names(serve, crawl):
 def test_a_resumed_crawl_remembers_what_a_branch_has_spent(serve, crawl):
     site = serve(ENDLESS_ARCHIVE | {"/archive/4": next_month})
     gate = site.hold("/archive/4")
-    running = crawl.start(site.url(), prefix_budget={"/archive/": 6})
-    running.wait_at(gate)
-    running.kill()
-    gate.open()
+    crawl.start(site.url(), prefix_budget={"/archive/": 6}).kill_at(gate)
 
     crawl(site.url(), prefix_budget={"/archive/": 6})
 

@@ -14,6 +14,8 @@ from .replies import PATIENCE, Gate
 from .results import Result
 
 PROJECT = Path(__file__).parents[2]
+COMMIT_WINDOW = 0.5
+"""The ledger groups its commits. After this many seconds, finished work must be on disk."""
 
 
 class Running:
@@ -41,6 +43,13 @@ class Running:
         while not gate.reached(timeout=0.05):
             if self._process.poll() is not None or time.monotonic() > deadline:
                 pytest.fail(f"The crawl never reached the gate:\n{self.kill().output}")
+
+    def kill_at(self, gate: Gate) -> None:
+        """`kill -9` while the gate's page is the oldest one in flight, then open the gate."""
+        self.wait_at(gate)
+        time.sleep(COMMIT_WINDOW)
+        self.kill()
+        gate.open()
 
     def send(self, signum: signal.Signals) -> None:
         if self._process.poll() is None:
