@@ -1,10 +1,81 @@
-"""Bytes to a tree."""
+"""Bytes to a tree, within limits that bound the time and memory of all later steps."""
 
 import turbohtml
+from turbohtml import Document, Element, Node
+
+MOST_TAGS = 2_000_000
+MOST_ELEMENTS = 1_000_000
+MOST_LINKS = 400_000
+MOST_ATTRIBUTE_CHARACTERS = 64_000_000
+# Browsers show pages whose tags are never closed, so depth alone fails none. Only the amount of
+# deep content does, since a step may visit that content once for each of its ancestors.
+DEEP = 128
+MOST_DEEP_ELEMENTS = 10_000
+MOST_DEEP_CHARACTERS = 1_000_000
+
+_FIRST_LOOK = 100_000  # Tags. The start of a larger page is checked before the rest is parsed.
+_AT_DEPTH = "/*" * DEEP
+_LINKS = ("a", "area", "frame", "iframe", "img")
+# The parser reopens these in each block until they are closed, with all their attributes.
+_REOPENED = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong")
 
 
-def parse(data: bytes, charset: str | None) -> turbohtml.Document:
+class PageTooComplex(ValueError):
+    """The page is past a limit, which the message names."""
+
+
+def parse(data: bytes, charset: str | None, url: str = "") -> Document:
+    """Raises PageTooComplex. The page's URL counts, as each relative link repeats it."""
+    tags = data.count(b"<")
+    _check(tags, MOST_TAGS, "tags")
+    if tags > _FIRST_LOOK:
+        _check_depth(_parse(data[: len(data) // 32], charset))
+    document = _parse(data, charset)
+    elements = _count(document, "//*")
+    _check(elements, MOST_ELEMENTS, "elements")
+    if elements > DEEP:
+        _check_depth(document)
+    if elements * (len(data) + len(url)) > MOST_ATTRIBUTE_CHARACTERS * 8:
+        _check_links_and_attributes(document, url)
+    return document
+
+
+def _parse(data: bytes, charset: str | None) -> Document:
     try:
         return turbohtml.parse(data, encoding=charset, positions=False)
     except LookupError:  # Browsers ignore a header's charset that they don't know.
         return turbohtml.parse(data, positions=False)
+
+
+def _check(amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise PageTooComplex(f"the page has more than {limit:,} {what}")
+
+
+def _count(root: Node, path: str) -> int:
+    count = root.xpath(f"count({path})")
+    assert isinstance(count, float)
+    return int(count)
+
+
+def _check_depth(document: Document) -> None:
+    elements = characters = 0
+    for top in document.xpath_iter(_AT_DEPTH):
+        assert isinstance(top, Element)
+        elements += 1 + _count(top, "descendant::*")
+        _check(elements, MOST_DEEP_ELEMENTS, f"elements nested {DEEP} deep or deeper")
+        characters += len(top.text)
+        _check(characters, MOST_DEEP_CHARACTERS, f"characters nested {DEEP} deep or deeper")
+
+
+def _check_links_and_attributes(document: Document, url: str) -> None:
+    links = sum(1 for _ in document.iter_elements(_LINKS))
+    _check(links, MOST_LINKS, "links and images")
+    bases = (len(base.attr("href") or "") for base in document.iter_elements("base"))
+    characters = links * (len(url) + max(bases, default=0))
+    for element in document.iter_elements((*_REOPENED, "tt", "u")):
+        if characters > MOST_ATTRIBUTE_CHARACTERS:
+            break
+        for name in element.attrs:
+            characters += len(name) + len(element.attr(name) or "")
+    _check(characters, MOST_ATTRIBUTE_CHARACTERS, "characters of links and inline attributes")

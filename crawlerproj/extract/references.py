@@ -1,18 +1,88 @@
 """Links and images as the Markdown shows them."""
 
-from turbohtml import Node
+import re
+
+from turbohtml import Element, Node
 
 from crawlerproj.urls import Base
 
+HEADINGS = "h1, h2, h3, h4, h5, h6"
+
+_PERMALINK_CLASSES = ".headerlink, .hash-link, .anchorjs-link, .sl-anchor-link"
+_PERMALINK_TEXT = re.compile(
+    r"[\s\u200b\ufe0f#¶§🔗⚓∞\ue000-\uf8ff]*|\s*(?:permalink|link to this)\b.*", re.I | re.S
+)
+# Links with any other scheme run code, embed data or mean nothing away from the page.
+_OTHER_SCHEMES = re.compile(r"(?:mailto|tel|sms|ftps?|ircs?|news|xmpp|magnet|git|ssh|geo):", re.I)
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
+
+
+def drop_permalinks(content: Node) -> None:
+    for titled in list(content.iter_elements((*HEADINGS.split(", "), "dt", "caption"))):
+        for link in list(titled.iter_elements("a")):
+            href = link.attr("href") or ""
+            if "#" not in href:
+                continue
+            if _PERMALINK_TEXT.fullmatch(link.text) and not link.select_one("img[alt]"):
+                link.extract()
+            elif href[0] == "#" and titled.tag[0] == "h":
+                link.tag = "span"  # The heading's own words are the link.
+    for link in content.select(f"a:is({_PERMALINK_CLASSES})"):
+        link.extract()
+
+
+def move_links_into_blocks(content: Node) -> None:
+    """A Markdown link can't hold a block, so a card's link goes to its heading."""
+    for block in list(content.iter_elements((*HEADINGS.split(", "), "pre", "table"))):
+        if link := block.closest("a[href]"):
+            link.tag = "div"
+            if title := link.select_one(HEADINGS) or link.select_one("p"):
+                title.wrap_children(Element("a", {"href": link.attr("href")}))
+
 
 def make_absolute(content: Node, base: Base) -> None:
+    """A link or an image that has no usable address becomes its text."""
     resolved: dict[str, str | None] = {}
-    for element in content.iter_elements(("a", "img")):
-        name = "href" if element.tag == "a" else "src"
-        if (value := element.attr(name)) is None:
-            continue
-        href, mark, fragment = value.partition("#")
+
+    def absolute(value: str) -> str | None:
+        href, mark, fragment = value.strip().partition("#")
         if href not in resolved:
             resolved[href] = base.resolve(href)
-        if url := resolved[href]:
-            element.attrs[name] = url + mark + fragment
+        url = resolved[href]
+        return url and url + mark + fragment
+
+    previous = None
+    for image in list(content.iter_elements("img")):
+        url = next(filter(None, map(absolute, _sources_of(image))), None)
+        # A lazy image is often followed by its twin, for browsers without scripts.
+        twin = url == previous and image.closest("noscript")
+        if twin or image.attr("width") == image.attr("height") in ("0", "1"):
+            image.extract()
+        elif url:
+            image.attrs["src"] = previous = url
+        else:
+            image.tag = "span"
+            image.text = image.attr("alt") or ""
+    for link in list(content.iter_elements("a")):
+        if (href := link.attr("href")) is None:
+            continue
+        url = absolute(href) or (href.strip() if _OTHER_SCHEMES.match(href.strip()) else None)
+        if url and (link.text.strip() or next(link.iter_elements("img"), None)):
+            attributes = link.attrs
+            attributes["href"] = url
+            if "title" in attributes:
+                del attributes["title"]
+        else:
+            link.tag = "span"
+
+
+def _sources_of(image: Element) -> list[str]:
+    """The best first: where a lazy loader has an address, `src` is only a placeholder."""
+    sources = [image.attr(name) for name in (*_LAZY_SOURCES, "src")]
+    sets = [image.attr(name) for name in _SOURCE_SETS]
+    if (picture := image.parent) and isinstance(picture, Element) and picture.tag == "picture":
+        first = next(picture.iter_elements(), image)
+        sets.append(first.attr("srcset"))
+    sources += [text.split(None, 1)[0].rstrip(",") for text in sets if text and text.strip()]
+    return [source for source in sources if source and source.strip()]

@@ -1,0 +1,177 @@
+"""Reduces highlighted code, whatever marked it up, to a <pre> of text that names its language."""
+
+import re
+from itertools import groupby, islice
+
+from turbohtml import Element, Node, Text
+
+_GUTTER = (
+    ".linenos, .lineno, .linenumber, .line-number, .line-numbers, .line-numbers-rows, .ln, .lnt,"
+    ".gutter, .rouge-gutter, .blob-num, .hljs-ln-numbers, .crayon-nums, .giallo-ln,"
+    "[class*=LineNumber], [aria-hidden=true]"
+)
+_NOT_CODE = "button, script, style, svg, template, [hidden], [role=button], .copybtn, .ttc"
+_LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre", "dt", "dd", "h1", "h2", "h3", "h4"})
+_LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line)(?:\s|$)")
+# Most blocks are plain spans. A search of their HTML tells so faster than selectors can.
+_INTRICATE = re.compile(
+    r'<(?!/|(?:span|code|a|em|b|i|strong)[ >])|[lL]ine|gutter|hidden|role=|copybtn|"(?:lnt?|giallo)\b'
+)
+_NUMBERS = re.compile(r"[\d\s.:|]*")
+_CODE_WITHOUT_PRE = "div:is(.cm-content, .CodeMirror-code), div.fragment:has(> .line)"
+_CODE_CELL = "td.code, td.blob-code, td.hljs-ln-code, td.rouge-code, td.crayon-code"
+_PRESERVED_SPACE = re.compile(r"white-space:\s*pre")
+
+_LANGUAGE_CLASS = re.compile(
+    r"(?:^|\s)(?:language-|lang[-:]|highlight-(?:source-|text-)?|brush:\s*|src-)([\w+#.-]+)"
+)
+_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
+# What stands where a language would, and is none. Wrappers also name the page's human language.
+_NOT_LANGUAGES = frozenset(
+    """default none text plain plaintext txt undefined nohighlight auto wrapper container
+    en en-us en-gb de fr es it ja ko pt pt-br ru zh zh-cn zh-tw""".split()  # noqa: SIM905
+)
+# Some highlighters give the language as a class with no prefix.
+_BARE_LANGUAGES = frozenset(
+    """bash c clojure cpp csharp css dart diff dockerfile elixir erlang go haskell html ini java
+    javascript js json julia kotlin lua makefile ocaml perl php powershell python r ruby rust scala
+    sh shell sql swift toml ts typescript xml yaml""".split()  # noqa: SIM905
+)
+_WRAPPERS = 4  # How far above a block its language is looked for.
+
+
+def flatten_code_blocks(root: Node) -> None:
+    for element in list(root.iter_elements(("table", "xmp", "listing", "plaintext"))):
+        if element.tag == "table":
+            _drop_gutter_column(element)
+        else:
+            element.tag = "pre"
+    for element in root.select(_CODE_WITHOUT_PRE):
+        element.tag = "pre"
+    for code in root.select("code[style], code[class*=language-], code:has(> br)"):
+        if _is_block(code):
+            code.wrap(Element("pre"))
+    for pre in root.select("pre:not(pre *)"):
+        language = _language_of(pre)
+        text = _text_of(pre).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
+        pre.text = text.strip("\n").rstrip()
+        pre.attrs["class"] = f"language-{language}" if language else ""
+        if not text.strip():
+            pre.tag = "div"
+
+
+def tidy_inline_code(content: Node) -> None:
+    for element in list(content.iter_elements(("tt", "samp", "kbd"))):
+        element.tag = "code"
+    for block in content.select("code pre"):
+        while code := block.closest("code"):
+            code.tag = "div"
+    for link in content.select("code a[href]"):
+        if code := link.closest("code"):
+            _turn_links_outward(code)
+    # Markdown has no way to write two code spans that touch.
+    for code in content.select("code + code"):
+        before = code.previous_sibling
+        if isinstance(before, Element) and before.tag == "code":
+            before.extend(code.children)
+            code.extract()
+
+
+def _turn_links_outward(code: Element) -> None:
+    """A link can hold code in Markdown, but code can't hold a link."""
+    pieces: list[Element] = []
+    texts = [node for node in code.descendants if isinstance(node, Text)]
+    for link, run in groupby(texts, lambda text: text.parent and text.parent.closest("a[href]")):
+        piece = Element("code", children=[Text("".join(text.data for text in run))])
+        pieces.append(Element("a", {"href": link.attr("href")}, [piece]) if link else piece)
+    code.clear()
+    code.tag = "span"
+    code.extend(pieces)
+
+
+def _is_block(code: Element) -> bool:
+    """Whether a <code> outside any <pre> is shown as lines of code."""
+    if code.parent is None or code.closest("pre"):
+        return False
+    if _PRESERVED_SPACE.search(code.attr("style") or "") and "\n" in code.text.strip():
+        return True
+    neighbours = (code.previous_sibling, code.next_sibling)
+    alone = not any(isinstance(node, Text) and node.data.strip() for node in neighbours)
+    in_cell = code.closest("td, th")
+    return alone and not in_cell and bool("\n" in code.text.strip() or code.select_one("br"))
+
+
+def _drop_gutter_column(table: Element) -> None:
+    """Undoes a table that only sets line numbers beside code."""
+    first = next(table.iter_elements(("td", "th")), None)
+    if first is None or first.tag == "th":
+        return
+    if not (first.matches(_GUTTER) or first.select_one("pre")):
+        return
+    if not _NUMBERS.fullmatch(first.text) or table.closest("pre"):
+        return
+    cells = table.select("td")
+    if len(cells) == 2 and cells[1].select_one("pre"):
+        table.tag = cells[1].tag = "div"
+        kept = cells[1].extract()
+        table.clear()
+        table.append(kept)
+    elif lines := table.select(_CODE_CELL):
+        table.text = "\n".join(_text_of(line).removesuffix("\n") for line in lines)
+        table.tag = "pre"
+
+
+def _text_of(block: Element) -> str:
+    if not _INTRICATE.search(block.inner_html):
+        return block.text
+    block.remove(_NOT_CODE)
+    for gutter in block.select(_GUTTER):
+        if (text := gutter.text).strip(" \n") and _NUMBERS.fullmatch(text):
+            gutter.extract()
+    return _lines_of(block)
+
+
+def _lines_of(block: Element) -> str:
+    """The text, with a line break wherever markup makes one."""
+    parts = ["\n"]
+    owed = False  # A line's element has ended, and no newline has followed it yet.
+    pending: list[Node | int] = list(reversed(block.children))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, int):  # The end of a line, which began at that many parts.
+            if len(parts) == node:
+                parts.append("")
+            owed = not parts[-1].endswith("\n")
+        elif isinstance(node, Text) and (text := node.data):
+            parts.append("\n" + text if owed and text[0] != "\n" else text)
+            owed = False
+        elif isinstance(node, Element):
+            if node.tag == "br":
+                parts.append("\n")
+                owed = False
+                continue
+            if node.tag in _LINE_TAGS or _LINE_CLASS.search(node.attr("class") or ""):
+                if owed or (node.tag in _LINE_TAGS and not parts[-1].endswith("\n")):
+                    parts.append("\n")
+                owed = False
+                pending.append(len(parts))
+            pending += reversed(node.children)
+    return "".join(parts[1:])
+
+
+def _language_of(pre: Element) -> str:
+    code = next(pre.iter_elements("code"), None)
+    own = (code, pre) if code else (pre,)
+    for element in (*own, *islice(pre.ancestors, _WRAPPERS)):
+        if not isinstance(element, Element) or element.tag == "body":
+            break
+        classes = element.attr("class") or ""
+        name = element.attr("data-language") or element.attr("data-lang")
+        if not name and (match := _LANGUAGE_CLASS.search(classes)):
+            name = match[1]
+        if not name and element in own:
+            bare = (word for word in classes.lower().split() if word in _BARE_LANGUAGES)
+            name = next(bare, None) or element.attr("lang")
+        if name and _LANGUAGE_NAME.fullmatch(name):
+            return "" if name.lower() in _NOT_LANGUAGES else name.lower()
+    return ""

@@ -1,0 +1,99 @@
+"""Rewrites the structures that Markdown lacks as the nearest ones that it has."""
+
+from turbohtml import Element, Node, Text
+
+_ADMONITION = (
+    ":is(div, aside, details):is(.admonition, .admonitionblock, .theme-admonition, .markdown-alert,"
+    ".starlight-aside, .callout, .notecard, .note, .tip, .warning, .caution, .important)"
+)
+_ADMONITION_TITLE = (
+    ".admonition-title, .markdown-alert-title, .starlight-aside__title, .callout-title,"
+    "[class*=admonitionHeading], div.title, summary"
+)
+_UNKNOWN_BLOCKS = ("center", "legend", "hgroup", "dialog", "search", "optgroup")
+_CONTROLS = ("button", "option", "label", "textarea")
+_FALLBACKS = ("iframe", "noembed", "noframes", "rp", "datalist")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+def quote_admonitions(root: Node) -> None:
+    for box in root.select(_ADMONITION):
+        # The same class names also mark whole articles, and parts of an admonition.
+        if box.closest("blockquote") or box.select_one("h1, h2"):
+            continue
+        box.tag = "blockquote"
+        if (title := box.select_one(_ADMONITION_TITLE)) and not title.select_one("b, strong"):
+            title.wrap_children(Element("strong"))
+
+
+def simplify_structures(content: Node) -> None:
+    tags = ("dl", "ul", "ol", *_HEADINGS, *_UNKNOWN_BLOCKS, *_CONTROLS, *_FALLBACKS)
+    for element in list(content.iter_elements(tags, include_self=True)):
+        tag = element.tag
+        if tag == "dl":
+            _list_definitions(element)
+        elif tag in ("ul", "ol"):
+            _adopt_stray_list(element)
+        elif tag in _HEADINGS:
+            _close_heading(element)
+        elif tag in _UNKNOWN_BLOCKS:
+            element.tag = "div"
+        elif tag in _CONTROLS:
+            element.append(Text(" "))
+        else:
+            element.clear()
+
+
+def _list_definitions(definitions: Element) -> None:
+    """Each term becomes a list item that holds its definitions, so that nesting shows."""
+    parts = [child for child in definitions if isinstance(child, Element)]
+    if all(part.tag == "div" for part in parts):
+        for group in parts:
+            group.unwrap()
+    item = None
+    for part in definitions.children:
+        if isinstance(part, Element) and part.tag == "dt":
+            if part.has_class("sig"):
+                _mark_signature(part)
+            part.tag = "li"
+            item = part
+        elif item and isinstance(part, Element):
+            if part.tag == "dd":
+                part.tag = "div"
+            item.append(part)
+        elif item and part.text.strip():
+            item.append(part)
+    if item:
+        definitions.tag = "ul"
+
+
+def _mark_signature(term: Element) -> None:
+    """Sphinx sets an API's signature in a dozen spans and italics; it reads best as code."""
+    term.remove("a:has(> .viewcode-link)")
+    term.text = term.text.strip()
+    term.wrap_children(Element("code"))
+
+
+def _adopt_stray_list(inner: Element) -> None:
+    """A list directly inside a list is shown as part of the item before it."""
+    parent = inner.parent
+    if isinstance(parent, Element) and parent.tag in ("ul", "ol"):
+        before = inner.previous_sibling
+        if isinstance(before, Text) and not before.data.strip():
+            before = before.previous_sibling
+        if isinstance(before, Element) and before.tag == "li":
+            before.append(inner)
+
+
+def _close_heading(heading: Element) -> None:
+    """A heading that was never closed would put all that follows it on one line."""
+    if next(heading.iter_elements(("pre", "table", "ul", "ol")), None) is None:
+        return
+    title = Element(heading.tag)
+    heading.tag = "div"
+    for child in heading.children:
+        if isinstance(child, Element) and child.matches("p, pre, table, ul, ol, :has(pre, table)"):
+            break
+        title.append(child)
+    if title.text.strip():
+        heading.insert(0, title)
