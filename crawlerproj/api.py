@@ -36,9 +36,12 @@ class Crawl:
             return explain(view, Options.model_validate(run.options), absolute)
 
     def export(self, formats: str | Iterable[str] | None = None) -> list[Path]:
-        """Writes formats from the ledger, with no network. By default, those of the crawl."""
+        """Writes formats from the ledger, with no network. By default, those of the crawl.
+
+        The pages are those of the last run that ended, or else of the unfinished one.
+        """
         with Folder(self.folder, lock=True) as folder:
-            run = folder.runs.latest_with_pages()
+            run = folder.runs.latest_good() or folder.runs.latest_with_pages()
             if run is None:
                 raise UsageError(f"The crawl in {self.folder} has no pages to export.")
             options = Options.model_validate(run.options)

@@ -145,3 +145,4 @@ class Entry(NamedTuple):
     fate: Fate
     depth: int
     parent: str | None
+    laps: int = 0

@@ -30,7 +30,8 @@ def main() -> int:
         command += ["--out", "crawls/example", "--fresh"]
         print("$", shlex.join(command), flush=True)
         # Through this interpreter, so that its environment need not be activated.
-        status = subprocess.call([sys.executable, "-m", *command])
+        # -P, or a clone's source folder would shadow the installed package.
+        status = subprocess.call([sys.executable, "-P", "-m", *command])
         server.shutdown()
     return status
 

@@ -92,11 +92,11 @@ def test_backoff_grows_up_to_a_bound():
     [
         (" 7 ", 7),
         ("1.5", 1.5),
-        ("86400", 600),
+        ("86400", 86400),
         ("Thu, 01 Jan 1970 00:02:00 GMT", 20),
         ("Thu, 01 Jan 1970 00:01:00 GMT", 0),
         *((unreadable, 0) for unreadable in ("", "-5", "soon", "nan", "²")),
     ],
 )
-def test_retry_after_is_seconds_or_a_date_up_to_ten_minutes(header, seconds):
+def test_retry_after_is_seconds_or_a_date(header, seconds):
     assert retry_after(header, now=100) == seconds

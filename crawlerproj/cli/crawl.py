@@ -27,6 +27,6 @@ def crawl(arguments: Mapping[str, object], *, verbose: bool) -> int:
         run = run_here(arguments, settings)
     if run is None:
         return 130
-    with contextlib.suppress(BrokenPipeError):  # As after `| head`.
+    with contextlib.suppress(OSError):  # As after `| head`. The report has it all.
         print(run.summary, flush=True)
     return run.exit_status

@@ -4,13 +4,15 @@ import time
 
 from scrapy.http import Response
 
-from crawlerproj.engine.notices import announce_wait
+from crawlerproj.engine.line import Line
+from crawlerproj.engine.notices import announce_wait, logger
 from crawlerproj.engine.run import Run
 from crawlerproj.engine.wire import PAGE_FLAG, REDIRECT_STATUSES, header, location_of
 from crawlerproj.records import Fate, Lease, Outcome, Reason, failed, printable, skipped
 from crawlerproj.rules import media, retries
 
 _OVERLOADED = (429, 503)
+_TURNED_AWAY = 8  # Answers in a row.
 
 
 def fate_by_status(response: Response) -> Fate | None:
@@ -35,21 +37,36 @@ def try_again(run: Run, lease: Lease, fate: Fate | None, response: Response | No
     """Frees the request's slot, adapts the host's pace, and books a retry if one is due."""
     frontier, now = run.frontier, time.monotonic()
     frontier.returned(lease)
-    pace = frontier.lines[lease.host].pace
-    assert pace
-    asked, backoff = 0.0, retries.backoff(lease.tries)
+    line = frontier.lines[lease.host]
+    assert line.pace
+    again = bool(fate and retries.is_passing(fate)) and lease.tries <= run.options.retries
+    wait = retries.backoff(lease.tries)
     if response is None:
         if fate and fate.reason is Reason.CONNECTION and run.options.retries:
-            pace.unreached(lease.sent_at, now)
+            line.pace.unreached(lease.sent_at, now)
     elif response.status in _OVERLOADED:
-        pace.overloaded(lease.sent_at, now, rate_limited=response.status == 429)
+        rate_limited = response.status == 429
+        line.pace.overloaded(lease.sent_at, now, rate_limited=rate_limited)
         asked = retries.retry_after(header(response, "Retry-After"))
-        if now + asked > pace.ready_at + 1:
-            announce_wait(lease.host, asked, "Retry-After")
-        pace.pause(now + (asked or (backoff if response.status == 429 else 0)))
+        if asked > retries.MAX_RETRY_AFTER:
+            _turned_away(line, asked)
+            return False
+        if again or rate_limited:
+            if now + asked > line.pace.ready_at + 1:
+                announce_wait(lease.host, asked, "Retry-After")
+            line.pace.pause(now + (asked or wait * rate_limited))
     else:
-        pace.answered(response.meta.get("download_latency", now - lease.sent_at))
-    if not (fate and retries.is_passing(fate)) or lease.tries > run.options.retries:
-        return False
-    frontier.retry(lease, max(asked, backoff))
-    return True
+        line.turned_away = 0
+        line.pace.answered(response.meta.get("download_latency", now - lease.sent_at))
+    if again:
+        frontier.retry(lease, wait)
+    return again
+
+
+def _turned_away(line: Line, asked: float) -> None:
+    """One URL may ask for a wait that is too long. When all do, the host is left alone."""
+    line.turned_away += 1
+    if line.turned_away >= _TURNED_AWAY and not line.closed:
+        detail = f"not requested: the host asked for a wait of {asked:,.0f} s"
+        line.closed = failed(Reason.HTTP_ERROR, detail)
+        logger.warning("Leaving %s, which asks for a wait of %.0f s.", line.host, asked)

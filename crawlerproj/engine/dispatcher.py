@@ -14,6 +14,7 @@ from crawlerproj.records import Fate, Lease
 from crawlerproj.rules.pace import Pace
 from crawlerproj.urls import origin_of
 
+_CRAWL_DELAY = "its Crawl-delay, before each request; `robots` obeys it"
 _BATCH = 64
 _RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
 _MOST_BUFFERED_BYTES = 64 * 2**20
@@ -31,7 +32,7 @@ class Dispatcher:
         self._most_at_once = most_at_once
         self._busy: set[Line] = set()
         self._waiting_for_room: dict[Line, None] = {}
-        self._preparing: set[asyncio.Task[None]] = set()
+        self._preparing: set[asyncio.Task[Origin]] = set()
         frontier.on_stop(self._stop_preparing)
 
     async def leases(self) -> AsyncIterator[Lease]:
@@ -75,9 +76,10 @@ class Dispatcher:
                 self._prepare(line, origin_of(lease.url))
                 return None
             self._adopt_rules(line, origin)
-            if not (self._has_room(line, lease) and (origin.closed or self._is_ready(line))):
+            closed = origin.closed or line.closed
+            if not (self._has_room(line, lease) and (closed or self._is_ready(line))):
                 return None
-            refusal = origin.refusal(lease.url)
+            refusal = origin.refusal(lease.url) or closed
             if not refusal and self._requests_left() == 0:
                 self._give_up(line)
                 return None
@@ -166,14 +168,14 @@ class Dispatcher:
             line.pace.sent(origin.asked_at)
         if origin.rules and origin.rules.crawl_delay > line.pace.crawl_delay:
             line.pace.crawl_delay = origin.rules.crawl_delay
-            announce_wait(line.host, line.pace.crawl_delay, "its Crawl-delay, before each request")
+            announce_wait(line.host, line.pace.crawl_delay, _CRAWL_DELAY)
 
     def _prepare(self, line: Line, origin: str) -> None:
         if self._requests_left() == 0:
             self._give_up(line)
             return
 
-        def done(task: asyncio.Task[None]) -> None:
+        def done(task: asyncio.Task[Origin]) -> None:
             self._preparing.remove(task)
             line.preparing = False
             self._frontier.stir(line)

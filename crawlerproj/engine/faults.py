@@ -6,6 +6,7 @@ import ssl
 import aiohttp
 from scrapy.exceptions import IgnoreRequest
 
+from crawlerproj.engine.inflate import BrokenBody
 from crawlerproj.engine.resolver import AddressRefused
 from crawlerproj.records import Fate, Reason, describe, failed, printable, skipped
 
@@ -41,18 +42,20 @@ def _tls_cause(error: BaseException) -> str:
 
 
 def _connection_cause(error: BaseException) -> str:
-    # The client's own messages can quote the request, and with it a proxy's password.
+    # The client's own messages can quote the request or the reply, and secrets with them.
     match error:
         case aiohttp.ClientHttpProxyError():
             return f"the proxy answered {error.status}"
         case aiohttp.ClientResponseError():
-            return printable(f"malformed reply: {error.message}")
+            return "the reply is not valid HTTP"
+        case aiohttp.ClientProxyConnectionError():
+            return f"the proxy at {error.host}:{error.port} can't be reached"
         case aiohttp.ClientConnectorDNSError():
             return f"no address found for {error.host}"
         case aiohttp.ClientConnectorError():
             cause = os.strerror(error.errno) if error.errno else "Connection failed"
             return f"{error.host}:{error.port}: {cause}"
-        case aiohttp.ClientPayloadError():
+        case aiohttp.ClientPayloadError() | BrokenBody():
             return "the body broke off, or could not be decompressed"
         case aiohttp.ServerDisconnectedError():
             return "the server hung up"

@@ -13,11 +13,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from crawlerproj.engine.faults import Abandoned, TooLarge
+from crawlerproj.engine.inflate import ACCEPT_ENCODING, Inflater
 from crawlerproj.engine.run import run_of
 from crawlerproj.engine.wire import PAGE_FLAG, RAW_BYTES
 from crawlerproj.rules import media
 from crawlerproj.rules.addresses import literal_kind
 
+_NO_CONTENT = (204, 205)
 _HEADER_BYTES = 64 * 1024  # Content security policies outgrow the client's default of 8 KiB.
 
 
@@ -38,8 +40,8 @@ class HttpHandler(BaseDownloadHandler):
                 ttl_dns_cache=300,
                 keepalive_timeout=5,
             ),
-            # `unsafe` only admits cookies from hosts that are written as addresses.
-            cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
             timeout=aiohttp.ClientTimeout(total=None),
             max_line_size=_HEADER_BYTES,
             max_field_size=_HEADER_BYTES,
@@ -70,6 +72,7 @@ class HttpHandler(BaseDownloadHandler):
         url = yarl.URL(request.url, encoded=True)
         headers = {name.decode(): values[-1].decode() for name, values in request.headers.items()}
         proxy = self._proxy(request, headers.pop("Proxy-Authorization", None))
+        headers.setdefault("Accept-Encoding", ACCEPT_ENCODING)
         hostname = url.raw_host or ""
         # In these two cases the client doesn't ask the resolver.
         if proxy or literal_kind(hostname):
@@ -110,26 +113,35 @@ class HttpHandler(BaseDownloadHandler):
         if not 200 <= reply.status < 300:
             return b"", False
         if raw:
-            return await _read_past(reply, raw), False
-        content_type = reply.headers.get("Content-Type", "")
-        if not media.may_be_page(content_type):
+            return await _Body(reply, raw).read_past(raw), False
+        content_type, most = reply.headers.get("Content-Type", ""), self._options.max_bytes
+        if reply.status in _NO_CONTENT or not media.may_be_page(content_type):
             return b"", False
-        start = await _read_past(reply, media.SNIFFED_BYTES)
-        if not media.is_page(content_type, start):
+        body = _Body(reply, max(most, media.SNIFFED_BYTES))
+        if not media.is_page(content_type, await body.read_past(media.SNIFFED_BYTES)):
             return b"", False
-        most = self._options.max_bytes
         if "Content-Encoding" not in reply.headers and (reply.content_length or 0) > most:
             raise TooLarge(most)
-        body = await _read_past(reply, most, start)
-        if len(body) > most:
+        whole = await body.read_past(most)
+        if len(whole) > most:
             raise TooLarge(most)
-        return body, True
+        return whole, True
 
 
-async def _read_past(reply: aiohttp.ClientResponse, limit: int, start: bytes = b"") -> bytes:
-    """Reads to the end, or until there is more than `limit`. The client inflates as we read."""
-    chunks, size = [start], len(start)
-    while size <= limit and (chunk := await reply.content.readany()):
-        chunks.append(chunk)
-        size += len(chunk)
-    return b"".join(chunks)
+class _Body:
+    def __init__(self, reply: aiohttp.ClientResponse, limit: int) -> None:
+        self._stream = reply.content
+        self._inflater = Inflater(",".join(reply.headers.getall("Content-Encoding", ())), limit)
+        self._chunks: list[bytes] = []
+        self._size = 0
+
+    async def read_past(self, size: int) -> bytes:
+        """All that has been read, once that is the whole body or more than `size` bytes."""
+        while self._size <= size:
+            chunk = await self._stream.readany()
+            if not chunk:
+                self._inflater.finish()
+                break
+            self._chunks.append(self._inflater.feed(chunk))
+            self._size += len(self._chunks[-1])
+        return b"".join(self._chunks)

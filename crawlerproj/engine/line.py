@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections import deque
 from collections.abc import Iterable
 
-from crawlerproj.records import Lease
+from crawlerproj.records import Fate, Lease
 from crawlerproj.rules.pace import Pace
 
 
@@ -26,6 +26,8 @@ class Line:
         self.arrived: dict[Lease, asyncio.Future[bool]] = {}
         self.settling: Lease | None = None
         self.more = True  # The ledger may hold more.
+        self.turned_away = 0  # Answers in a row that asked for too long a wait.
+        self.closed: Fate | None = None  # Once the host is given up, the fate of its other URLs.
         self.preparing = False
         self.timer: asyncio.TimerHandle | None = None
 

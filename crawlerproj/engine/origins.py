@@ -46,12 +46,12 @@ class Origins:
         known = self._known.get(origin)
         return known if known and time.monotonic() < known.expires else None
 
-    async def load(self, origin: str) -> None:
+    async def load(self, origin: str) -> Origin:
         try:
             kind = await self._resolver.check(hostname_of(host_of(origin + "/")))
         except AddressRefused as error:
             self._known[origin] = Origin(closed=fate_of(error))
-            return
+            return self._known[origin]
         known = Origin(public=kind is Kind.PUBLIC)
         if self._options.robots:
             answer = await self._robots(origin)
@@ -64,6 +64,7 @@ class Origins:
             else:
                 known.rules, known.expires = answer, known.asked_at + _RULES_LAST
         self._known[origin] = known
+        return known
 
     async def _robots(self, origin: str) -> robots.Robots | Fate:
         tries = 0
@@ -74,13 +75,13 @@ class Origins:
             except Exception as error:
                 fate = fate_of(error)
                 passing, wait = retries.is_passing(fate), 0.0
-                fate = fate._replace(detail=f"robots.txt: {fate.detail or fate.reason}")
+                fate = fate._replace(detail=f"{fate.detail} on asking for robots.txt".lstrip())
             else:
                 if not robots.forbids_everything(response.status):
                     return robots.Robots(response.body)  # Empty unless the status is 2xx.
                 fate, passing = robots.unavailable(response.status), True
                 wait = retries.retry_after(header(response, "Retry-After"))
-            if not passing or tries > self._options.retries:
+            if not passing or tries > self._options.retries or wait > retries.MAX_RETRY_AFTER:
                 return fate
             announce_wait(host_of(origin + "/"), wait, "Retry-After")
             await asyncio.sleep(max(wait, retries.backoff(tries)))

@@ -19,14 +19,14 @@ from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Link, Reason, Visit, describe
 from crawlerproj.results.ending import Ending
-from crawlerproj.results.explain import scope_for
+from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.results.finale import Finale
 from crawlerproj.results.opening import folder_for, open_run
 from crawlerproj.results.summary import summarize
-from crawlerproj.rules.verdict import exit_status
+from crawlerproj.rules.verdict import exit_status, is_loss
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
-from crawlerproj.urls import PageKeys
+from crawlerproj.urls import PageKeys, origin_of
 
 _TICK = 0.1  # Seconds between commits, and so the most settled work that a kill can undo.
 _SEEDS_AT_ONCE = 1000
@@ -52,8 +52,8 @@ class Run:
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
         self.frontier = Frontier(self.ledger, options, self.tally)
         most_at_once = crawler.settings.getint("CONCURRENT_REQUESTS") or 1 << 30
-        origins = Origins(crawler, options, self.resolver)
-        self.dispatcher = Dispatcher(self.frontier, origins, options, most_at_once)
+        self.origins = Origins(crawler, options, self.resolver)
+        self.dispatcher = Dispatcher(self.frontier, self.origins, options, most_at_once)
         self.formats: list[Format] = []  # Each format's pipeline adds its own.
         # Each page's visit, and its record as JSON before any pipeline saw it.
         self.in_pipelines: dict[Lease, tuple[Visit, bytes]] = {}
@@ -79,7 +79,10 @@ class Run:
         for at in range(0, len(seeds), _SEEDS_AT_ONCE):
             links = [Link(url, self.keys(url)) for url in seeds[at : at + _SEEDS_AT_ONCE]]
             await self.frontier.add(links, Source(depth=0))
-        for host in await self.ledger.queued_hosts():
+        hosts = await self.ledger.queued_hosts()
+        if self.resumed and len(hosts) == 1:
+            await self._check_still_there(hosts[0])
+        for host in hosts:
             self.frontier.stir(self.frontier.line(host))
         await self.ledger.commit(self.seconds)
         if self.frontier.pages_wanted == 0:
@@ -121,6 +124,13 @@ class Run:
             finale = Finale(self.folder, info, self.options, self.formats)
             self.ending = finale.conclude(interrupted=interrupted, error=self._error)
         self.summary = summarize(self.ending, self.options, self.folder.path, self.seconds)
+
+    async def _check_still_there(self, host: str) -> None:
+        """A resume with the network or the site down must not spend the queue on failures."""
+        if url := self.view.answered_url(host):
+            closed = (await self.origins.load(origin_of(url))).closed
+            if closed and is_loss(closed) and not self.frontier.stopped:
+                raise CrawlError(f"{host} can't be crawled just now: {in_words(closed)}.")
 
     async def _keep_time(self) -> None:
         engine, max_time = self._crawler.engine, self.options.max_time

@@ -22,6 +22,11 @@ class Tally:
     def queued(self, count: int) -> None:
         self.outcomes[Outcome.QUEUED] += count
 
+    def bounced(self, count: int) -> None:
+        """One URL redirected, and so many that had redirected were queued again."""
+        self.outcomes[Outcome.QUEUED] += count - 1
+        self.outcomes[Outcome.REDIRECTED] -= count - 1
+
     def settled(self, fate: Fate) -> None:
         self.outcomes[fate.outcome] += 1
         reason = f"/{fate.reason}" if fate.reason else ""

@@ -1,5 +1,6 @@
 """What our Scrapy requests carry, and what their responses say."""
 
+import re
 import string
 from typing import Any
 from urllib.parse import quote
@@ -15,6 +16,7 @@ RAW_BYTES = "crawlerproj_raw_bytes"  # Asks for about so much of any body, page 
 PAGE_FLAG = "page"
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+_INSTANT_REFRESH = re.compile(rb"""\s*[01]\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
 
 
 def request_for(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
@@ -33,7 +35,11 @@ def header(response: Response, name: str) -> str:
 
 def location_of(response: Response) -> str | None:
     """Where a redirect leads, if that is a web URL."""
-    if response.status not in REDIRECT_STATUSES or not (raw := response.headers.get("Location")):
-        return None
+    raw = None
+    if response.status in REDIRECT_STATUSES:
+        raw = response.headers.get("Location")
+    elif response.status == 200 and (refresh := response.headers.get("Refresh")):
+        raw = match[1] if (match := _INSTANT_REFRESH.match(refresh)) else None
     # Servers send raw bytes here, in whatever encoding they expect back.
-    return Base(response.url).resolve(quote(raw, safe=string.printable))
+    target = Base(response.url).resolve(quote(raw, safe=string.printable)) if raw else None
+    return None if response.status == 200 and target == response.url else target

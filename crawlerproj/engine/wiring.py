@@ -25,7 +25,8 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     },
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "crawlerproj.middlewares.identity.IdentityMiddleware": 390,
-        # The ledger, the dispatcher and the download handler do these jobs.
+        "crawlerproj.middlewares.cookies.CookieMiddleware": 700,
+        # The ledger, the dispatcher, the download handler and those two do these jobs.
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
         "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
         "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,

@@ -18,6 +18,7 @@ class Ending:
     requests: int = 0
     unmatched: list[dict[str, str]] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    earlier_files: list[str] = field(default_factory=list)
 
     @property
     def outcomes(self) -> Counter[Outcome]:

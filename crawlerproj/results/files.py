@@ -25,13 +25,19 @@ def write_formats(folder: Folder, pages: Pages, formats: Collection[Format]) -> 
             _replace(folder, name, content)
 
 
-def remove_stale(
-    folder: Folder, pages: Pages, formats: Collection[Format], keep: Iterable[str]
-) -> None:
-    """Removes what an earlier run wrote and this one didn't, which would pass for current."""
-    stale = set(folder.own_files())
-    stale.difference_update(keep, _names(pages, formats))
-    folder.remove(stale)
+def remove_gone(folder: Folder, pages: Pages, formats: Iterable[Format]) -> None:
+    """From a format with a file for each page, removes the pages that only earlier runs had."""
+    for form in formats:
+        if form.path.endswith("/"):
+            gone = {name for name in folder.own_files() if name.startswith(form.path)}
+            gone.difference_update(form.names(pages))
+            folder.remove(gone)
+
+
+def earlier_files(folder: Folder, written: Collection[str]) -> list[str]:
+    """The formats that an earlier run wrote and this one didn't, which could pass for current."""
+    ours = {"".join(name.partition("/")[:2]) for name in folder.own_files()}
+    return sorted(name for name in ours.difference(written) if (folder.path / name).exists())
 
 
 def _names(pages: Pages, formats: Iterable[Format]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from crawlerproj.formats import Format
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
 from crawlerproj.results.ending import Ending
-from crawlerproj.results.files import remove_stale, write_formats
+from crawlerproj.results.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.pages import StoredPages
 from crawlerproj.results.report import REPORT, STATUS, write_report, write_status
 from crawlerproj.rules.verdict import verdict_of
@@ -41,11 +41,12 @@ class Finale:
         if ending.outcomes[Outcome.COLLECTED] and not (interrupted and folder.runs.latest_good()):
             pages = StoredPages(view, self._options)
             write_formats(folder, pages, self._formats)
-            remove_stale(folder, pages, self._formats, keep=(REPORT, STATUS))
+            remove_gone(folder, pages, self._formats)
             ending.files += (form.path for form in self._formats)
         write_status(folder, view.entries())
         write_report(folder, self._run, ending)
         ending.files += (STATUS, REPORT)
+        ending.earlier_files = earlier_files(folder, ending.files)
         if not interrupted:
             folder.runs.end(self._run.id, ending.verdict)
         return ending

@@ -47,6 +47,10 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
     if ending.files:
         lines.append(f"Files in {folder}:")
         lines += (f"  {name:<12} {_size(folder / name)}".rstrip() for name in ending.files)
+    if ending.earlier_files:
+        lines.append(
+            f"From an earlier run, and left as they were: {', '.join(ending.earlier_files)}"
+        )
     return "\n".join(lines)
 
 
@@ -59,7 +63,7 @@ def _why_nothing(ending: Ending, options: Options, outcomes: Counter[Outcome]) -
             yield f"`{reason}` ({rule}) kept links out."
     stopped = [entry for fate, entry in ending.examples.items() if fate.reason and not entry.depth]
     for entry in stopped[:_LISTED]:
-        yield f"{entry.url} was {in_words(entry.fate)}."
+        yield f"{entry.url} {in_words(entry.fate)}."
 
 
 def _left_out(ending: Ending) -> Iterator[str]:
@@ -79,7 +83,7 @@ def _label(fate: Fate, reason: Reason) -> str:
         return f"{reason}: dead link ({fate.status})"
     if was_unavailable(fate):
         return f"{reason}: {fate.detail}"
-    status = f" ({fate.status})" if reason is Reason.HTTP_ERROR else ""
+    status = f" ({fate.status})" if reason is Reason.HTTP_ERROR and fate.status else ""
     return f"{reason}: {reason.meaning}{status}"
 
 

@@ -25,10 +25,10 @@ def retry_after(header: str, now: float | None = None) -> float:
     """The seconds that a `Retry-After` header asks for; 0 if it can't be read."""
     text = header.strip()
     if text.isascii() and text.replace(".", "", 1).isdigit():
-        return min(float(text), MAX_RETRY_AFTER)
+        return float(text)
     try:
         date = parsedate_tz(text)
         seconds = mktime_tz(date) - (time.time() if now is None else now) if date else 0.0
     except (ValueError, OverflowError):
         return 0.0
-    return min(max(seconds, 0.0), MAX_RETRY_AFTER)
+    return max(seconds, 0.0)

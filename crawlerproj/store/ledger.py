@@ -14,6 +14,7 @@ from crawlerproj.store.database import Database
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import host_of, natural_key
 
+_FETCHES_A_COMMIT = 16  # On a fast site the clock alone would leave many to a kill.
 _QUEUED = Fate(Outcome.QUEUED)
 _LEASES = """
     SELECT u.id, u.url, u.key, u.host, u.depth, u.place, p.url, u.requested_url, u.hops, u.laps
@@ -59,6 +60,7 @@ class Ledger:
         self._pack = Packer().pack
         self._view = RunView(database, run)
         (last,) = database.row("SELECT max(place) FROM urls WHERE run = ?", run)
+        self._fetches = itertools.count(1)
         self._places = itertools.count((last or 0) + 1)
 
     async def add(self, links: Sequence[Link], source: Source) -> Added:
@@ -102,6 +104,8 @@ class Ledger:
 
     async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
         """Ends a lease, together with its page."""
+        if lease.tries and next(self._fetches) % _FETCHES_A_COMMIT == 0:
+            self._db.commit()
         if page:
             original = None if page.original == page.record else self._pack(page.original)
             self._db.write(
@@ -115,14 +119,34 @@ class Ledger:
             *(*fate, int(lease.tries > 0), lease.id),
         )
 
-    async def bounce(self, lease: Lease, fate: Fate, entry: int, url: str, source: Source) -> None:
-        """Ends a lease that redirects back to a fetched page, and queues that again at `url`."""
+    async def bounce(
+        self, lease: Lease, fate: Fate, entry: int, url: str, source: Source
+    ) -> list[tuple[str, int]]:
+        """Ends a lease that redirects back to a fetched page, and queues that again at `url`.
+
+        Other pages that were sent the same way get a second chance too. Gives the host and the
+        depth of all that it queued.
+        """
         await self.finish(lease, fate)
+        self._db.write("UPDATE urls SET laps = ? WHERE id = ?", source.laps, lease.id)
         self._db.write(
-            """UPDATE urls SET url = ?, outcome = 'queued', detail = '', status = NULL, place = ?,
-                               requested_url = ?, hops = ?, laps = ? WHERE id = ?""",
-            *(url, next(self._places), source.requested_url, source.hops, source.laps, entry),
+            "UPDATE urls SET url = ?, requested_url = ?, hops = ? WHERE id = ?",
+            *(url, source.requested_url, source.hops, entry),
         )
+        again = list(
+            self._db.rows(
+                """SELECT id, host, depth FROM urls WHERE id = ?
+                   UNION SELECT id, host, depth FROM urls
+                   WHERE run = ? AND outcome = 'redirected' AND detail = ? AND laps = 0""",
+                *(entry, self._run, lease.url),
+            )
+        )
+        self._db.write_many(
+            """UPDATE urls SET outcome = 'queued', detail = '', status = NULL, place = ?, laps = ?
+               WHERE id = ?""",
+            [(next(self._places), source.laps, row) for row, _, _ in again],
+        )
+        return [(host, depth) for _, host, depth in again]
 
     async def find(self, key: str) -> Entry | None:
         return self._view.find(key)

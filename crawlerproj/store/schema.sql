@@ -27,6 +27,7 @@ CREATE TABLE urls (
     fetches INTEGER NOT NULL DEFAULT 0  -- retries aside
 );
 CREATE UNIQUE INDEX urls_by_key ON urls (run, key);
+CREATE INDEX redirects ON urls (run, detail) WHERE outcome = 'redirected';
 CREATE INDEX queue ON urls (run, host, depth, place) WHERE outcome = 'queued' AND leased = 0;
 
 -- Blobs are compressed with zstd.

@@ -11,7 +11,7 @@ from crawlerproj.store.codec import Packer, to_fate
 from crawlerproj.store.database import Database
 
 _ENTRIES = """
-    SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth, p.url
+    SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth, p.url, u.laps
     FROM urls u LEFT JOIN urls p ON p.id = u.parent
 """
 _BATCH = 64
@@ -66,6 +66,11 @@ class RunView:
         )
         return (url for (url,) in rows)
 
+    def answered_url(self, host: str) -> str | None:
+        sql = "SELECT url FROM urls WHERE +run = ? AND host = ? AND status IS NOT NULL LIMIT 1"
+        row = self._db.row(sql, self.run, host)
+        return row[0] if row else None
+
     def page_count(self) -> int:
         return int(self._db.row("SELECT count(*) FROM pages WHERE run = ?", self.run)[0])
 
@@ -106,5 +111,5 @@ class RunView:
 
 
 def _entry(row: Any) -> Entry:
-    entry, url, outcome, reason, detail, status, depth, parent = row
-    return Entry(entry, url, to_fate(outcome, reason, detail, status), depth, parent)
+    entry, url, outcome, reason, detail, status, *rest = row
+    return Entry(entry, url, to_fate(outcome, reason, detail, status), *rest)

@@ -17,8 +17,9 @@ class Command(crawl.Command):
             return
         assert self.crawler_process
         assert self.settings is not None
+        crawler = self._create_crawler("site")
         try:
-            run = run_crawler(self.crawler_process, self._create_crawler("site"), opts.spargs)
+            run = run_crawler(self.crawler_process, crawler, opts.spargs)
         except CrawlError as error:
             logger.error("%s", error)
             if self.settings["LOG_FILE"] or not self.settings.getbool("LOG_ENABLED"):
@@ -26,3 +27,6 @@ class Command(crawl.Command):
             self.exitcode = error.exit_status
         else:
             self.exitcode = run.exit_status if run else 130
+            if run and any("feedexport/failed_count" in name for name in crawler.stats.get_stats()):
+                logger.error("A feed could not be written. The crawl's own folder is not affected.")
+                self.exitcode = self.exitcode or 1
