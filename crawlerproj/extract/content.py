@@ -1,19 +1,104 @@
 """Chooses the part of a page that is its content."""
 
-from turbohtml import Document, Node
+from turbohtml import Document, Element, Node
+
+from crawlerproj.extract import chrome, narrowing, teasers
+from crawlerproj.extract.blocks import has_text, lineage, measure, remove_unless_all, size_of
+from crawlerproj.extract.kinds import Kind, kind_of
 
 _UNSEEN = "script, style, template, svg"
-_CHROME = "nav, footer, [role=navigation], [role=banner], [role=contentinfo], [role=search]"
+_CONTROLS = ("select", "textarea", "iframe", "object")
+_SPOKEN_ONLY = ".sr-only, .visually-hidden, .screen-reader-text"
+_MANUAL_LANDMARKS = (
+    "nav, footer, body > header, [role=navigation], [role=search], [role=banner], "
+    "[role=contentinfo], .navheader, .navfooter, .table-tabs"
+)
+_LEAST_MAIN = 0.25  # Of the page's text. A smaller <main> may be misplaced, or be empty.
+_MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
 
 
 def main_content(document: Document) -> Node:
     """Changes the document."""
-    body = document.select_one("body") or document
-    body.remove(_UNSEEN)
-    main = body.select_one("main, [role=main]")
-    return (main if main and main.text.strip() else body).remove(_CHROME)
+    kind = kind_of(document)
+    body = next(document.iter_elements("body"), None)
+    if body is None:
+        return full_content(document)
+    if kind is Kind.MANUAL and (manual := _manual_content(body)):
+        return manual
+    _remove_unread(body)
+    headline = _headline(document, body)
+    content = _choose(body, headline, kind)
+    if headline and not any(map(has_text, content.iter_elements("h1"))):
+        content.insert(0, headline)
+    return content
 
 
 def full_content(root: Node) -> Node:
     """All that a visitor could read. Changes the tree."""
     return (root.select_one("body") or root).remove(_UNSEEN)
+
+
+def _manual_content(body: Element) -> Element | None:
+    """A documentation generator marks its content exactly, so nothing is measured or guessed."""
+    root = body.select_one("main, [role=main]")
+    if root is None and (section := body.select_one("div.section[id], section[id]")):
+        root = section.parent if isinstance(section.parent, Element) else None
+    if root is None and body.select_one(".navheader, .navfooter"):
+        root = body
+    if root is None or not has_text(root.remove(_UNSEEN)):
+        return None
+    if landmarks := root.select(_MANUAL_LANDMARKS):
+        chrome.remove_landmarks(root, landmarks, lineage(root.iter_elements("h1")))
+    return root
+
+
+def _remove_unread(body: Element) -> None:
+    for element in list(body.iter_elements(("script", "style", "template"))):
+        element.extract()
+    remove_unless_all(body, list(body.iter_elements(("svg", *_CONTROLS))))
+    # Where scripts build the page, <noscript> may hold all that there is to read.
+    fallbacks = list(body.iter_elements("noscript"))
+    size = sum(size_of(element) for element in fallbacks if not element.closest("noscript *"))
+    if not size or 2 * size < size_of(body):
+        remove_unless_all(body, fallbacks)
+
+
+def _headline(document: Document, body: Element) -> Element | None:
+    """The page's own h1, as against one that holds the site's name."""
+    headings = list(body.iter_elements("h1"))[:_MOST_RIVALS]
+    title = next(document.iter_elements("title"), None)
+    named = " ".join(title.text.lower().split()) if title else ""
+
+    def rank(heading: Element) -> tuple[bool, bool, bool]:
+        return (
+            bool(heading.closest("main, article, [role=main]")),
+            not (heading.select_one("a") or heading.closest("a, header, nav, footer, aside")),
+            " ".join(heading.text.lower().split()) in named,
+        )
+
+    return max(filter(has_text, headings), key=rank, default=None)
+
+
+def _choose(body: Element, headline: Element | None, kind: Kind) -> Element:
+    mains = body.select("main, [role=main]")[:_MOST_RIVALS]
+    main = max(filter(has_text, mains), key=size_of, default=None)
+    kept = lineage(anchor for anchor in (headline, main) if anchor)
+    root = main if main and size_of(main) >= _LEAST_MAIN * size_of(body) else body
+    chrome.remove_landmarks(root, list(root.iter_elements(("nav", "footer", "dialog"))), kept)
+    spoken = root.select(_SPOKEN_ONLY)
+    remove_unless_all(root, [e for e in spoken if e not in kept and not e.closest("pre, code")])
+
+    page = measure(root)
+    discussion = kind is Kind.DISCUSSION
+    chrome.remove_chrome(page, kept, discussion=discussion)
+    if posts := narrowing.posts_of(page, discussion=discussion):
+        return Element("div", children=[post.element for post in posts])
+    code = lineage(root.iter_elements("pre"))
+    kept |= code
+    teasers.remove_teaser_sections(page, kept)
+    core = narrowing.core_of(page, code)
+    teasers.remove_cards(core, kept, product=kind is Kind.PRODUCT)
+    teasers.remove_copies(core, kept)
+    if core.tag not in ("body", "main", "article", "section"):
+        core.element.tag = "div"  # A cell or a list item means nothing without its parent.
+    return core.element
