@@ -1,6 +1,8 @@
 """Reduces highlighted code, whatever marked it up, to a <pre> of text that names its language."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from itertools import groupby, islice
 
 from turbohtml import Element, Node, Text
@@ -11,11 +13,11 @@ _GUTTER = (
     "[class*=LineNumber], [aria-hidden=true]"
 )
 _NOT_CODE = "button, script, style, svg, template, [hidden], [role=button], .copybtn, .ttc"
-_LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre", "dt", "dd", "h1", "h2", "h3", "h4"})
-_LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line)(?:\s|$)")
-# Most blocks are plain spans. A search of their HTML tells so faster than selectors can.
-_INTRICATE = re.compile(
-    r'<(?!/|(?:span|code|a|em|b|i|strong)[ >])|[lL]ine|gutter|hidden|role=|copybtn|"(?:lnt?|giallo)\b'
+_LINE = "div, p, li, tr, pre, dt, dd, h1, h2, h3, h4, .line, .code-line, .token-line, .cm-line"
+# A quick test for any of the above. Most blocks are only coloured spans.
+_INTRICATE = (
+    ":not(span, code, a, em, b, i, strong), [class*=line i], [class*=ln], .gutter, .copybtn,"
+    "[hidden], [aria-hidden], [role]"
 )
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _CODE_WITHOUT_PRE = "div:is(.cm-content, .CodeMirror-code), div.fragment:has(> .line)"
@@ -51,13 +53,18 @@ def flatten_code_blocks(root: Node) -> None:
     for code in root.select("code[style], code[class*=language-], code:has(> br)"):
         if _is_block(code):
             code.wrap(Element("pre"))
+    named_by = cache(_language_named_by)  # Blocks share their wrappers.
     for pre in root.select("pre:not(pre *)"):
-        language = _language_of(pre)
+        language = _language_of(pre, named_by)
         text = _text_of(pre).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
         pre.text = text.strip("\n").rstrip()
         pre.attrs["class"] = f"language-{language}" if language else ""
         if not text.strip():
             pre.tag = "div"
+    # A quote around nothing but code is an old way to indent it.
+    for pre in root.select("blockquote > pre:only-child"):
+        if isinstance(quote := pre.parent, Element) and quote.text.strip() == pre.text.strip():
+            quote.tag = "div"
 
 
 def tidy_inline_code(content: Node) -> None:
@@ -80,10 +87,14 @@ def tidy_inline_code(content: Node) -> None:
 def _turn_links_outward(code: Element) -> None:
     """A link can hold code in Markdown, but code can't hold a link."""
     pieces: list[Element] = []
+    linked = {None, code.closest("a[href]")}
     texts = [node for node in code.descendants if isinstance(node, Text)]
     for link, run in groupby(texts, lambda text: text.parent and text.parent.closest("a[href]")):
         piece = Element("code", children=[Text("".join(text.data for text in run))])
-        pieces.append(Element("a", {"href": link.attr("href")}, [piece]) if link else piece)
+        if link and link not in linked:
+            piece = Element("a", {"href": link.attr("href")}, [piece])
+            linked.add(link)
+        pieces.append(piece)
     code.clear()
     code.tag = "span"
     code.extend(pieces)
@@ -122,17 +133,19 @@ def _drop_gutter_column(table: Element) -> None:
 
 
 def _text_of(block: Element) -> str:
-    if not _INTRICATE.search(block.inner_html):
+    if not block.select_one(_INTRICATE):
         return block.text
     block.remove(_NOT_CODE)
     for gutter in block.select(_GUTTER):
-        if (text := gutter.text).strip(" \n") and _NUMBERS.fullmatch(text):
+        if not (text := gutter.text).isspace() and _NUMBERS.fullmatch(text):
             gutter.extract()
+    block.strip_tags(f":not(br, {_LINE})")
+    block.normalize()
     return _lines_of(block)
 
 
 def _lines_of(block: Element) -> str:
-    """The text, with a line break wherever markup makes one."""
+    """The text of a block in which every element left is a line or a <br>."""
     parts = ["\n"]
     owed = False  # A line's element has ended, and no newline has followed it yet.
     pending: list[Node | int] = list(reversed(block.children))
@@ -145,33 +158,35 @@ def _lines_of(block: Element) -> str:
         elif isinstance(node, Text) and (text := node.data):
             parts.append("\n" + text if owed and text[0] != "\n" else text)
             owed = False
-        elif isinstance(node, Element):
-            if node.tag == "br":
+        elif isinstance(node, Element) and node.tag == "br":
+            # Prism's React renderer fills an empty line with a newline, and then breaks it too.
+            if not (pending and pending[-1] == len(parts) - 1 and parts[-1] == "\n"):
                 parts.append("\n")
-                owed = False
-                continue
-            if node.tag in _LINE_TAGS or _LINE_CLASS.search(node.attr("class") or ""):
-                if owed or (node.tag in _LINE_TAGS and not parts[-1].endswith("\n")):
-                    parts.append("\n")
-                owed = False
-                pending.append(len(parts))
-            pending += reversed(node.children)
+            owed = False
+        elif isinstance(node, Element):
+            if owed or (node.tag != "span" and not parts[-1].endswith("\n")):
+                parts.append("\n")
+            owed = False
+            pending += (len(parts), *reversed(node.children))
     return "".join(parts[1:])
 
 
-def _language_of(pre: Element) -> str:
-    code = next(pre.iter_elements("code"), None)
-    own = (code, pre) if code else (pre,)
-    for element in (*own, *islice(pre.ancestors, _WRAPPERS)):
-        if not isinstance(element, Element) or element.tag == "body":
+def _language_of(pre: Element, named_by: Callable[[Element], str | None]) -> str:
+    name = None
+    for element in (*islice(pre.iter_elements("code"), 1), pre):
+        bare = _BARE_LANGUAGES.intersection((element.attr("class") or "").lower().split())
+        name = name or named_by(element) or min(bare, default=None) or element.attr("lang")
+    for wrapper in islice(pre.ancestors, _WRAPPERS):
+        if name or not isinstance(wrapper, Element) or wrapper.tag == "body":
             break
-        classes = element.attr("class") or ""
-        name = element.attr("data-language") or element.attr("data-lang")
-        if not name and (match := _LANGUAGE_CLASS.search(classes)):
-            name = match[1]
-        if not name and element in own:
-            bare = (word for word in classes.lower().split() if word in _BARE_LANGUAGES)
-            name = next(bare, None) or element.attr("lang")
-        if name and _LANGUAGE_NAME.fullmatch(name):
-            return "" if name.lower() in _NOT_LANGUAGES else name.lower()
+        name = named_by(wrapper)
+    if name and _LANGUAGE_NAME.fullmatch(name) and name.lower() not in _NOT_LANGUAGES:
+        return name.lower()
     return ""
+
+
+def _language_named_by(element: Element) -> str | None:
+    if name := element.attr("data-language") or element.attr("data-lang"):
+        return name
+    match = _LANGUAGE_CLASS.search(element.attr("class") or "")
+    return match[1] if match else None

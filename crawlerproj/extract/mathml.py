@@ -1,6 +1,6 @@
 """Writes MathML as TeX, for formulas that come without their source."""
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 _FORMS = {
     "mfrac": r"\frac{{{0}}}{{{1}}}",
@@ -14,6 +14,7 @@ _FORMS = {
 }
 _LISTS = {  # What opens, separates and closes any number of parts.
     "msqrt": (r"\sqrt{", " ", "}"),
+    "mtext": (r"\text{", " ", "}"),
     "mfenced": ("(", ", ", ")"),
     "mtable": (r"\begin{matrix} ", r" \\ ", r" \end{matrix}"),
     "mtr": ("", " & ", ""),
@@ -28,18 +29,22 @@ def tex_of(formula: Element) -> str:
     written: dict[Element, str] = {}
     # Children come before their parents, so no depth of nesting needs recursion.
     for element in reversed(list(formula.iter_elements(include_self=True))):
-        parts = [written.pop(child) for child in element if isinstance(child, Element)]
-        written[element] = _write(element, parts)
+        parts = [
+            written.pop(child) if isinstance(child, Element) else _write_text(child)
+            for child in element
+            if isinstance(child, Element) or (isinstance(child, Text) and child.data.strip())
+        ]
+        written[element] = _write(element.tag, parts)
     return written[formula]
 
 
-def _write(element: Element, parts: list[str]) -> str:
-    tag = element.tag
+def _write_text(text: Text) -> str:
+    return text.data.strip().translate(_SYMBOLS)
+
+
+def _write(tag: str, parts: list[str]) -> str:
     if tag in _SILENT:
         return ""
-    if not parts:
-        text = element.text.strip().translate(_SYMBOLS)
-        return rf"\text{{{text}}}" if tag == "mtext" and text else text
     if tag in _FORMS and len(parts) == (3 if "{2}" in _FORMS[tag] else 2):
         return _FORMS[tag].format(*parts)
     start, separator, end = _LISTS.get(tag, ("", " ", ""))

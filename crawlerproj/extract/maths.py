@@ -26,6 +26,8 @@ _LOOKS_LIKE_MARKUP = re.compile(r"<(?=[^\s=])|\](?=[(\[])|&(?=#?\w+;)")
 
 
 def reduce_formulas(root: Node) -> None:
+    for namesake in list(root.iter_elements(FORMULA)):
+        namesake.tag = "span"
     typeset_later = False
     sources = []
     for script in root.iter_elements("script"):

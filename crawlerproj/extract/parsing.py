@@ -1,19 +1,25 @@
 """Bytes to a tree, within limits that bound the time and memory of all later steps."""
 
+import re
+
 import turbohtml
 from turbohtml import Document, Element, Node
 
-MOST_TAGS = 2_000_000
+MOST_TAGS = 1_500_000
 MOST_ELEMENTS = 1_000_000
 MOST_LINKS = 400_000
 MOST_ATTRIBUTE_CHARACTERS = 64_000_000
+MOST_ATTRIBUTES = 1_000  # Of one element.
+LONGEST_CLASS = 10_000
 # Browsers show pages whose tags are never closed, so depth alone fails none. Only the amount of
 # deep content does, since a step may visit that content once for each of its ancestors.
 DEEP = 128
 MOST_DEEP_ELEMENTS = 10_000
 MOST_DEEP_CHARACTERS = 1_000_000
 
-_FIRST_LOOK = 100_000  # Tags. The start of a larger page is checked before the rest is parsed.
+_STEP = 125_000  # Tags.
+_ONE_STEP = re.compile(rb"(?:[^<]*+<){%d}+" % _STEP)
+_TEMPLATE_INITIAL = re.compile(rb"[tT](?<=[<\0/].)(?i:(?=\0?e\0?m\0?p\0?l))")
 _AT_DEPTH = "/*" * DEEP
 _LINKS = ("a", "area", "frame", "iframe", "img")
 # The parser reopens these in each block until they are closed, with all their attributes.
@@ -28,15 +34,13 @@ def parse(data: bytes, charset: str | None, url: str = "") -> Document:
     """Raises PageTooComplex. The page's URL counts, as each relative link repeats it."""
     tags = data.count(b"<")
     _check(tags, MOST_TAGS, "tags")
-    if tags > _FIRST_LOOK:
-        _check_depth(_parse(data[: len(data) // 32], charset))
+    if tags > _STEP:
+        _check_in_steps(data, charset)
     document = _parse(data, charset)
-    elements = _count(document, "//*")
-    _check(elements, MOST_ELEMENTS, "elements")
-    if elements > DEEP:
-        _check_depth(document)
+    elements = _check_tree(document)
     if elements * (len(data) + len(url)) > MOST_ATTRIBUTE_CHARACTERS * 8:
         _check_links_and_attributes(document, url)
+        _check_ancestors(document)
     return document
 
 
@@ -58,6 +62,24 @@ def _count(root: Node, path: str) -> int:
     return int(count)
 
 
+def _check_in_steps(data: bytes, charset: str | None) -> None:
+    """One tag can make 17 elements and the parser can't be stopped, so try ever longer starts."""
+    data = _TEMPLATE_INITIAL.sub(b"x", data)  # What a <template> holds would go uncounted.
+    end = 0
+    while step := _ONE_STEP.match(data, end):
+        end = step.end()
+        _check_tree(_parse(data[:end], charset))
+
+
+def _check_tree(document: Document) -> int:
+    """Returns the number of elements."""
+    elements = _count(document, "/descendant::*")
+    _check(elements, MOST_ELEMENTS, "elements")
+    if elements > DEEP:
+        _check_depth(document)
+    return elements
+
+
 def _check_depth(document: Document) -> None:
     elements = characters = 0
     for top in document.xpath_iter(_AT_DEPTH):
@@ -66,6 +88,14 @@ def _check_depth(document: Document) -> None:
         _check(elements, MOST_DEEP_ELEMENTS, f"elements nested {DEEP} deep or deeper")
         characters += len(top.text)
         _check(characters, MOST_DEEP_CHARACTERS, f"characters nested {DEEP} deep or deeper")
+
+
+def _check_ancestors(document: Document) -> None:
+    """Selectors read an element's attributes again for each of its descendants."""
+    if _count(document, f"/descendant::*[count(@*) > {MOST_ATTRIBUTES}]"):
+        raise PageTooComplex(f"an element has more than {MOST_ATTRIBUTES:,} attributes")
+    if _count(document, f"//@class[string-length() > {LONGEST_CLASS}]"):
+        raise PageTooComplex(f"a class attribute has more than {LONGEST_CLASS:,} characters")
 
 
 def _check_links_and_attributes(document: Document, url: str) -> None:

@@ -29,7 +29,8 @@ def drop_permalinks(content: Node) -> None:
             elif href[0] == "#" and titled.tag[0] == "h":
                 link.tag = "span"  # The heading's own words are the link.
     for link in content.select(f"a:is({_PERMALINK_CLASSES})"):
-        link.extract()
+        if link.has_class("sl-anchor-link") or _PERMALINK_TEXT.fullmatch(link.text):
+            link.extract()
 
 
 def move_links_into_blocks(content: Node) -> None:
@@ -81,8 +82,9 @@ def _sources_of(image: Element) -> list[str]:
     """The best first: where a lazy loader has an address, `src` is only a placeholder."""
     sources = [image.attr(name) for name in (*_LAZY_SOURCES, "src")]
     sets = [image.attr(name) for name in _SOURCE_SETS]
-    if (picture := image.parent) and isinstance(picture, Element) and picture.tag == "picture":
-        first = next(picture.iter_elements(), image)
-        sets.append(first.attr("srcset"))
+    picture = image.parent
+    in_picture = isinstance(picture, Element) and picture.tag == "picture"
+    if picture and in_picture and next(picture.iter_elements("img")) == image:
+        sets.append(next(picture.iter_elements()).attr("srcset"))
     sources += [text.split(None, 1)[0].rstrip(",") for text in sets if text and text.strip()]
     return [source for source in sources if source and source.strip()]

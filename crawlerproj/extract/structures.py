@@ -27,7 +27,7 @@ def quote_admonitions(root: Node) -> None:
 
 
 def simplify_structures(content: Node) -> None:
-    tags = ("dl", "ul", "ol", *_HEADINGS, *_UNKNOWN_BLOCKS, *_CONTROLS, *_FALLBACKS)
+    tags = ("dl", "ul", "ol", *_HEADINGS, *_UNKNOWN_BLOCKS, *_CONTROLS, *_FALLBACKS, "sup", "sub")
     for element in list(content.iter_elements(tags, include_self=True)):
         tag = element.tag
         if tag == "dl":
@@ -36,6 +36,8 @@ def simplify_structures(content: Node) -> None:
             _adopt_stray_list(element)
         elif tag in _HEADINGS:
             _close_heading(element)
+        elif tag in ("sup", "sub"):
+            _limit_raising(element)
         elif tag in _UNKNOWN_BLOCKS:
             element.tag = "div"
         elif tag in _CONTROLS:
@@ -83,6 +85,13 @@ def _adopt_stray_list(inner: Element) -> None:
             before = before.previous_sibling
         if isinstance(before, Element) and before.tag == "li":
             before.append(inner)
+
+
+def _limit_raising(element: Element) -> None:
+    """Each level copies the Markdown within it, and a third level means a tag left open."""
+    outer = element.parent and element.parent.closest("sup, sub")
+    if outer and outer.parent and outer.parent.closest("sup, sub"):
+        element.tag = "span"
 
 
 def _close_heading(heading: Element) -> None:

@@ -6,7 +6,7 @@ turbohtml falls back to raw HTML for any table that isn't a plain grid, so the g
 import re
 from typing import NamedTuple
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node, PlainText, Text
 
 GRID = "x-grid"
 CELL = "x-cell"
@@ -14,10 +14,12 @@ CELL = "x-cell"
 _LABEL = "x-label"  # A column's name, repeated beside a cell. The plain text leaves it out.
 _LONGEST_REPEATED = 80  # Characters of a cell or a column's name.
 _MOST_PLACES = 20  # In a grid, for each real cell. Spans and short rows make the rest.
+_MOST_ADDED = 200_000  # Places and labels that a page's tables may have beyond their real cells.
 _SECTIONS = ("thead", "tbody", "tfoot")
 _INLINE_MARKUP = "b, strong, i, em, s, del, strike, code, q, sup, sub"
 _BLOCKS_IN_CELLS = ("pre", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
-_BLANK = re.compile(r"(?:&#160;|\s)*")
+_BLANK = re.compile(r"(?:&#160;|\s)*+")
+_NO_BULLETS = PlainText(bullet="")
 
 Rows = list[list[Element]]
 
@@ -32,6 +34,7 @@ class Tables:
 
     def __init__(self, content: Node) -> None:
         self._content = content
+        self._spare = _MOST_ADDED
         self._grids: dict[Element, Grid] = {}
         self._cells: dict[Element | None, str] = {None: ""}
         for namesake in list(content.iter_elements((GRID, CELL, _LABEL))):
@@ -41,8 +44,10 @@ class Tables:
             self._simplify(table)
 
     def note_cell(self, cell: Element, markdown: str) -> str:
-        lines = (line.strip() for line in markdown.split("\n") if not _BLANK.fullmatch(line))
-        self._cells[cell] = "<br>".join(lines).replace("|", r"\|")
+        if "\n" in markdown or "&#160;" in markdown:
+            lines = (line.strip() for line in markdown.split("\n") if not _BLANK.fullmatch(line))
+            markdown = "<br>".join(lines)
+        self._cells[cell] = markdown.replace("|", r"\|")
         return ""
 
     def write_grid(self, element: Element, _: str) -> str:
@@ -66,7 +71,9 @@ class Tables:
         self._content.remove(_LABEL)
         for element, grid in self._grids.items():
             texts = {
-                cell: " ".join((cell.to_text() if cell.select_one("*") else cell.text).split())
+                cell: " ".join(
+                    (cell.to_text(_NO_BULLETS) if cell.select_one("*") else cell.text).split()
+                )
                 for cell in element.iter_elements(CELL)
             }
             lines = (
@@ -78,13 +85,18 @@ class Tables:
 
     def _simplify(self, table: Element) -> None:
         rows = _rows_of(table)
+        cells = sum(map(len, rows))
+        most = min(cells * _MOST_PLACES, cells + self._spare)
         if _is_layout(table, rows):
             _unwrap(table, rows)
-        elif _fits_on_lines(table) and (places := _place(rows)):
+        elif _fits_on_lines(table) and (places := _place(rows, widest=most // len(rows))):
+            self._spare -= len(places) * len(places[0]) - cells
             grid = Grid(places, _is_header(rows[0]))
             self._grids[_gather_cells(table, rows)] = grid
         else:
-            _label_cells(rows)
+            if cells <= self._spare:
+                self._spare -= cells
+                _label_cells(rows)
             _unwrap(table, rows)
 
 
@@ -109,10 +121,12 @@ def _is_header(row: list[Element]) -> bool:
 
 
 def _is_layout(table: Element, rows: Rows) -> bool:
-    if not rows or max(map(len, rows)) == 1 or table.attr("role") in ("presentation", "none"):
+    if not rows or table.attr("role") in ("presentation", "none"):
         return True
     if any(cell.tag == "th" for cell in rows[0]):
         return False
+    if max(map(len, rows)) == 1:
+        return True
     if len(rows) == 1:
         return table.select_one("p, div, ul, ol, dl, br, blockquote, h1, h2, h3, h4") is not None
     return table.select_one("h1, h2, h3") is not None or any(
@@ -131,9 +145,8 @@ def _span(cell: Element, name: str) -> int:
     return max(int(value.strip()[:9]), 1) if value and value.strip().isdecimal() else 1
 
 
-def _place(rows: Rows) -> list[list[Element | None]] | None:
+def _place(rows: Rows, widest: int) -> list[list[Element | None]] | None:
     """Each cell in its columns and rows, or None if the grid would be nearly all gaps."""
-    widest = sum(map(len, rows)) * _MOST_PLACES // len(rows)
     above: dict[int, tuple[int, Element | None]] = {}  # By column: where a span ends, its cell.
     grid: list[list[Element | None]] = []
     width = 0

@@ -14,7 +14,7 @@ _TABLE_RULE = re.compile(r"(  \n[> ]*+)(?=[|:][|: ]*+-[-|: ]*+\n)")
 
 def tidy(markdown: str) -> str:
     markdown = f"\n{markdown}\n"
-    parts = []
+    parts: list[str] = []
     position = 0
     while opening := _FENCE.search(markdown, position):
         # A fence is longer than any run of backticks within it.
