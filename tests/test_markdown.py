@@ -216,6 +216,13 @@ def test_links_and_images_are_absolute_or_become_text(body, markdown):
             "> **Note**\n>\n> a",
         ),
         ("10<sup>3</sup> snake_case _a_", r"10<sup>3</sup> snake_case \_a\_"),
+        (
+            "<p><em>‘a’</em>, <em>‘b’</em> or <b>c</b>.<p><em>d</em>",
+            "*‘a’*, *‘b’* or **c**.\n\n*d*",
+        ),
+        (r"<code>a\_b &lt;em>c&lt;/em> d</code>", r"`a\_b <em>c</em> d`"),
+        ("<h2>1.&nbsp;Start</h2>", "## 1.\xa0Start"),
+        ("<blockquote><pre>a</pre></blockquote>", "```\na\n```"),
         ("<tt>a</tt><kbd>b</kbd>", "`ab`"),
         ("<p>a<p>&nbsp;<h2></h2><p>b", "a\n\nb"),
         (

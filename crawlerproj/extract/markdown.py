@@ -9,7 +9,6 @@ from crawlerproj.extract.tables import CELL, GRID, Tables
 from crawlerproj.extract.tidying import tidy
 from crawlerproj.urls import Base
 
-_UNDERSCORE_IN_WORD = re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])")
 _BLANK_LINES = re.compile(r"\n(?:[ \xa0]*+\n){2,}+")
 _TEXT = PlainText(bullet="• ")
 
@@ -41,11 +40,10 @@ def _markdown_of(content: Node, tables: Tables) -> str:
         "sub": _write_raised_or_lowered,
         "input": _write_checkbox,
     }
-    markdown = tidy(content.to_markdown(Markdown(converters=converters)))
-    # snake_case needs no escape. If the page's text has no such pair, each one is an escape.
-    if "\\_" in markdown and "\\_" not in content.text:
-        return _UNDERSCORE_IN_WORD.sub("_", markdown)
-    return markdown
+    return tidy(
+        content.to_markdown(Markdown(converters=converters)),
+        lambda: "".join(span.text for span in content.iter_elements(("code", maths.FORMULA))),
+    )
 
 
 def _write_raised_or_lowered(element: Element, markdown: str) -> str:
