@@ -39,6 +39,10 @@ class Block:
                 pending += block.children[::-1]
         return found
 
+    def opening(self) -> Block | None:
+        """The child with which the text begins, if that is among the first few."""
+        return next((child for child in self.children[:8] if child.size), None)
+
     def drop(self, blocks: Iterable[Block]) -> None:
         """Takes blocks, none within another, out of the page, unless no text would be left."""
         dropped = set(blocks)
@@ -91,7 +95,7 @@ def measure(root: Element) -> Block:
             block._measure_whole()
             continue
         for node in block.element:
-            if type(node) is Element:
+            if type(node) is Element and (len(node) or node.tag == "img"):
                 child = Block(node, block)
                 block.children.append(child)
                 blocks.append(child)

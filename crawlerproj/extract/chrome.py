@@ -15,6 +15,7 @@ _ROLES = {
 }
 _BOXES = frozenset({"div", "section", "aside", "header", "form", "ul", "ol", "table", "td"})
 _NEVER_CHROME = frozenset({"pre", "code", "math", "br", "dt", "dd", "details", "summary"})
+_PLAIN_TAGS = frozenset({"div", "span", "p", "li", "a", "img"})
 _NOTE = re.compile(r"note|admonition|callout|warning|\btip\b|topic|caution|alert")
 _PANEL = re.compile(r"tab(?!le)|accordion|collaps|expand|panel|faq|answer|toggle|spoiler", re.I)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
@@ -91,12 +92,13 @@ def _hint(block: Block) -> Hint:
     element, tag = block.element, block.tag
     if tag in _NEVER_CHROME:
         return Hint.NONE
-    hint = _hint_of_tag(element, tag)
+    hint = Hint.NONE if tag in _PLAIN_TAGS else _hint_of_tag(element, tag)
     if classes := element.attr("class"):
-        hint = max(hint, hint_of(classes))
+        hint = max(hint, hint_of(classes)) if hint else hint_of(classes)
         if "hid" in classes or "d-none" in classes:
             hint = max(hint, _hint_of_hiding(block))
-    if len(element.attrs) > bool(classes):
+    # Most elements have a class and a target at most, and looking costs time.
+    if len(element.attrs) > bool(classes) + (tag == "a"):
         hint = max(hint, _ROLES.get(element.attr("role") or "", hint), _hint_of_hiding(block))
         name = element.attr("id") if tag in _BOXES else None
         if name and hint_of(name) > hint and not _is_section(block, name):
@@ -106,8 +108,6 @@ def _hint(block: Block) -> Hint:
 
 def _hint_of_tag(element: Element, tag: str) -> Hint:
     match tag:
-        case "div" | "span" | "p" | "li" | "a":
-            return Hint.NONE
         case "form":
             return Hint.DETAIL
         case "aside" if not _NOTE.search(f"{element.attr('class')} {element.attr('role')}"):
@@ -142,7 +142,7 @@ def _is_section(block: Block, name: str) -> bool:
     """Whether the id is the anchor of a heading, and so names a topic and not a part."""
     if block.element.has_class("section"):
         return True
-    first = next((child for child in block.children if child.size), None)
+    first = block.opening()
     if first is None or first.tag not in HEADINGS or 2 * block.linked > block.size:
         return False
     if any(child.tag in ("button", "form") for child in block.children):

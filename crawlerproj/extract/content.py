@@ -96,6 +96,8 @@ def _choose(body: Element, headline: Element | None, kind: Kind) -> Element:
     code = lineage(root.iter_elements("pre"))
     kept |= code
     teasers.remove_teaser_sections(page, kept)
+    if kind is Kind.PRODUCT:
+        teasers.remove_other_products(page, kept)
     core = narrowing.core_of(page, code)
     teasers.remove_cards(core, kept, product=kind is Kind.PRODUCT)
     teasers.remove_copies(core, kept)

@@ -31,8 +31,8 @@ _CHROME = _words("""
     filter filters facet facets minicart respond editsection noprint
 """)
 _DETAIL = _words("""
-    meta byline author bio avatar tags copyright disclaimer disclosure cta btn buttons actions
-    search skip sr visually screenreader tooltip rating ratings feedback helpful signature
+    meta byline author bio avatar tags copyright disclaimer disclosure cta btn button buttons
+    actions search skip sr visually screenreader tooltip rating ratings feedback helpful signature
     wishlist cart sort tagline logo credit announcement dropdown date timestamp vote reactions
 """)
 _COMMENTS = _words("comment comments commentlist disqus reviews")

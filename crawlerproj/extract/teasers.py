@@ -15,6 +15,7 @@ _TEASER_HEADING = re.compile(
     r"|share this.*|about the author|leave a (reply|comment)|follow us.*|(customer )?reviews"
     r"|(subscribe|sign up) (to|for) .*newsletter"
 )
+_OTHER_PRODUCTS = re.compile(r"products\b|product[-_]?(card|tile|grid|list)|cross-?sell", re.I)
 _LONGEST_HEADING = 60
 _LARGEST_SECTION = 0.35  # Of the page's prose. A larger one is what the page is about.
 _LEAST_LINKED = 0.6
@@ -32,13 +33,27 @@ def remove_teaser_sections(page: Block, kept: set[Node]) -> None:
             (parent := section.parent)
             and parent.prose < _LARGEST_SECTION * page.prose
             and parent.element not in kept
-            and next(child for child in parent.children if child.size) is section
+            and parent.opening() is section
         ):
             section = parent
         if section.size > heading.size:
             sections.add(section)
     if sections:
         page.drop(page.find(sections.__contains__))
+
+
+def remove_other_products(page: Block, kept: set[Node]) -> None:
+    """On the page of one product, a block named for several offers others."""
+    page.drop(
+        page.find(
+            lambda block: (
+                block.links > 1
+                and block.element not in kept
+                and block.prose < _LARGEST_SECTION * page.prose
+                and bool(_OTHER_PRODUCTS.search(block.element.attr("class") or ""))
+            )
+        )
+    )
 
 
 def remove_cards(content: Block, kept: set[Node], *, product: bool) -> None:
