@@ -155,8 +155,10 @@ def test_a_layout_table_is_unwrapped_and_the_table_in_it_kept():
 
 
 def test_blocks_in_a_cell_are_its_lines():
-    body = "<table><tr><th>a<th>b<tr><td><p>x<p>y<td><ul><li>1<li>2</ul><pre>z</pre></table>"
-    assert markdown_of(body).endswith("| x<br>y | - 1<br>- 2<br>`z` |")
+    body = (
+        "<table><tr><th>a<th>b<tr><td><p>w<br><br>x<p>y<td><ul><li>1<li>2</ul><pre>z</pre></table>"
+    )
+    assert markdown_of(body).endswith("| w<br>x<br>y | - 1<br>- 2<br>`z` |")
 
 
 def test_a_table_of_code_blocks_names_the_column_of_each_cell():
@@ -223,6 +225,7 @@ def test_links_and_images_are_absolute_or_become_text(body, markdown):
         (r"<code>a\_b &lt;em>c&lt;/em> d</code>", r"`a\_b <em>c</em> d`"),
         ("<h2>1.&nbsp;Start</h2>", "## 1.\xa0Start"),
         ("<blockquote><pre>a</pre></blockquote>", "```\na\n```"),
+        ("<p><br>a<br><br><br>b", "a  \nb"),
         ("<tt>a</tt><kbd>b</kbd>", "`ab`"),
         ("<p>a<p>&nbsp;<h2></h2><p>b", "a\n\nb"),
         (

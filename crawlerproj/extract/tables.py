@@ -18,7 +18,7 @@ _MOST_ADDED = 200_000  # Places and labels that a page's tables may have beyond 
 _SECTIONS = ("thead", "tbody", "tfoot")
 _INLINE_MARKUP = "b, strong, i, em, s, del, strike, code, q, sup, sub"
 _BLOCKS_IN_CELLS = ("pre", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
-_BLANK = re.compile(r"(?:&#160;|\s)*+")
+_BLANK = re.compile(r"(?:&#160;|\s)*+\\?")  # A lone backslash is a line break on an empty line.
 _NO_BULLETS = PlainText(bullet="")
 
 Rows = list[list[Element]]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 _FENCE = re.compile(r"\n[> ]*+(`{3,}+)[^`\n]*+(?=\n)")
-# What an empty paragraph, heading or list item leaves behind.
+# What an empty paragraph, heading, list item or line leaves behind.
 _EMPTY_BLOCK = re.compile(
-    r"\n(?: *+(?:&#160;[ \xa0]*+)++|#{1,6} *+|[-*] ++(?=\n\n|\n[-*] )| ++)(?=\n)"
+    r"\n(?: *+(?:&#160;[ \xa0]*+)++|#{1,6} *+|[-*] ++(?=\n\n|\n[-*] )| ++|[> ]*+\\)(?=\n)"
 )
 _BLANK_LINES = re.compile(r"\n\n\n+")
 _EMPHASIS = (
