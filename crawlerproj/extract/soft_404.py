@@ -13,8 +13,9 @@ from crawlerproj.extract.visibility import is_concealed
 
 _LONGEST_HEADING = 200
 _MOST_TEXT = 600  # Characters of content, links aside.
-_NEXT_TO_NO_TEXT = 40
+_NEXT_TO_NO_TEXT = 24  # Enough for the name of a server.
 _MOST_NODES = 5000
+_HINTS, _SAYS = 1, 2
 
 # Each line is one language's ways to say that a page is missing.
 _MISSING_PAGE = "|".join(
@@ -73,10 +74,17 @@ _SAYS_MISSING = re.compile(
 # These could as well name a room, a poem or an issue.
 _HINTS_MISSING = re.compile(rf"(?:{_FILLER} ?){{1,3}}(?:{_NOT_FOUND})?|{_NOT_FOUND}")
 _APOLOGY = re.compile(
-    rf"{_MISSING_PAGE}|\b(?:page|url|resource|address) (?:that )?you(?: re| are| were| have| ve)?"
+    rf"(?:{_MISSING_PAGE})(?! (?:errors?|messages?|pages?|template|is|by)\b)"
+    r"|\b(?:page|url|resource|address) (?:that )?you(?: re| are| were| have| ve)?"
     r" (?:looking|requested|asked|tried|trying|entered)|requested url .{0,200}was not found"
     r"|nothing was found at this|\b(?:page|it) (?:may|might) have (?:been )?(?:re)?moved"
 )
+_WAY_OUT = re.compile(
+    r"\b(?:sorry|o+ps|go back|home ?page|try (?:a |the )?search\w*|check the (?:url|address)"
+    r"|leider|startseite|désolée?s?|accueil|lo sentimos|desculpe|spiacenti|helaas|главную)\b"
+    r"|抱歉|首页|申し訳|죄송"
+)
+_QUOTATION = re.compile(r'["“„«「][^"“”«»「」]*["”“»」]')
 # Explanations, questions about an error, and searches without a result.
 _DISCUSSION = re.compile(
     r"\b(?:status code|indicates|means that|occurs when|i (?:get|got|see|keep|am getting|m getting)"
@@ -96,9 +104,11 @@ _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?[€£]")
 def is_soft_404(document: Document) -> bool:
     title = document.select_one("title")
     parts = _SEPARATOR.split(title.text[:_LONGEST_HEADING]) if title else []
-    # In the middle of a title it is a section, as in "Caching - 404 Not Found - Forum".
+    # A site puts its name before or after the page's own title, which may have two parts.
     by_title = max(map(_claim, {*parts[:1], *parts[-1:], " ".join(parts[:2])}))
-    headings = list(islice(document.iter_elements(("h1", "h2")), 8))
+    headings = document.select("h1")[:4] or document.select("h2")[:4]
+    if len(headings) == 1 and headings[0].closest("header, a"):  # That h1 may be the site's logo.
+        headings += document.select("h2")[:4]
     heading = next((h for h in headings if _claim(_start_of(h)) and _is_shown(h)), None)
     if not by_title and heading is None and headings:
         return False
@@ -112,9 +122,11 @@ def is_soft_404(document: Document) -> bool:
 def _is_only_an_apology(body: Element, heading: Element | None, by_title: int) -> bool:
     content = _content(body, heading)
     if not content:  # An empty shell's title says nothing about what its script will show.
-        return content is not None and by_title == 2 and body.select_one("script, a, img") is None
+        return (
+            content is not None and by_title == _SAYS and body.select_one("script, a, img") is None
+        )
     claims = [_claim(text) for text, _ in content]
-    if by_title < 2 and any(
+    if by_title < _SAYS and any(
         in_h1 and not claim for (_, in_h1), claim in zip(content, claims, strict=True)
     ):
         return False  # The page's real heading is about something else.
@@ -122,18 +134,25 @@ def _is_only_an_apology(body: Element, heading: Element | None, by_title: int) -
     words = _plain(rest)
     if _DISCUSSION.search(words) or _PRICE.search(rest):
         return False
-    said = claims.count(2)
-    if _APOLOGY.search(words) or said > 1 or (said and by_title == 2 and len(words) < 160):
+    # A heading may be repeated as a breadcrumb, so only other words for it count.
+    said = {
+        _plain(text) for (text, _), claim in zip(content, claims, strict=True) if claim == _SAYS
+    }
+    if len(said) > 1 or _APOLOGY.search(_plain(_QUOTATION.sub(" ", rest))):
         return True
-    return len(words) <= _NEXT_TO_NO_TEXT and (said > 0 or (by_title == 2 and any(claims)))
+    if not (said or (by_title == _SAYS and any(claims))):
+        return False
+    return len(words) <= _NEXT_TO_NO_TEXT or bool(_WAY_OUT.search(words))
 
 
 def _claim(text: str) -> int:
-    """2 if the text says only that a page is missing, 1 if it may mean that, else 0."""
+    """How plainly the text says that a page is missing, and nothing else."""
     if len(text) > _LONGEST_HEADING:
         return 0
     words = _plain(text)
-    return 2 if _SAYS_MISSING.fullmatch(words) else 1 if _HINTS_MISSING.fullmatch(words) else 0
+    if _SAYS_MISSING.fullmatch(words):
+        return _SAYS
+    return _HINTS if _HINTS_MISSING.fullmatch(words) else 0
 
 
 def _plain(text: str) -> str:
@@ -177,11 +196,15 @@ def _content(body: Element, heading: Element | None) -> list[tuple[str, bool]] |
             if node.tag != "h1":
                 stack.extend(reversed(node.children))
                 continue
-        if isinstance(node, Text | Element) and (text := " ".join(node.stripped_strings)):
+        if isinstance(node, Text | Element) and (text := _text_of(node)):
             texts.append((text, isinstance(node, Element)))
             if (length := length + len(text)) > _MOST_TEXT:
                 return None
     return None
+
+
+def _text_of(node: Text | Element) -> str:
+    return " ".join(node.data.split() if isinstance(node, Text) else node.stripped_strings)
 
 
 def _is_frame(element: Element) -> bool:

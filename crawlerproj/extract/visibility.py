@@ -22,17 +22,18 @@ _CANDIDATES = (
     " [style*=opacity i], [style*=clip i], [style*=position i], [style*=margin i])"
 )
 _INLINE = frozenset({"a", "b", "em", "font", "i", "small", "span", "strong"})
-_LONGEST = 1000  # Characters of a style or a name. Bounds the caches' memory.
+_LONGEST = 1000  # Characters. A longer style is not read and counts as visible.
 _FAR = 999  # Pixels.
 _PIXELS = {"": 1, "px": 1, "pt": 1.33, "em": 16, "rem": 16, "%": 4, "vw": 4, "vh": 4}
 _LENGTH = re.compile(r"([-+]?(?:\d+(?:\.\d*)?|\.\d+))(px|pt|r?em|%|vw|vh|)")
 _NOT_DECLARATIONS = re.compile(r"""/\*.*?(?:\*/|$)|"[^"]*"|'[^']*'|url\([^)]*\)""", re.DOTALL)
 
-_BAIT_NAMES = re.compile(r"honey ?pot|\b(?:(?:bot|spider|spam) ?trap|blackhole|tarpit)\b")
+_BAIT_NAMES = re.compile(r"honey[-_]?pot|(?:bot|spider|spam)[-_]?trap")
 _WIDGET_NAMES = re.compile(
     r"menu|nav|drop ?down|accordion|collaps|expand|toggl|carousel|slide|swiper|slick|gallery|modal"
-    r"|dialog|pop ?(?:up|over)|drawer|flyout|off ?canvas|tooltip|spoiler|pagina|screen ?reader"
-    r"|visually|\b(?:tabs?|tabpanel|panel?|more|tree|toc|pager|sr|skip|a11y|listbox|faq)\b"
+    r"|dialog|pop ?(?:up|over)|drawer|flyout|off ?canvas|tooltip|spoiler|pagina|lang|locale"
+    r"|screen ?reader|visually"
+    r"|\b(?:tabs?|tabpanel|panel?|more|tree|toc|pager|sr|skip|a11y|listbox|faq)\b"
 )
 _SCREEN_READER_TEXT = re.compile(r"\b(?:skip|jump) to\b|screen.?reader|accessib", re.IGNORECASE)
 _REVEALING_TEXT = re.compile(r"\b(?:more|all|show|expand|mehr|plus|más)\b|更多|もっと", re.I)
@@ -58,9 +59,7 @@ def hidden_links(document: Document) -> set[Element]:
     veils: dict[Node | None, frozenset[_Veil]] = {}
     links: set[Element] = set()
     for top in document.select(_CANDIDATES):
-        if top in veils or not _veils_of(top) or (not len(top) and top.tag not in _LINKS):
-            continue
-        if page.may_show(top):
+        if top in veils or not _veils_of(top) or not _may_hold_link(top) or page.may_show(top):
             continue
         # Each element is walked once: candidates inside this one are in `veils` afterwards.
         for element in top.iter_elements(include_self=True):
@@ -77,7 +76,9 @@ def hidden_links(document: Document) -> set[Element]:
     if areas := [link for link in links if link.tag == "area"]:
         # An area shows wherever its image does, however well the map itself is hidden.
         shown = {i.attr("usemap") for i in document.select("img[usemap]") if not veils.get(i)}
-        links.difference_update(area for area in areas if _map_of(area) in shown)
+        maps = {area: area.closest("map") for area in areas}
+        used = {m for m in set(maps.values()) if m and f"#{m.attr('name', m.attr('id'))}" in shown}
+        links.difference_update(area for area in areas if maps[area] in used)
     return links
 
 
@@ -91,22 +92,42 @@ class _Page:
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        # Many hidden elements can share one ancestor, with attributes of any length.
+        self._widgets: dict[Element, bool] = {}
 
     def may_show(self, element: Element) -> bool:
-        if _is_named(element, _BAIT_NAMES):
+        if _BAIT_NAMES.search(_names_of(element).lower()):
             return False
         if _has_handle(element) and self._is_dynamic:
             return True
         if _is_widget(element) or ((name := element.attr("id")) and name in self._targets):
             return True
         if element.tag in _LINKS:
-            return _is_offered(element) or (self._is_dynamic and _is_beside_control(element))
+            return (
+                _is_offered(element)
+                or self._is_in_widget(element, levels=1)
+                or (self._is_dynamic and (_is_beside_control(element) or _is_in_a_set(element)))
+            )
+        if element.tag in ("ul", "ol", "div") and _tag_of(element.parent) == "li":
+            return True  # The shape of a submenu.
         return (
-            _is_in_widget(element)
+            self._is_in_widget(element, levels=4)
             or _is_beside_control(element)
             or any(inner.tag == "a" and _is_offered(inner) for inner in _first_inside(element, 3))
             or (self._is_dynamic and _looks_like_content(element))
         )
+
+    def _is_in_widget(self, element: Element, levels: int) -> bool:
+        for outer in islice(element.ancestors, levels):
+            if not isinstance(outer, Element) or outer.tag in _PAGE_TAGS:
+                break
+            if outer not in self._widgets:
+                self._widgets[outer] = _is_widget(outer)
+            # Opening these shows what they hold, but not a link or frame with a veil of its own.
+            bare = element.tag in _LINKS and outer.tag in ("details", "noscript", "dialog")
+            if self._widgets[outer] and not bare:
+                return True
+        return False
 
     @cached_property
     def _is_dynamic(self) -> bool:
@@ -125,41 +146,30 @@ class _Page:
         }
 
 
+def _may_hold_link(element: Element) -> bool:
+    """Most hidden elements are icons and labels. A large one is not searched, to stay linear."""
+    tags = [inner.tag for inner in islice(element.iter_elements(include_self=True), 4)]
+    return len(tags) == 4 or any(tag in _LINKS for tag in tags)
+
+
 def _has_handle(element: Element) -> bool:
     """Scripts and stylesheets, which are not read, find elements by these."""
-    return "-" in element.tag or any(
-        name in ("id", "class", "name") or name.startswith(_SCRIPTED_ATTRIBUTES)
-        for name in element.attrs
-    )
+    if element.attr("class") or element.attr("id") or element.attr("name") or "-" in element.tag:
+        return True
+    return any(name.startswith(_SCRIPTED_ATTRIBUTES) for name in element.attrs)
 
 
 def _is_widget(element: Element) -> bool:
     return (
         element.tag in _WIDGET_TAGS
         or any(name in element.attrs for name in _WIDGET_ATTRIBUTES)
-        or _is_named(element, _WIDGET_NAMES)
-    )
-
-
-def _is_in_widget(element: Element) -> bool:
-    if element.tag in ("ul", "ol", "div") and _tag_of(element.parent) == "li":
-        return True  # The shape of a submenu.
-    return any(
-        isinstance(outer, Element) and outer.tag not in _PAGE_TAGS and _is_widget(outer)
-        for outer in islice(element.ancestors, 4)
+        or _names_a_widget(_names_of(element))
     )
 
 
 def _is_offered(link: Element) -> bool:
-    """Whether a link is meant for a screen reader, a pager or a carousel."""
+    """Whether a link is meant for a screen reader or a pager."""
     if {"next", "prev"} & set((link.attr("rel") or "").lower().split()):
-        return True
-    parent = link.parent
-    if (
-        isinstance(parent, Element)
-        and parent.tag not in _PAGE_TAGS
-        and _is_named(parent, _WIDGET_NAMES)
-    ):
         return True
     label = link.attr("aria-label") or next(link.stripped_strings, "")
     return bool(_SCREEN_READER_TEXT.search(label[:_LONGEST]))
@@ -175,6 +185,13 @@ def _is_beside_control(element: Element) -> bool:
             if sibling is not None and _is_control(sibling, adjacent=node == element):
                 return True
     return False
+
+
+def _is_in_a_set(link: Element) -> bool:
+    """A run of hidden links in a box of their own is a list of choices, such as of countries."""
+    near = (*islice(link.previous_siblings, 8), *islice(link.next_siblings, 8))
+    others = sum(isinstance(n, Element) and n.tag == "a" and is_concealed(n) for n in near)
+    return others + 1 >= _MANY_LINKS and _tag_of(link.parent) not in _PAGE_TAGS
 
 
 def _is_control(element: Element, *, adjacent: bool) -> bool:
@@ -207,19 +224,12 @@ def _tag_of(node: Node | None) -> str:
     return node.tag if isinstance(node, Element) else ""
 
 
-def _map_of(area: Element) -> str:
-    image_map = area.closest("map")
-    return f"#{image_map.attr('name') or image_map.attr('id')}" if image_map else ""
+def _names_of(element: Element) -> str:
+    return f"{element.attr('id', '')} {element.attr('role', '')} {element.attr('class', '')}"
 
 
-def _is_named(element: Element, pattern: re.Pattern[str]) -> bool:
-    names = " ".join((element.attr(name) or "")[:_LONGEST] for name in ("id", "class", "role"))
-    return _names_match(names[:_LONGEST], pattern)
-
-
-@lru_cache(maxsize=2048)
-def _names_match(names: str, pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.search(" ".join(words_of(names))))
+def _names_a_widget(names: str) -> bool:
+    return bool(_WIDGET_NAMES.search(" ".join(words_of(names[:_LONGEST]))))
 
 
 def _still_veiled(element: Element, inherited: frozenset[_Veil]) -> frozenset[_Veil]:
@@ -238,7 +248,7 @@ def _veils_of(element: Element) -> frozenset[_Veil]:
 
 def _style_of(element: Element) -> str:
     style = element.attr("style") or ""
-    return style if len(style) <= _LONGEST else ""
+    return style if len(style) <= _LONGEST else "display: block; visibility: visible"
 
 
 @lru_cache(maxsize=2048)
