@@ -7,7 +7,7 @@ import ipaddress
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -24,6 +24,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from crawlerproj.extract import check_css, read_selector
 from crawlerproj.rules.globs import PathPattern
+from crawlerproj.rules.traps.policy import TrapPolicy
 
 T = TypeVar("T")
 
@@ -365,6 +366,25 @@ def _split_selectors(text: str) -> object:
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
 
 
+def _trap_checks(value: object) -> dict[str, int | str | None]:
+    if not isinstance(value, Mapping):
+        raise ValueError('should be a map such as {"path_depth": 12, "fan_out": null}')
+    names = [check.name for check in fields(TrapPolicy)]
+    checks: dict[str, int | str | None] = {}
+    for name, given in value.items():
+        if name not in names:
+            raise ValueError(f"there is no check {quoted(str(name))}, only {', '.join(names)}")
+        # TOML has no null.
+        off = given is False or str(given).lower() in ("none", "null", "off", "false")
+        wanted: Any = Literal["suspect", "refuse"] if name == "signs" else Positive | None
+        try:
+            checks[name] = TypeAdapter(wanted).validate_python(None if off else given)
+        except ValidationError:
+            form = "suspect or refuse" if name == "signs" else "a whole number above 0, or null"
+            raise ValueError(f"{name} should be {form}") from None
+    return checks
+
+
 def _only_never(value: object) -> object:
     if _lower(value) != "never":
         raise ValueError("only 'never' is available: pages are fetched without a browser")
@@ -400,6 +420,12 @@ Names = Annotated[list[Text], _COMMAS]
 Hosts = Annotated[list[Annotated[str, AfterValidator(_host)]], _UNIQUE, _COMMAS]
 Formats = Annotated[list[Annotated[Format, BeforeValidator(_lower)]], _UNIQUE, _COMMAS]
 
+HiddenLinks = Annotated[Literal["skip", "follow"], BeforeValidator(_lower)]
+TrapChecks = Annotated[
+    dict[str, int | str | None],
+    BeforeValidator(_trap_checks),
+    _map_of(lambda text: _pairs(text.split(","), "=", "'path_depth=12'")),
+]
 Content = Annotated[Literal["main", "full"], BeforeValidator(_lower)]
 Selectors = Annotated[
     list[Annotated[str, AfterValidator(_selector)]], _UNIQUE, Spelling(_split_selectors)

@@ -4,7 +4,7 @@ Spider arguments, flags, Python keywords, the JSON schema and docs/options.md al
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from crawlerproj import __version__
 from crawlerproj import option_types as kind
 from crawlerproj.option_types import Format
+from crawlerproj.rules.traps.policy import TrapPolicy
 
 __all__ = ["DECLARATIONS", "Declaration", "Format", "Group", "Options"]
 
@@ -148,6 +149,14 @@ class Options(BaseModel):
     max_time: kind.OrNone[kind.Deadline] = option(
         None, "Scope", "Most seconds to crawl for.", metavar="SECONDS", unset="unbounded"
     )
+    hidden_links: kind.HiddenLinks = option(
+        "skip",
+        "Scope",
+        "Whether to `skip` or `follow` links that a person could not see or open. Those in "
+        "closed menus, tabs and `<details>` are always followed.",
+        metavar="skip|follow",
+        mark="scope",
+    )
     ignore_params: kind.Names = option(
         [],
         "Scope",
@@ -166,6 +175,15 @@ class Options(BaseModel):
         'of path prefixes such as `{"/archive/": 100}`.',
         metavar="N|PREFIX=N",
         unset="250,000, or twice `limit` if that is more",
+        mark="fixed",
+    )
+    trap_policy: kind.TrapChecks = option(
+        {},
+        "Scope",
+        "Tunes single checks of trap control, or turns them off with null: "
+        + ", ".join(f"`{check.name}`" for check in fields(TrapPolicy))
+        + ".",
+        metavar="CHECK=VALUE",
         mark="fixed",
     )
 
@@ -295,6 +313,10 @@ class Options(BaseModel):
             if declaration.redact and values[name]:
                 values[name] = declaration.redact(values[name])
         return values
+
+    def trap_rules(self) -> TrapPolicy:
+        checks: dict[str, Any] = self.trap_policy
+        return TrapPolicy(**checks)
 
     def scope(self) -> dict[str, Any]:
         """The rules that choose URLs, as JSON."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
 # A plain dict, so that anyone's pipeline can add to it. docs/output.md lists its fields.
@@ -27,6 +27,8 @@ class Reason(StrEnum):
         reason._value_, reason.meaning = value, meaning
         return reason
 
+    SAME_CONTENT = "same_content", "the same title, text and images as a collected page"
+
     DOMAIN = "domain", "on another site"
     DELIMITER = "delimiter", "not matched by `delimiter`"
     INCLUDE = "include", "not matched by `include`"
@@ -35,9 +37,11 @@ class Reason(StrEnum):
     LIMIT = "limit", "still queued when `limit` was reached"
     BUDGET = "budget", "still queued when `max_requests` or `max_time` ran out"
     ROBOTS = "robots", "not allowed by robots.txt"
+    HIDDEN = "hidden", "linked only where a person could not see it"
     NOT_HTML = "not_html", "not an HTML page"
     PRIVATE_ADDRESS = "private_address", "at a private address, which `allow_private` opens"
     PREFIX_BUDGET = "prefix_budget", "past `prefix_budget`"
+    SUSPECTED_TRAP = "suspected_trap", "in a branch that stopped giving anything new"
     DROPPED = "dropped", "dropped by a pipeline"
 
     HTTP_ERROR = "http_error", "answered with an error status"
@@ -46,14 +50,16 @@ class Reason(StrEnum):
     TLS = "tls", "no secure connection could be made"
     TOO_LARGE = "too_large", "larger than `max_bytes`"
     REDIRECT_LOOP = "redirect_loop", "redirected without end"
+    BLOCKED = "blocked", "a bot challenge or block page"
+    SOFT_404 = "soft_404", 'a "not found" page that was sent as a success'
     PARSE_ERROR = "parse_error", "could not be processed"
 
 
 # These judge one link, not its page: another link to the same page may yet be followed.
 LINK_REASONS = frozenset(
-    {Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH}
+    {Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH, Reason.HIDDEN}
 )
-TRAP_REASONS = frozenset({Reason.PREFIX_BUDGET})
+TRAP_REASONS = frozenset({Reason.PREFIX_BUDGET, Reason.SUSPECTED_TRAP})
 LIMITING_REASONS = frozenset({Reason.LIMIT, Reason.BUDGET}) | TRAP_REASONS
 
 
@@ -63,6 +69,15 @@ class Verdict(StrEnum):
     INCOMPLETE = "incomplete"
     FAILED = "failed"
     INTERRUPTED = "interrupted"
+
+
+class Hold(IntEnum):
+    """What keeps a queued URL from being leased."""
+
+    NONE = 0
+    LEASED = 1
+    PARKED = 2  # A suspect, until its branch proves itself.
+    WAITING = 3  # Until the rest of the site is done.
 
 
 class Fate(NamedTuple):
@@ -96,6 +111,7 @@ class Link:
     url: str
     key: str = ""
     refusal: Fate | None = None
+    waits_in: int | None = None  # The group of URLs with which it waits for the rest of the site.
 
 
 @dataclass(slots=True, eq=False)
@@ -112,8 +128,17 @@ class Lease:
     requested_url: str | None  # Where the redirects that led here began.
     hops: int
     laps: int  # How often those redirects came back to a URL of their own chain.
+    parent_id: int | None = None
+    parent_standing: int = 0
+    parent_is_fruitful: bool = False  # As of when it was leased.
     tries: int = 0
     sent_at: float = 0.0
+    ticket: object = None  # Trap control's.
+
+    @property
+    def probe(self) -> bool:
+        """Whether trap control made the URL up. It has no row then."""
+        return self.id < 0
 
     def __lt__(self, other: "Lease") -> bool:
         return (self.depth, self.place) < (other.depth, other.place)
@@ -122,6 +147,17 @@ class Lease:
 class Body(NamedTuple):
     data: bytes
     content_type: str
+
+
+@dataclass(slots=True)
+class Gist:
+    """What a page says, for telling it from other pages."""
+
+    title: str  # With every <h1>.
+    text: str  # All that is visible.
+    lines: list[str]  # That text, less form controls and links to the site.
+    images: dict[str, str]  # And other media: each source as written, and resolved.
+    links: list[str]
 
 
 @dataclass(slots=True)
@@ -134,6 +170,8 @@ class Visit:
     redirect: Link | None = None
     page: Page | None = None
     body: Body | None = None
+    gist: Gist | None = None
+    fingerprint: bytes | None = None  # The same for pages with the same content.
     matched: Sequence[str] = ()  # The selectors of `select` and `extract` that found something.
 
 

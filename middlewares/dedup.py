@@ -25,13 +25,15 @@ class DedupMiddleware(VisitMiddleware):
         depth, news = visit.lease.depth + 1, []
         for link in visit.links:
             url = link.url
+            if link.refusal and url not in recent:  # It says nothing of a visible link to come.
+                url = "hidden " + url
             if recent.get(url, depth + 1) <= depth:
                 continue
             if older.get(url, depth + 1) <= depth:
                 recent[url] = older[url]
                 continue
             recent[url] = depth
-            link.key = keys(url)
+            link.key = keys(link.url)
             news.append(link)
         self.crawler.stats.inc_value("crawlerproj/links/repeated", len(visit.links) - len(news))
         visit.links = news

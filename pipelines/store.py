@@ -42,7 +42,8 @@ class StorePipeline(Component):
             await self._lose(response, failed(Reason.PARSE_ERROR, describe(error)))
             return
         assert visit.body
-        await self.run.finish(lease, visit.fate, StoredPage(record, original, visit.body))
+        page = StoredPage(record, original, visit.body, visit.fingerprint)
+        await self.run.finish(lease, visit.fate, page)
 
     async def _dropped(self, response: Response | None, exception: DropItem) -> None:
         await self._lose(response, skipped(Reason.DROPPED, printable(str(exception))))

@@ -15,13 +15,14 @@ from crawlerproj.engine.faults import fate_of
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.replay import replay
 from crawlerproj.engine.run import Run
+from crawlerproj.engine.visits import visit_of
 from crawlerproj.engine.wire import LEASE, header, request_for
 from crawlerproj.engine.wiring import wire
 from crawlerproj.extract import Reading
 from crawlerproj.inputs.load import load_options
 from crawlerproj.options import Options
-from crawlerproj.records import Body, Fate, Lease, Link, Outcome, Reason, Visit, describe, failed
-from crawlerproj.results.pages import new_record, read_body, recipe_for
+from crawlerproj.records import Body, Fate, Lease, Reason, Visit, describe, failed
+from crawlerproj.results.pages import read_body, recipe_for
 
 
 class SiteSpider(Args[Options], Spider):
@@ -69,7 +70,7 @@ class SiteSpider(Args[Options], Spider):
         answer = fate or self._read(lease, body, response.status)
         # The lease's depth and parent are final only once its turn has come.
         if await self.run.frontier.turn(lease, len(response.body)):
-            yield self._visit(lease, answer, body, response.status)
+            yield visit_of(lease, answer, body, response.status, self.args)
 
     async def download_failed(self, failure: Failure) -> None:
         lease: Lease = failure.request.meta[LEASE]  # type: ignore[attr-defined]
@@ -84,25 +85,11 @@ class SiteSpider(Args[Options], Spider):
         await self.run.end(reason)
 
     def _read(self, lease: Lease, body: Body, status: int) -> Reading | Fate:
-        recipe = self._recipe if self.run.scope.collects(lease.url) else None
+        wanted = self.run.scope.collects(lease.url) and not lease.probe
         try:
-            return read_body(body, lease.url, recipe)
+            return read_body(body, lease.url, self._recipe if wanted else None)
         except Exception as error:
             return failed(Reason.PARSE_ERROR, describe(error), status)
-
-    def _visit(self, lease: Lease, answer: Reading | Fate, body: Body, status: int) -> Visit:
-        if isinstance(answer, Fate):
-            redirected = answer.outcome is Outcome.REDIRECTED
-            return Visit(lease, answer, redirect=Link(answer.detail) if redirected else None)
-        links = [Link(url) for url in answer.links]
-        if answer.moves_to:
-            fate = Fate(Outcome.REDIRECTED, None, answer.moves_to, status)
-            return Visit(lease, fate, links, redirect=Link(answer.moves_to))
-        if answer.fields is None:
-            return Visit(lease, Fate(Outcome.TRAVERSED, status=status), links)
-        page = new_record(lease, status, answer.fields, self.args.formats)
-        fate = Fate(Outcome.COLLECTED, status=status)
-        return Visit(lease, fate, links, page=page, body=body, matched=answer.matched)
 
     def _log_summary(self) -> None:
         if self.settings.getbool("CRAWLERPROJ_LOG_SUMMARY", True):

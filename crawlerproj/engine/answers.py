@@ -7,7 +7,14 @@ from scrapy.http import Response
 from crawlerproj.engine.line import Line
 from crawlerproj.engine.notices import announce_wait, logger
 from crawlerproj.engine.run import Run
-from crawlerproj.engine.wire import PAGE_FLAG, REDIRECT_STATUSES, header, location_of
+from crawlerproj.engine.wire import (
+    CHALLENGE_STATUSES,
+    PAGE_FLAG,
+    REDIRECT_STATUSES,
+    header,
+    location_of,
+)
+from crawlerproj.extract import challenge_by_headers, challenge_in
 from crawlerproj.records import Fate, Lease, Outcome, Reason, failed, printable, skipped
 from crawlerproj.rules import media, retries
 
@@ -22,6 +29,8 @@ def fate_by_status(response: Response) -> Fate | None:
         return Fate(Outcome.REDIRECTED, None, target, status)
     if status in REDIRECT_STATUSES and header(response, "Location"):
         return skipped(Reason.NOT_HTML, "redirects to no web address", status)
+    if status != 200 and (challenge := _challenge(response)):
+        return failed(Reason.BLOCKED, challenge, status)
     if not 200 <= status < 300:
         return failed(Reason.HTTP_ERROR, f"status {status}", status)
     content_type = header(response, "Content-Type")
@@ -31,6 +40,14 @@ def fate_by_status(response: Response) -> Fate | None:
     ):
         return None
     return skipped(Reason.NOT_HTML, printable(media.media_type(content_type)), status)
+
+
+def _challenge(response: Response) -> str | None:
+    names = (name.decode("latin-1").lower() for name in response.headers)
+    found = challenge_by_headers({name: header(response, name) for name in names})
+    if found or response.status not in CHALLENGE_STATUSES or not response.body:
+        return found
+    return challenge_in(response.body, media.charset(header(response, "Content-Type")))
 
 
 def try_again(run: Run, lease: Lease, fate: Fate | None, response: Response | None) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from crawlerproj.engine.frontier import Frontier
 from crawlerproj.engine.line import Line
@@ -10,7 +10,7 @@ from crawlerproj.engine.notices import announce_wait
 from crawlerproj.engine.origins import Origin, Origins
 from crawlerproj.engine.redirects import MAX_HOPS
 from crawlerproj.options import Options
-from crawlerproj.records import Fate, Lease
+from crawlerproj.records import Fate, Lease, Outcome
 from crawlerproj.rules.pace import Pace
 from crawlerproj.urls import origin_of
 
@@ -20,7 +20,8 @@ _RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
 _MOST_BUFFERED_BYTES = 64 * 2**20
 
 # The last word on a URL, just before its first request. None lets it go, and it will be fetched.
-Gate = Callable[[Lease], Fate | None]
+# A gate that answers `queued` has put the lease back itself.
+Gate = Callable[[Lease], Awaitable[Fate | None]]
 
 
 class Dispatcher:
@@ -28,6 +29,7 @@ class Dispatcher:
         self, frontier: Frontier, origins: Origins, options: Options, most_at_once: int
     ) -> None:
         self.gates: list[Gate] = []
+        self.when_idle: Callable[[], Awaitable[None]] | None = None  # It may queue more.
         self._frontier, self._origins, self._options = frontier, origins, options
         self._most_at_once = most_at_once
         self._busy: set[Line] = set()
@@ -42,9 +44,10 @@ class Dispatcher:
             frontier.changed.clear()
             line = self._next_line()
             if line is None:
-                if not (self._busy or frontier.sent):
+                if self._busy or frontier.sent:
+                    await frontier.changed.wait()
+                elif not await self._find_more():
                     return
-                await frontier.changed.wait()
             elif lease := await self._take(line):
                 frontier.stir(line)  # Behind the other hosts.
                 yield lease
@@ -83,11 +86,23 @@ class Dispatcher:
             if not refusal and self._requests_left() == 0:
                 self._give_up(line)
                 return None
-            refusal = refusal or next(filter(None, (gate(lease) for gate in self.gates)), None)
+            refusal = refusal or await self._ask_gates(lease)
             if not refusal:
                 return self._send(line, lease)
-            await self._frontier.finish(lease, refusal)
+            if refusal.outcome is not Outcome.QUEUED:
+                await self._frontier.finish(lease, refusal)
         return None
+
+    async def _ask_gates(self, lease: Lease) -> Fate | None:
+        for gate in self.gates:
+            if refusal := await gate(lease):
+                return refusal
+        return None
+
+    async def _find_more(self) -> bool:
+        if self.when_idle and self._requests_left() != 0:
+            await self.when_idle()
+        return bool(self._frontier.stirred)
 
     async def _refill(self, line: Line) -> bool:
         if line.more:

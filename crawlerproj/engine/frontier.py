@@ -8,6 +8,7 @@ from crawlerproj.engine.tally import Tally
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Link
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
+from crawlerproj.store.view import PROBES
 
 _MOST_SETTLING = 64  # Pages in the item pipelines at once. A slow pipeline slows the crawl.
 
@@ -66,7 +67,7 @@ class Frontier:
         if not links:
             return
         added = await self.ledger.add(links, source)
-        self.tally.queued(added.queued.total())
+        self.tally.queued(added.queued.total() + added.waiting)
         for fate in added.refused:
             self.tally.settled(fate)
         for lease in added.moved:
@@ -136,9 +137,13 @@ class Frontier:
         return lease in self._settling
 
     async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
-        await self.ledger.finish(lease, fate, page)
-        self.tally.queued(-1)
-        self.tally.settled(fate)
+        if not lease.probe:
+            await self.ledger.finish(lease, fate, page)
+            self.tally.queued(-1)
+            self.tally.settled(fate)
+        elif lease.tries:
+            await self.ledger.note(PROBES, {lease.url: fate.status})
+            self.tally.count("traps/probes")
         self.release(lease)
 
     def release(self, lease: Lease) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import time
 from functools import cached_property
 
@@ -13,12 +14,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from crawlerproj.engine.faults import Abandoned, TooLarge
-from crawlerproj.engine.inflate import ACCEPT_ENCODING, Inflater
+from crawlerproj.engine.inflate import ACCEPT_ENCODING, BrokenBody, Inflater
 from crawlerproj.engine.run import run_of
-from crawlerproj.engine.wire import PAGE_FLAG, RAW_BYTES
+from crawlerproj.engine.wire import CHALLENGE_STATUSES, PAGE_FLAG, RAW_BYTES
 from crawlerproj.rules import media
 from crawlerproj.rules.addresses import literal_kind
 
+_ERROR_PAGE_BYTES = 512 * 1024
 _NO_CONTENT = (204, 205)
 _HEADER_BYTES = 64 * 1024  # Content security policies outgrow the client's default of 8 KiB.
 
@@ -110,11 +112,14 @@ class HttpHandler(BaseDownloadHandler):
 
     async def _read(self, reply: aiohttp.ClientResponse, raw: int | None) -> tuple[bytes, bool]:
         """The part of the body that is wanted, and whether that is a whole page."""
+        content_type, most = reply.headers.get("Content-Type", ""), self._options.max_bytes
+        if reply.status in CHALLENGE_STATUSES and not raw and media.may_be_page(content_type):
+            with contextlib.suppress(BrokenBody, aiohttp.ClientPayloadError):
+                return await _Body(reply, _ERROR_PAGE_BYTES).read_past(_ERROR_PAGE_BYTES), False
         if not 200 <= reply.status < 300:
             return b"", False
         if raw:
             return await _Body(reply, raw).read_past(raw), False
-        content_type, most = reply.headers.get("Content-Type", ""), self._options.max_bytes
         if reply.status in _NO_CONTENT or not media.may_be_page(content_type):
             return b"", False
         body = _Body(reply, max(most, media.SNIFFED_BYTES))

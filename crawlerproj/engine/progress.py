@@ -47,4 +47,7 @@ class Progress(Component):
             rate = (tally.requests - before) / (time.monotonic() - started)
             counts = [f"{tally.outcomes[kind]:,} {kind}" for kind in _SHOWN if tally.outcomes[kind]]
             line = ", ".join([plural(tally.collected, "page"), *counts, f"{rate:,.1f} requests/s"])
+            if waiting := self.run.waiting_branches:
+                more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
+                line += f"; last in line: {waiting[0]}{more}"
             (self._display or logger.info)(line)

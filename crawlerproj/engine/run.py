@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from typing import Protocol, runtime_checkable
 
 from scrapy.crawler import Crawler
@@ -57,6 +58,8 @@ class Run:
         self.formats: list[Format] = []  # Each format's pipeline adds its own.
         # Each page's visit, and its record as JSON before any pipeline saw it.
         self.in_pipelines: dict[Lease, tuple[Visit, bytes]] = {}
+        self.waiting_branches: list[str] = []
+        self.on_interruption: list[Callable[[], Awaitable[None]]] = []
         self.ending: Ending | None = None
         self.summary = ""
         self._crawler = crawler
@@ -68,6 +71,10 @@ class Run:
     def seconds(self) -> float:
         """Over all the processes that have worked on this run."""
         return time.monotonic() - self._started
+
+    @property
+    def learns_traps(self) -> bool:
+        return self.options.traps and self.options.depth != 0
 
     @property
     def exit_status(self) -> int:
@@ -113,7 +120,10 @@ class Run:
         # Scrapy's own CLOSESPIDER_* settings are budgets too.
         interrupted = reason != "finished" and not reason.startswith("closespider_")
         try:
-            if not (interrupted or self._error):
+            if interrupted:
+                for save in self.on_interruption:
+                    await save()
+            elif not self._error:
                 at_limit = self.frontier.pages_wanted == 0
                 await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
             await self.ledger.commit(self.seconds)

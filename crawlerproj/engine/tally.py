@@ -27,7 +27,9 @@ class Tally:
         self.outcomes[Outcome.QUEUED] += count - 1
         self.outcomes[Outcome.REDIRECTED] -= count - 1
 
-    def settled(self, fate: Fate) -> None:
-        self.outcomes[fate.outcome] += 1
-        reason = f"/{fate.reason}" if fate.reason else ""
-        self._crawler.stats.inc_value(f"crawlerproj/{fate.outcome}{reason}")
+    def settled(self, fate: Fate, count: int = 1) -> None:
+        self.outcomes[fate.outcome] += count
+        self.count(f"{fate.outcome}/{fate.reason}" if fate.reason else fate.outcome, count)
+
+    def count(self, name: str, count: int = 1) -> None:
+        self._crawler.stats.inc_value(f"crawlerproj/{name}", count)

@@ -15,6 +15,7 @@ LEASE = "crawlerproj_lease"
 RAW_BYTES = "crawlerproj_raw_bytes"  # Asks for about so much of any body, page or not.
 PAGE_FLAG = "page"
 
+CHALLENGE_STATUSES = frozenset({401, 403, 405, 429, 503})  # Those that bot walls answer with.
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _INSTANT_REFRESH = re.compile(rb"""\s*[01]\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
 

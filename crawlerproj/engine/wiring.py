@@ -12,7 +12,9 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         # Output runs from the highest number down: a visit below 910, a page record above it.
         "crawlerproj.middlewares.backstop.BackstopMiddleware": 1,
         "crawlerproj.middlewares.ledger.LedgerMiddleware": 910,
+        "crawlerproj.middlewares.twins.TwinMiddleware": 915,
         "crawlerproj.middlewares.traps.TrapMiddleware": 920,
+        "crawlerproj.middlewares.prefix_budget.PrefixBudgetMiddleware": 925,
         "crawlerproj.middlewares.scope.ScopeMiddleware": 930,
         "crawlerproj.middlewares.dedup.DedupMiddleware": 940,
         # Each of these would drop a URL behind the ledger's back, or has nothing to do.

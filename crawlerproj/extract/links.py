@@ -2,6 +2,7 @@
 
 from turbohtml import Document, Element
 
+from crawlerproj.extract.visibility import hidden_links
 from crawlerproj.urls import Base
 
 
@@ -12,19 +13,24 @@ def base_of(document: Document, url: str) -> tuple[str, Base]:
     return declared or url, Base(declared or url, encoding)
 
 
-def find_links(document: Document, base: Base) -> dict[str, str]:
-    """Each URL once, with the first text that it is given."""
+def find_links(document: Document, base: Base) -> tuple[dict[str, str], set[str]]:
+    """Each URL once, with the first text that it is given; and those that are hidden."""
     links: dict[str, str] = {}
     resolved: dict[str, str | None] = {}
+    concealed, shown = hidden_links(document), set()
     for element in document.iter_elements(("a", "area", "frame", "iframe")):
         href = element.attr("href" if element.tag in ("a", "area") else "src")
         if href is None or not (href := href.partition("#")[0]):
             continue
         if href not in resolved:
             resolved[href] = base.resolve(href)
-        if (url := resolved[href]) and not links.get(url):
+        if not (url := resolved[href]):
+            continue
+        if not links.get(url):
             links[url] = _label(element)
-    return links
+        if concealed and element not in concealed:
+            shown.add(url)
+    return links, links.keys() - shown if concealed else set()
 
 
 def refresh_of(document: Document, base: Base, base_url: str) -> tuple[float, str] | None:

@@ -9,10 +9,14 @@ import orjson
 from turbohtml import Document, Node
 
 from crawlerproj.extract import markdown, selectors
+from crawlerproj.extract.challenges import challenge_of
 from crawlerproj.extract.content import full_content, main_content
+from crawlerproj.extract.gist import fingerprint, read_gist
 from crawlerproj.extract.links import base_of, find_links, refresh_of
 from crawlerproj.extract.metadata import description_of, language_of, title_of
-from crawlerproj.extract.parsing import parse
+from crawlerproj.extract.parsing import PageTooComplex, parse
+from crawlerproj.extract.soft_404 import is_soft_404
+from crawlerproj.records import Fate, Gist, Reason, failed
 from crawlerproj.urls import Base
 
 _INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
@@ -31,25 +35,45 @@ class Recipe:
 @dataclass(slots=True)
 class Reading:
     links: dict[str, str]  # URL to text, in the page's order.
+    hidden: set[str]  # Those of the URLs that only hidden links lead to.
     moves_to: str | None = None  # Where an instant meta refresh leads.
+    impostor: Fate | None = None  # If it is a challenge, or a "not found" page.
+    gist: Gist | None = None
+    fingerprint: bytes | None = None
     fields: dict[str, Any] | None = None  # The part of a record that comes from the bytes.
     matched: Sequence[str] = ()  # The recipe's selectors that found something.
 
 
 def read_page(data: bytes, url: str, charset: str | None, recipe: Recipe | None) -> Reading:
-    """With no recipe, only the links are read."""
-    document = parse(data, charset)
+    """With no recipe, no record is made."""
+    document = parse(data, charset, url)
+    if challenge := challenge_of(document):
+        return Reading({}, set(), impostor=failed(Reason.BLOCKED, challenge))
     base_url, base = base_of(document, url)
-    reading = Reading(find_links(document, base))
+    reading = Reading(*find_links(document, base))
     if (refresh := refresh_of(document, base, base_url)) and refresh[1] != url:
         if refresh[0] <= _INSTANT_REFRESH:
             reading.moves_to = refresh[1]
             return reading
         reading.links.setdefault(refresh[1], "")
+        reading.hidden.discard(refresh[1])
+    if is_soft_404(document):
+        reading.impostor = failed(Reason.SOFT_404)
+        return reading
+    reading.gist = read_gist(document, url, base, len(data), reading.links)
     if recipe:
+        reading.fingerprint = fingerprint(reading.gist)
         reading.matched = selectors.matching(document, recipe.select, recipe.extract)
         reading.fields = _fields(document, base, recipe, reading.links)
     return reading
+
+
+def challenge_in(data: bytes, charset: str | None) -> str | None:
+    """The kind of bot challenge that an error's body is, if it is one."""
+    try:
+        return challenge_of(parse(data, charset))
+    except PageTooComplex:
+        return None
 
 
 def _fields(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome, Verdict
 from crawlerproj.results.selectors import unmatched_selectors
+from crawlerproj.results.traps import StoppedBranch, stopped_branches
 from crawlerproj.store.view import RunView
 
 
@@ -16,6 +17,8 @@ class Ending:
     fates: Counter[Fate] = field(default_factory=Counter)
     examples: dict[Fate, Entry] = field(default_factory=dict)
     requests: int = 0
+    probes: int = 0
+    branches: list[StoppedBranch] = field(default_factory=list)
     unmatched: list[dict[str, str]] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     earlier_files: list[str] = field(default_factory=list)
@@ -30,5 +33,7 @@ class Ending:
     def take_stock(self, view: RunView, options: Options) -> None:
         self.fates, self.examples = view.fates()
         self.requests = view.requests()
+        self.probes = view.probes()
+        self.branches = stopped_branches(view, self.fates)
         if self.outcomes[Outcome.COLLECTED]:
             self.unmatched = unmatched_selectors(view, options)

@@ -1,9 +1,11 @@
 """Why a URL is in or out, and the chain of links that led to it."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 
 from crawlerproj.options import Options
-from crawlerproj.records import LINK_REASONS, Entry, Fate, Outcome, Reason
+from crawlerproj.records import LINK_REASONS, TRAP_REASONS, Entry, Fate, Outcome, Reason
+from crawlerproj.results.traps import stopped_branches
 from crawlerproj.rules.scope import Scope
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import PageKeys
@@ -12,7 +14,12 @@ _OUTCOMES = {
     Outcome.TRAVERSED: "traversed: fetched for links, but not matched by `target`",
     Outcome.QUEUED: "queued: the crawl stopped before its turn",
 }
-_OPTION_BEHIND = {Reason.TOO_LARGE: "max_bytes", Reason.TIMEOUT: "timeout", Reason.LIMIT: "limit"}
+_OPTION_BEHIND = {
+    Reason.HIDDEN: "hidden_links",
+    Reason.TOO_LARGE: "max_bytes",
+    Reason.TIMEOUT: "timeout",
+    Reason.LIMIT: "limit",
+}
 _CHAIN_ENDS = 10  # Links shown at each end of a long chain.
 
 
@@ -45,8 +52,21 @@ def explain(view: RunView, options: Options, url: str) -> str:
         lines.append(f"  is the same page as {entry.url}")
     status = f", status {entry.fate.status}" if entry.fate.status else ""
     lines += [f"  {in_words(entry.fate)}", *_rule(entry.fate, options)]
+    if entry.fate.reason in TRAP_REASONS:
+        lines += _stopped(view, entry)
     lines += [f"  depth {entry.depth}{status}", "Reached by:", *_chain(view, entry)]
     return "\n".join(lines)
+
+
+def _stopped(view: RunView, entry: Entry) -> Iterator[str]:
+    for branch in stopped_branches(view, view.fates()[0]):
+        if (branch["pattern"], branch["reason"]) == (entry.fate.detail, entry.fate.reason):
+            yield f"  evidence: {branch['evidence']}"
+            yield f"  refused in this branch: {branch['refused']:,}"
+    yield f"  to fetch it anyway: crawlerproj crawl {shlex.quote(entry.url)} --depth 0"
+    trap = entry.fate.reason is Reason.SUSPECTED_TRAP
+    lift = "--no-traps and a --limit" if trap else "a larger --prefix-budget"
+    yield f"  to fetch its branch too: crawl again with {lift}"
 
 
 def _never_seen(view: RunView, options: Options, url: str) -> Iterator[str]:
@@ -61,7 +81,7 @@ def _rule(fate: Fate, options: Options) -> Iterator[str]:
     if fate.outcome is Outcome.TRAVERSED:
         name = "target"
     elif fate.reason:
-        name = fate.reason if fate.reason in LINK_REASONS else _OPTION_BEHIND.get(fate.reason, "")
+        name = _OPTION_BEHIND.get(fate.reason, fate.reason if fate.reason in LINK_REASONS else "")
     else:
         return
     if name in Options.model_fields:

@@ -8,7 +8,7 @@ from typing import Any
 
 from crawlerproj import __version__
 from crawlerproj.formats.table import csv_rows
-from crawlerproj.records import TRAP_REASONS, Entry
+from crawlerproj.records import Entry
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.files import write_file
 from crawlerproj.store.folder import Folder
@@ -31,11 +31,8 @@ def _report(run: RunInfo, ending: Ending) -> Report:
         "error": ending.error,
         "counts": dict(ending.outcomes.most_common()),
         "reasons": dict(reasons.most_common()),
-        "traps": [
-            {"pattern": fate.detail, "reason": fate.reason, "refused": count}
-            for fate, count in ending.fates.most_common()
-            if fate.reason in TRAP_REASONS
-        ],
+        "traps": ending.branches,
+        "probes": ending.probes,
         "unmatched_selectors": ending.unmatched,
         "requests": ending.requests,
         "timings": {

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from crawlerproj.formats import FORMATS
 from crawlerproj.options import Options
-from crawlerproj.records import TRAP_REASONS, Fate, Outcome, Reason, Verdict
+from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words
 from crawlerproj.rules.robots import was_unavailable
 from crawlerproj.rules.verdict import is_dead_link, is_loss
 
 _LISTED = 5
+_BRANCHES_LISTED = 30
 _BYTES_A_TOKEN = 4
 _RULES_AS_GIVEN = (Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH)
 
@@ -88,11 +89,14 @@ def _label(fate: Fate, reason: Reason) -> str:
 
 
 def _stopped_branches(ending: Ending) -> Iterator[str]:
-    branches = [item for item in ending.fates.most_common() if item[0].reason in TRAP_REASONS]
-    if branches:
-        yield "Stopped branches:"
-    for fate, count in branches:
-        yield f"{count:>9,}  {fate.detail} ({fate.reason})"
+    if ending.branches:
+        yield "Stopped branches (`crawlerproj explain` says how to fetch a URL anyway):"
+    for branch in ending.branches[:_BRANCHES_LISTED]:
+        yield f"{branch['refused']:>9,}  {branch['pattern']} ({branch['reason']})"
+        yield f"{'':>9}  {branch['evidence']}"
+    if rest := ending.branches[_BRANCHES_LISTED:]:
+        refused = sum(branch["refused"] for branch in rest)
+        yield f"{refused:>9,}  in {len(rest):,} smaller branches, which report.json lists"
 
 
 def _size(path: Path) -> str:

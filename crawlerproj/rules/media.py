@@ -34,6 +34,13 @@ def may_be_page(content_type: str) -> bool:
     return not name or name in _PAGE_TYPES
 
 
+def is_download(name: str) -> bool:
+    """Whether a media type is that of a document or a recording, not of a feed or a calendar."""
+    return name.startswith(("application/", "image/", "audio/", "video/")) and not name.endswith(
+        ("/json", "+json", "/xml", "+xml", "javascript")
+    )
+
+
 def is_page(content_type: str, start: bytes) -> bool:
     """What the header and the first `SNIFFED_BYTES` of the body say."""
     if not may_be_page(content_type):

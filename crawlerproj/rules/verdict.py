@@ -9,7 +9,8 @@ _DEAD_STATUSES = (404, 410)
 
 
 def is_dead_link(fate: Fate) -> bool:
-    return fate.reason is Reason.HTTP_ERROR and fate.status in _DEAD_STATUSES
+    gone = fate.reason is Reason.HTTP_ERROR and fate.status in _DEAD_STATUSES
+    return gone or fate.reason is Reason.SOFT_404
 
 
 def is_loss(fate: Fate) -> bool:

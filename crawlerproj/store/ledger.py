@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from crawlerproj.records import LINK_REASONS, Body, Entry, Fate, Lease, Link, Outcome, Reason
+from crawlerproj.records import LINK_REASONS, Body, Entry, Fate, Hold, Lease, Link, Outcome, Reason
 from crawlerproj.store.codec import Packer
 from crawlerproj.store.database import Database
 from crawlerproj.store.view import RunView
@@ -17,7 +17,8 @@ from crawlerproj.urls import host_of, natural_key
 _FETCHES_A_COMMIT = 16  # On a fast site the clock alone would leave many to a kill.
 _QUEUED = Fate(Outcome.QUEUED)
 _LEASES = """
-    SELECT u.id, u.url, u.key, u.host, u.depth, u.place, p.url, u.requested_url, u.hops, u.laps
+    SELECT u.id, u.url, u.key, u.host, u.depth, u.place, p.url, u.requested_url, u.hops, u.laps,
+           u.parent, coalesce(p.standing, 0), coalesce(p.fruitful, 0)
     FROM urls u LEFT JOIN urls p ON p.id = u.parent
 """
 
@@ -36,6 +37,7 @@ class StoredPage(NamedTuple):
     record: bytes
     original: bytes  # The record before the pipelines.
     body: Body
+    fingerprint: bytes | None = None
 
 
 @dataclass(slots=True)
@@ -45,6 +47,7 @@ class Added:
     queued: Counter[str] = field(default_factory=Counter)  # By host.
     promoted: Counter[str] = field(default_factory=Counter)  # Queued before, but deeper.
     moved: list[Lease] = field(default_factory=list)  # Leased before, but deeper.
+    waiting: int = 0  # Queued, but held back.
     refused: list[Fate] = field(default_factory=list)
 
 
@@ -71,7 +74,7 @@ class Ledger:
             if link.key not in best or (best[link.key].refusal and not link.refusal):
                 best[link.key] = link
         known = self._db.rows(
-            """SELECT u.key, u.id, u.outcome, u.reason, u.depth, u.leased
+            """SELECT u.key, u.id, u.outcome, u.reason, u.depth, u.hold
                FROM json_each(?) keys CROSS JOIN urls u ON u.run = ? AND u.key = keys.value""",
             *(orjson.dumps(list(best)).decode(), self._run),
         )
@@ -85,8 +88,8 @@ class Ledger:
         if new:
             self._db.write_many(
                 """INSERT INTO urls (run, key, url, host, place, outcome, reason, detail,
-                                     depth, parent, requested_url, hops, laps)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                                     depth, parent, requested_url, hops, laps, hold, account)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
                 new,
             )
         return added
@@ -94,12 +97,12 @@ class Ledger:
     async def lease(self, host: str, count: int) -> list[Lease]:
         """The host's next URLs, breadth first."""
         rows = self._db.rows(
-            f"""{_LEASES} WHERE u.run = ? AND u.host = ? AND u.outcome = 'queued' AND u.leased = 0
+            f"""{_LEASES} WHERE u.run = ? AND u.host = ? AND u.outcome = 'queued' AND u.hold = 0
                 ORDER BY u.depth, u.place LIMIT ?""",
             *(self._run, host, count),
         )
         leases = [Lease(*row) for row in rows]
-        self._db.write_many("UPDATE urls SET leased = 1 WHERE id = ?", [(x.id,) for x in leases])
+        self._db.write_many("UPDATE urls SET hold = 1 WHERE id = ?", [(x.id,) for x in leases])
         return leases
 
     async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
@@ -109,12 +112,13 @@ class Ledger:
         if page:
             original = None if page.original == page.record else self._pack(page.original)
             self._db.write(
-                "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(lease.id, self._run, natural_key(lease.url), lease.url, page.body.content_type),
-                *(self._pack(page.record), original, self._pack(page.body.data)),
+                "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(lease.id, self._run, natural_key(lease.url), lease.url, page.fingerprint),
+                *(page.body.content_type, self._pack(page.record), original),
+                self._pack(page.body.data),
             )
         self._db.write(
-            """UPDATE urls SET outcome = ?, reason = ?, detail = ?, status = ?, leased = 0,
+            """UPDATE urls SET outcome = ?, reason = ?, detail = ?, status = ?, hold = 0,
                                fetches = fetches + ? WHERE id = ?""",
             *(*fate, int(lease.tries > 0), lease.id),
         )
@@ -151,6 +155,12 @@ class Ledger:
     async def find(self, key: str) -> Entry | None:
         return self._view.find(key)
 
+    async def page_with(self, fingerprint: bytes) -> str | None:
+        """The URL of the collected page with that content."""
+        sql = "SELECT url FROM pages WHERE run = ? AND fingerprint = ?"
+        row = self._db.row(sql, self._run, fingerprint)
+        return row[0] if row else None
+
     async def off_site(self, host: str) -> list[tuple[Link, Source]]:
         """The links to a host that were refused for being on another site."""
         found: list[tuple[Link, Source]] = []
@@ -165,7 +175,7 @@ class Ledger:
 
     async def queued_hosts(self) -> list[str]:
         rows = self._db.rows(
-            """SELECT host FROM urls WHERE run = ? AND outcome = 'queued' AND leased = 0
+            """SELECT host FROM urls WHERE run = ? AND outcome = 'queued' AND hold = 0
                GROUP BY host ORDER BY min(place)""",
             self._run,
         )
@@ -173,7 +183,7 @@ class Ledger:
 
     async def skip_queued(self, reason: Reason) -> None:
         self._db.write(
-            """UPDATE urls SET outcome = 'skipped', reason = ?, leased = 0
+            """UPDATE urls SET outcome = 'skipped', reason = ?, hold = 0
                WHERE run = ? AND outcome = 'queued'""",
             *(reason, self._run),
         )
@@ -191,11 +201,15 @@ class Ledger:
 
     def _new_row(self, link: Link, source: Source, added: Added) -> tuple[object, ...]:
         host, fate = host_of(link.url), link.refusal or _QUEUED
+        held: tuple[Hold, int | None] = (Hold.NONE, None)
         if link.refusal:
             added.refused.append(fate)
-        else:
+        elif link.waits_in is None:
             added.queued[host] += 1
-        return (self._run, link.key, link.url, host, next(self._places), *fate[:3], *source)
+        else:
+            added.waiting += 1
+            held = (Hold.WAITING, link.waits_in)
+        return (self._run, link.key, link.url, host, next(self._places), *fate[:3], *source, *held)
 
     def _improve(
         self,
@@ -206,7 +220,7 @@ class Ledger:
         outcome: str,
         reason: str | None,
         depth: int,
-        leased: int,
+        hold: int,
     ) -> None:
         revived = reason in LINK_REASONS
         if not (revived or (outcome == Outcome.QUEUED and source.depth < depth)):
@@ -217,7 +231,7 @@ class Ledger:
                    laps = ? WHERE id = ?""",
             *(next(self._places), link.url if revived else None, *source, entry),
         )
-        if leased:
+        if hold == Hold.LEASED:
             added.moved.append(Lease(*self._db.row(f"{_LEASES} WHERE u.id = ?", entry)))
-        else:
+        elif hold == Hold.NONE:
             (added.queued if revived else added.promoted)[host_of(link.url)] += 1

@@ -45,11 +45,11 @@ class Runs:
         return run
 
     def resume(self, run: RunInfo, options: Mapping[str, Any]) -> RunInfo:
-        """Puts back what was in flight, and what a budget that may since have grown left out."""
+        """Puts back what was in flight or parked, and what a budget, now perhaps larger, cut."""
         self._db.write("UPDATE runs SET options = ? WHERE id = ?", json.dumps(options), run.id)
         self._db.write(
-            """UPDATE urls SET outcome = 'queued', reason = NULL, leased = 0
-               WHERE run = ? AND (leased OR reason IN ('limit', 'budget'))""",
+            """UPDATE urls SET outcome = 'queued', reason = NULL, hold = 0
+               WHERE run = ? AND (hold IN (1, 2) OR reason IN ('limit', 'budget'))""",
             run.id,
         )
         return run._replace(options=dict(options))
@@ -57,6 +57,7 @@ class Runs:
     def end(self, run: int, verdict: Verdict) -> None:
         """Also forgets old runs, so that a daily crawl doesn't grow the ledger for ever."""
         self._db.write("UPDATE runs SET verdict = ? WHERE id = ?", verdict.value, run)
+        self._db.write("DELETE FROM learnt")
         old = self._db.rows(
             """SELECT id FROM runs WHERE id != ? AND id NOT IN
                (SELECT id FROM runs WHERE verdict != 'failed' ORDER BY id DESC LIMIT ?)""",

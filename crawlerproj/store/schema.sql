@@ -23,12 +23,18 @@ CREATE TABLE urls (
     reason TEXT,
     detail TEXT NOT NULL DEFAULT '',
     status INTEGER,
-    leased INTEGER NOT NULL DEFAULT 0,
-    fetches INTEGER NOT NULL DEFAULT 0  -- retries aside
+    hold INTEGER NOT NULL DEFAULT 0,  -- of a queued URL: 1 leased, 2 parked, 3 waiting
+    fetches INTEGER NOT NULL DEFAULT 0,  -- retries aside
+    -- These three are trap control's.
+    account INTEGER,
+    standing INTEGER NOT NULL DEFAULT 0,
+    fruitful INTEGER NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX urls_by_key ON urls (run, key);
 CREATE INDEX redirects ON urls (run, detail) WHERE outcome = 'redirected';
-CREATE INDEX queue ON urls (run, host, depth, place) WHERE outcome = 'queued' AND leased = 0;
+CREATE INDEX queue ON urls (run, host, depth, place) WHERE outcome = 'queued' AND hold = 0;
+CREATE INDEX held ON urls (run, hold, account) WHERE hold > 1;
+CREATE INDEX parked_children ON urls (parent) WHERE hold = 2;
 
 -- Blobs are compressed with zstd.
 CREATE TABLE pages (
@@ -36,12 +42,14 @@ CREATE TABLE pages (
     run INTEGER NOT NULL,
     sort_key TEXT NOT NULL,
     url TEXT NOT NULL,
+    fingerprint BLOB,  -- the same for pages with the same content
     content_type TEXT NOT NULL,
     record BLOB NOT NULL,  -- JSON, as it left the pipelines
     original BLOB,  -- JSON, as it entered them, if they changed it
     body BLOB NOT NULL
 );
 CREATE INDEX pages_in_order ON pages (run, sort_key, url);
+CREATE INDEX pages_by_content ON pages (run, fingerprint);
 
 -- What a run has learnt that is no one URL's fate.
 CREATE TABLE notes (
@@ -51,6 +59,14 @@ CREATE TABLE notes (
     value BLOB NOT NULL,  -- JSON
     PRIMARY KEY (run, topic, name)
 ) WITHOUT ROWID;
+
+-- Trap control's state, until its run ends.
+CREATE TABLE learnt (
+    run INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (run, name)
+);
 
 -- The files in the folder that are ours to replace and remove.
 CREATE TABLE files (name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -16,6 +16,8 @@ _ENTRIES = """
 """
 _BATCH = 64
 
+PROBES = "probes"  # The topic of the notes on made-up URLs that were requested.
+
 
 class RunView:
     def __init__(self, database: Database, run: int) -> None:
@@ -52,7 +54,11 @@ class RunView:
         return counts, firsts
 
     def requests(self) -> int:
-        return int(self._db.row("SELECT total(fetches) FROM urls WHERE +run = ?", self.run)[0])
+        (fetches,) = self._db.row("SELECT total(fetches) FROM urls WHERE +run = ?", self.run)
+        return int(fetches) + self.probes()
+
+    def probes(self) -> int:
+        return len(self.notes(PROBES))
 
     def fetched_keys(self) -> Iterator[str]:
         rows = self._db.rows("SELECT key FROM urls WHERE +run = ? AND fetches > 0", self.run)

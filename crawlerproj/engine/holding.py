@@ -1,0 +1,106 @@
+"""The URLs that trap control holds back, and what becomes of them when nothing else is left."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from crawlerproj.engine.frontier import Frontier
+from crawlerproj.records import Hold, Lease, Reason, skipped
+from crawlerproj.results.traps import EVIDENCE
+from crawlerproj.rules.traps.control import TrapControl
+from crawlerproj.rules.traps.evidence import evidence
+from crawlerproj.rules.traps.state import Template
+from crawlerproj.store.branches import Branches, Released
+
+_BATCH = 256
+_GOLDEN_RATIO = 0.6180339887  # Its multiples spread evenly over an interval, however many.
+
+
+class Holding:
+    """Parked URLs are suspects, and may be refused. Waiting ones only come last."""
+
+    def __init__(self, control: TrapControl, branches: Branches, frontier: Frontier) -> None:
+        self.samples: set[int] = set()  # Released, to be fetched whatever their account holds.
+        self._control, self._branches, self._frontier = control, branches, frontier
+        self._parked: Counter[int] = Counter()
+        self._waiting: set[int] | None = None
+
+    async def park(self, lease: Lease, account: int) -> None:
+        await self._branches.park(lease, account)
+        self._parked[account] += 1
+        self._frontier.release(lease)
+        self._count("parked")
+
+    def note_waiting(self, account: int) -> None:
+        if self._waiting is not None:
+            self._waiting.add(account)
+        self._count("waited")
+
+    async def release_children(self, parent: int) -> None:
+        if self._parked:
+            await self._unpark(await self._branches.release_children(parent))
+
+    async def when_idle(self) -> None:
+        """Takes the first step that gives something to fetch. The last is to refuse the rest."""
+        if not (await self._release_solvent() or await self._sample() or await self._let_in()):
+            await self._refuse()
+
+    async def _release_solvent(self) -> bool:
+        solvent = list(filter(self._control.accounts.is_solvent, self._parked))
+        for account in solvent:
+            await self._unpark(await self._branches.release(Hold.PARKED, account, _BATCH))
+        return bool(solvent)
+
+    async def _sample(self) -> bool:
+        due = list(self._control.accounts.samples(self._parked))
+        for account, taken in due:
+            # In turn from anywhere, to spread, and the newest, to dive.
+            last = self._parked[account] - 1
+            skip = last if taken % 2 else round(last * ((taken // 2 + 1) * _GOLDEN_RATIO % 1))
+            released = await self._branches.release(Hold.PARKED, account, 1, skip)
+            self.samples.update(row.id for row in released)
+            await self._unpark(released)
+            self._count("sampled")
+        return bool(due)
+
+    async def _let_in(self) -> bool:
+        if self._waiting is None:
+            self._waiting = set(await self._branches.held(Hold.WAITING))
+        count = 0
+        for account in sorted(self._waiting):
+            released = await self._branches.release(Hold.WAITING, account, _BATCH)
+            if len(released) < _BATCH:
+                self._waiting.remove(account)
+            await self._queue(released)
+            count += len(released)
+        return count > 0
+
+    async def _refuse(self) -> None:
+        stopped: defaultdict[str, list[Template]] = defaultdict(list)
+        for account, count in self._parked.items():
+            template = self._control.accounts.template(account)
+            assert template
+            stopped[template.branch] = []
+            fate = skipped(Reason.SUSPECTED_TRAP, template.branch)
+            await self._branches.refuse(account, fate)
+            self._frontier.tally.queued(-count)
+            self._frontier.tally.settled(fate, count)
+        self._parked.clear()
+        for template in self._control.state.templates.values():
+            if template.branch in stopped:
+                stopped[template.branch].append(template)
+        words = {branch: evidence(own, self._control.policy) for branch, own in stopped.items()}
+        await self._frontier.ledger.note(EVIDENCE, words)
+
+    async def _unpark(self, released: Sequence[Released]) -> None:
+        for row in released:
+            self._parked[row.account] -= 1
+            if not self._parked[row.account]:
+                del self._parked[row.account]
+        await self._queue(released)
+
+    async def _queue(self, released: Sequence[Released]) -> None:
+        for (host, depth), count in Counter((row.host, row.depth) for row in released).items():
+            await self._frontier.note_queued(host, depth, count)
+
+    def _count(self, what: str) -> None:
+        self._frontier.tally.count(f"traps/{what}")

@@ -1,0 +1,1 @@
+"""Trap control: budgets that follow yield. docs/traps.md has the method."""

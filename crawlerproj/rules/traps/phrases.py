@@ -1,0 +1,67 @@
+"""Text as hashes, and a memory of them that never grows. All hashes are the same in any process."""
+
+import re
+from array import array
+from collections.abc import Iterable, Sequence
+from zlib import crc32
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han: scripts that put no space between words.
+_UNSPACED = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    "\U00020000-\U0003ffff"
+)
+# The vowel signs of Indic scripts are no letters to `\w`, though they stand inside words.
+_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_ASCII_TOKEN = re.compile(r"[a-z0-9]+")
+_WITH_DIGIT = re.compile(r"\b[^\W\d]*+\d\w*+")
+_SLOTS = 1 << 22
+PHRASE = 4  # Tokens.
+
+has_digit = re.compile(r"\d").search
+
+
+def tokens_of(text: str) -> list[str]:
+    return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text.lower())
+
+
+def masked(text: str) -> str:
+    """The text less its numbers, dates and ids."""
+    return _WITH_DIGIT.sub("#", text)
+
+
+def mark(text: str, kind: int = 0) -> int:
+    """Texts of different kinds have different marks."""
+    return hash((crc32(text.encode(errors="replace")), len(text), kind))
+
+
+def phrase_marks(tokens: Sequence[str]) -> list[int]:
+    """A mark for the phrase that starts at each token, or one for all of a shorter line."""
+    codes = list(map(crc32, map(str.encode, tokens)))
+    if len(codes) < PHRASE:
+        return [hash((*codes, 0, 0, 0, 0))] if codes else []
+    return list(map(hash, zip(codes, codes[1:], codes[2:], codes[3:], strict=False)))
+
+
+class Memory:
+    """A set of marks in 8 MiB, where a new mark may take an old one's place.
+
+    So it forgets as the crawl grows. That only makes a page look new, which costs no page.
+    """
+
+    def __init__(self, saved: bytes = b"") -> None:
+        self._slots = array("H", saved) if saved else array("H", [0]) * _SLOTS
+
+    def __contains__(self, mark: int) -> bool:
+        return self._slots[(mark >> 20) & (_SLOTS - 1)] == (mark & 0xFFFF or 1)
+
+    def unseen(self, marks: Iterable[int]) -> set[int]:
+        slots, last = self._slots, _SLOTS - 1
+        return {mark for mark in marks if slots[(mark >> 20) & last] != (mark & 0xFFFF or 1)}
+
+    def add(self, marks: Iterable[int]) -> None:
+        slots, last = self._slots, _SLOTS - 1
+        for mark in marks:
+            slots[(mark >> 20) & last] = mark & 0xFFFF or 1
+
+    def saved(self) -> memoryview:
+        return memoryview(self._slots).cast("B")

@@ -1,0 +1,97 @@
+"""The ledger as trap control uses it: which pages bore fruit, and which URLs are held back."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from crawlerproj.records import Fate, Hold, Lease
+from crawlerproj.store.codec import Packer
+from crawlerproj.store.database import Database
+
+
+class Released(NamedTuple):
+    id: int
+    host: str
+    depth: int
+    account: int
+
+
+class Branches:
+    """A held URL is still `queued`, but is not leased until it is released."""
+
+    def __init__(self, database: Database, run: int) -> None:
+        self._db, self._run = database, run
+        self._packer = Packer()
+
+    async def judge(self, entry: int, account: int, standing: int) -> None:
+        self._db.write(
+            "UPDATE urls SET account = ?, standing = ? WHERE id = ?", account, standing, entry
+        )
+
+    async def standing(self, entry: int) -> tuple[int | None, int, bool]:
+        """A row's account, its standing and whether it is fruitful."""
+        account, standing, fruitful = self._db.row(
+            "SELECT account, standing, fruitful FROM urls WHERE id = ?", entry
+        )
+        return account, standing, bool(fruitful)
+
+    async def bear_fruit(self, entry: int | None) -> list[tuple[int, int | None, int]]:
+        """Makes a page and its ancestors fruitful. Gives the id, account and standing of each."""
+        turned = []
+        while row := self._db.row(
+            "SELECT parent, account, standing FROM urls WHERE id = ? AND NOT fruitful", entry
+        ):
+            self._db.write("UPDATE urls SET fruitful = 1 WHERE id = ?", entry)
+            assert entry is not None
+            turned.append((entry, row[1], row[2]))
+            entry = row[0]
+        return turned
+
+    async def park(self, lease: Lease, account: int) -> None:
+        self._db.write(
+            "UPDATE urls SET hold = ?, account = ? WHERE id = ?", Hold.PARKED, account, lease.id
+        )
+
+    async def held(self, hold: Hold) -> Counter[int]:
+        """How many URLs each account has in that hold."""
+        rows = self._db.rows(
+            """SELECT account, count(*) FROM urls WHERE run = ? AND hold = ? AND hold > 1
+               GROUP BY account""",
+            *(self._run, hold),
+        )
+        return Counter(dict(rows))
+
+    async def release(self, hold: Hold, account: int, count: int, skip: int = 0) -> list[Released]:
+        """The account's oldest URLs, after `skip` of them."""
+        return self._release(
+            "run = ? AND hold = ? AND account = ? AND hold > 1 ORDER BY id LIMIT ? OFFSET ?",
+            *(self._run, hold, account, count, skip),
+        )
+
+    async def release_children(self, parent: int) -> list[Released]:
+        return self._release("parent = ? AND hold = 2", parent)
+
+    async def refuse(self, account: int, fate: Fate) -> None:
+        self._db.write(
+            """UPDATE urls SET outcome = ?, reason = ?, detail = ?, hold = 0
+               WHERE run = ? AND hold = ? AND account = ? AND hold > 1""",
+            *(*fate[:3], self._run, Hold.PARKED, account),
+        )
+
+    def load(self, name: str) -> bytes | None:
+        row = self._db.row("SELECT data FROM learnt WHERE run = ? AND name = ?", self._run, name)
+        return self._packer.unpack(row[0]) if row else None
+
+    async def save(self, name: str, data: bytes | memoryview) -> None:
+        packed = self._packer.pack(data)
+        self._db.write("INSERT OR REPLACE INTO learnt VALUES (?, ?, ?)", self._run, name, packed)
+
+    def _release(self, condition: str, *values: object) -> list[Released]:
+        rows = self._db.rows(
+            f"SELECT id, host, depth, account FROM urls WHERE {condition}", *values
+        )
+        released = [Released(*row) for row in rows]
+        if released:
+            self._db.write_many(
+                "UPDATE urls SET hold = 0 WHERE id = ?", [row[:1] for row in released]
+            )
+        return released

@@ -1,0 +1,26 @@
+"""The hard cap under each prefix, which holds whatever trap control makes of a branch."""
+
+from scrapy.crawler import Crawler
+
+from crawlerproj.engine.component import Component
+from crawlerproj.records import Fate, Lease
+from crawlerproj.rules.prefix_budget import PrefixBudget, default_budget
+
+
+class PrefixBudgetMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        options = self.run.options
+        given = options.prefix_budget
+        # A budget that the user gave holds even with `traps` off.
+        default = default_budget(options.limit) if options.traps else None
+        if isinstance(given, dict):
+            self._budget = PrefixBudget(default, given)
+        else:
+            self._budget = PrefixBudget(default if given is None else given)
+        for key in self.run.view.fetched_keys():
+            self._budget.spend(key)
+        self.run.dispatcher.gates.append(self._gate)
+
+    async def _gate(self, lease: Lease) -> Fate | None:
+        return None if lease.laps else self._budget.spend(lease.key)  # A lap repeats a URL.
