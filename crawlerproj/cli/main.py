@@ -51,6 +51,29 @@ def _crawl(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return crawl(given_options(typed), verbose=typed.verbose)
 
 
+def _preview(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Sample a site, show its URL patterns, and propose rules for crawling it."""
+    from crawlerproj.cli.flags import add_option_flags, given_options, reject_unknown
+
+    parser.usage = "crawlerproj preview [URL ...] [--like URL] [--json] [options of crawl]"
+    parser.add_argument(
+        "--like",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="A page of the kind to collect, as a URL or a path. Repeatable.",
+    )
+    parser.add_argument("--json", action="store_true", help="Print every pattern, as JSON.")
+    add_option_flags(parser)
+    parser.add_argument("-v", "--verbose", action="store_true", help="Log every request.")
+    typed, extra = parser.parse_known_intermixed_args(arguments)
+    reject_unknown(extra, ["--like", "--json", "--verbose"])
+
+    from crawlerproj.cli.preview import preview
+
+    return preview(given_options(typed), typed.like, as_json=typed.json, verbose=typed.verbose)
+
+
 def _explain(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Say why a URL is in or out, and which links led to it."""
     from crawlerproj.api import open_crawl
@@ -81,4 +104,4 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
-_COMMANDS = {"crawl": _crawl, "explain": _explain, "export": _export}
+_COMMANDS = {"crawl": _crawl, "preview": _preview, "explain": _explain, "export": _export}

@@ -1,0 +1,200 @@
+"""A sampled crawl as plain data: its URL patterns, what rules do to each, and rules to try."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crawlerproj.errors import CrawlError
+from crawlerproj.options import Options
+from crawlerproj.records import LINK_REASONS, Entry, Outcome, Reason
+from crawlerproj.results.explain import in_words, scope_for
+from crawlerproj.rules.patterns import Pattern, Sighting, group
+from crawlerproj.rules.proposal import Sample, delimiter_for, detail_patterns, target_for
+from crawlerproj.store.view import RunView
+from crawlerproj.urls import PageKeys, host_of
+
+COLLECT, TRAVERSE, CUT_OFF = "collect", "traverse", "cut off"
+PASSED_OVER = "enough of its kind were sampled"
+_EXAMPLES = 3
+_MOST_SEEDS = 20  # Whose folders are taken into account.
+_READ = (Outcome.COLLECTED, Outcome.TRAVERSED, Outcome.DUPLICATE)
+
+
+@dataclass(frozen=True)
+class Row:
+    """`given` and `proposed` count its URLs by what those rules would do to them."""
+
+    host: str
+    pattern: str
+    seen: int
+    read: int
+    examples: list[str]
+    given: dict[str, int]
+    proposed: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Preview:
+    requests: int
+    ran_out: bool  # The budget ended before every kind of URL had its turn.
+    rows: list[Row]
+    other_sites: dict[str, int]
+    delimiter: str | None
+    target: str | None
+    notes: list[str]
+
+
+def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Preview:
+    """`like` are URLs of wanted pages. Raises `CrawlError` if no page could be read."""
+    entries = list(view.entries())
+    if not any(entry.fate.outcome in _READ for entry in entries):
+        raise CrawlError(_why_nothing(entries))
+    on_site = [entry for entry in entries if entry.fate.reason is not Reason.DOMAIN]
+    keys = PageKeys(options.ignore_params)
+    like = [entry.url if (entry := view.find(keys(url))) else url for url in like]
+    sample = _sample(view, on_site, options, like)
+    target, notes = _target(sample, options, like)
+    collects = scope_for(options.model_copy(update={"target": target}), sample.seeds).collects
+    wanted = [url for url in sample.parents if collects(url)] if target else []
+    delimiter = delimiter_for(wanted, sample) if wanted else None
+    if target and not wanted:
+        notes.append("`target` matches no URL of the sample.")
+    if unseen := [url for url in like if url not in sample.parents]:
+        delimiter = None
+        notes.append(f"The sample found no link to {unseen[0]}, so no `delimiter` is proposed.")
+
+    given = _effects(on_site, options, sample)
+    rules = options.model_copy(update={"delimiter": delimiter, "target": target})
+    proposed = _effects(on_site, rules, sample)
+    if cut_off := [url for url in wanted if given.get(url) == CUT_OFF]:
+        barred = [step for step in sample.chain(cut_off[0]) if "skip" in given.get(step, "")]
+        notes += (f"The given rules skip {url}, which led to {cut_off[0]}." for url in barred[-1:])
+    return Preview(
+        requests=view.requests(),
+        ran_out=any(e.fate.reason is Reason.BUDGET and not e.fate.detail for e in entries),
+        rows=_rows(on_site, options, sample, given, proposed),
+        other_sites=_commonest([host_of(e.url) for e in entries if e.fate.reason is Reason.DOMAIN]),
+        delimiter=delimiter,
+        target=target,
+        notes=notes,
+    )
+
+
+def _why_nothing(entries: Sequence[Entry]) -> str:
+    stopped = next((entry for entry in entries if entry.fate.reason), None)
+    if stopped is None:
+        return "Nothing to preview: no page could be read."
+    if stopped.fate.reason is Reason.BUDGET:
+        return f"Nothing to preview: the sample ended before {stopped.url} answered."
+    return f"Nothing to preview: {stopped.url} {in_words(stopped.fate)}."
+
+
+def _sample(
+    view: RunView, entries: Sequence[Entry], options: Options, like: Sequence[str]
+) -> Sample:
+    keys = PageKeys(options.ignore_params)
+    seeds = [entry.url for entry in entries if entry.depth == 0]
+    usable = [entry for entry in entries if _obstacle(entry) is None]
+    usable = [entry for entry in usable if entry.fate.reason not in LINK_REASONS]
+    url_of = {keys(entry.url): entry.url for entry in usable}
+    links = {
+        page["url"]: {url_of.get(keys(link["url"]), "") for link in page["links"]}
+        for page in view.originals()
+    }
+    parents = {entry.url: entry.parent for entry in usable}
+    sightings = [_sighting(entry, keys) for entry in usable]
+    sightings += (Sighting(url) for url in like if url not in parents)
+    return Sample(seeds, group(sightings, seeds[:_MOST_SEEDS]), links, parents)
+
+
+def _sighting(entry: Entry, keys: PageKeys) -> Sighting:
+    def names(url: str) -> set[str]:
+        return {name.removesuffix("=") for name in Pattern.literal(url).names}
+
+    page, _, query = entry.url.partition("?")
+    pairs = (pair for pair in query.split("&") if pair and not names(keys(f"{page}?{pair}")))
+    ignored = frozenset(pair.partition("=")[0] for pair in pairs)
+    return Sighting(entry.url, entry.parent, entry.fate.reason is not Reason.BUDGET, ignored)
+
+
+def _target(sample: Sample, options: Options, like: Sequence[str]) -> tuple[str | None, list[str]]:
+    if like:
+        chosen = [p for p, members in sample.groups.items() if any(s.url in like for s in members)]
+        return target_for(chosen, sample), []
+    if options.target:
+        return options.target, []
+    if details := detail_patterns(sample):
+        return target_for(details, sample), []
+    return None, ["No one kind of page stands out, so the proposal collects them all."]
+
+
+def _obstacle(entry: Entry) -> str | None:
+    """What the sample met that no scope rule would change."""
+    outcome, reason = entry.fate.outcome, entry.fate.reason
+    if reason is None or reason is Reason.BUDGET or reason in LINK_REASONS or outcome in _READ:
+        return None
+    return f"{'fail' if outcome is Outcome.FAILED else 'skip'}: {reason}"
+
+
+def _effects(entries: Sequence[Entry], rules: Options, sample: Sample) -> dict[str, str]:
+    """What rules would do to each URL, if the site had only the links that the sample saw."""
+    scope = scope_for(rules, sample.seeds)
+    refusals = {entry.url: scope.refusal(entry.url, entry.depth) for entry in entries}
+    reached = _reached(entries, sample, {url for url in refusals if not refusals[url]})
+    effects = {}
+    for entry in entries:
+        if refusal := refusals[entry.url]:
+            effect = f"skip: {refusal.reason}"
+        elif entry.url not in reached:
+            effect = CUT_OFF
+        elif entry.fate.outcome is Outcome.REDIRECTED:
+            effect = "redirect"
+        else:
+            effect = _obstacle(entry) or (COLLECT if scope.collects(entry.url) else TRAVERSE)
+        effects[entry.url] = effect
+    return effects
+
+
+def _reached(entries: Sequence[Entry], sample: Sample, allowed: set[str]) -> set[str]:
+    onward = {url: set(links) for url, links in sample.links.items()}
+    for entry in entries:
+        onward.setdefault(entry.parent or "", set()).add(entry.url)
+        if entry.fate.outcome is Outcome.REDIRECTED:
+            onward.setdefault(entry.url, set()).add(entry.fate.detail)
+    reached, waiting = set(sample.seeds), list(sample.seeds)
+    while waiting:
+        new = (onward.get(waiting.pop(), set()) & allowed) - reached
+        reached |= new
+        waiting += new
+    return reached
+
+
+def _rows(
+    entries: Sequence[Entry],
+    options: Options,
+    sample: Sample,
+    given: dict[str, str],
+    proposed: dict[str, str],
+) -> list[Row]:
+    keys = PageKeys(options.ignore_params)
+    read = {entry.url for entry in entries if entry.fate.outcome in _READ}
+    groups = group((_sighting(entry, keys) for entry in entries), sample.seeds[:_MOST_SEEDS])
+    rows = []
+    for pattern, members in groups.items():
+        urls = [seen.url for seen in members]
+        rows.append(
+            Row(
+                host=pattern.host,
+                pattern=str(pattern),
+                seen=len(urls),
+                read=len(read.intersection(urls)),
+                examples=urls[:_EXAMPLES],
+                given=_commonest([given[url] for url in urls]),
+                proposed=_commonest([proposed[url] for url in urls]),
+            )
+        )
+    return rows
+
+
+def _commonest(values: Sequence[str]) -> dict[str, int]:
+    return dict(Counter(values).most_common())

@@ -1,0 +1,187 @@
+"""Groups a sample of a site's URLs into patterns, such as `/catalogue/item-{n}.html`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from crawlerproj.urls import split
+
+# Neither can occur in a resolved URL.
+_NUMBER, _ANY = "\0", "\1"
+_ESCAPE_OR_DIGITS = re.compile(r"(%[0-9A-Fa-f]{2})|[0-9]+")
+_HASH = re.compile(r"(?=.*[a-f])(?=.*[0-9])[0-9a-f-]{20,}", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
+_PAGING = re.compile(rf"[/?&_-](?:paged?|pg|offset|start)[-_/=]?{_NUMBER}", re.IGNORECASE)
+_PATH_PARAMETER = re.compile(r";[^/]*=[^/]*$")  # Such as a session id.
+_SPECIAL = re.compile(r"[.^$*+?()[\]{}|\\]")
+
+_SEVERAL = 4  # So many URLs make a pattern of their own, and so many lone names a wildcard.
+_MANY = 8  # So many patterns that differ in one name are one pattern.
+
+
+class Sighting(NamedTuple):
+    """A URL of the sample."""
+
+    url: str
+    parent: str | None = None
+    opened: bool = True  # False if the sample passed it over.
+    ignored: frozenset[str] = frozenset()  # Its parameters that make no other page.
+
+
+@dataclass(frozen=True)
+class Pattern:
+    host: str
+    parts: tuple[str, ...]  # The path's segments, then the query's values.
+    names: tuple[str, ...]  # The query's names, each with its `=` if it has one.
+    pinned: int  # How many leading segments are a seed's folder, and so stay as they are.
+
+    @classmethod
+    def literal(cls, url: str, ignored: frozenset[str] = frozenset()) -> Self:
+        _, host, target = split(url)
+        path, _, query = target.partition("?")
+        pairs = [pair.partition("=") for pair in query.split("&") if pair]
+        pairs = [pair for pair in pairs if pair[0] not in ignored]
+        segments = _PATH_PARAMETER.sub("", path).split("/")[1:]
+        names = tuple(name + equals for name, equals, _ in pairs)
+        return cls(host, (*segments, *(value for *_, value in pairs)), names, 0)
+
+    @classmethod
+    def of(cls, url: str, seeds: Sequence[str] = (), ignored: frozenset[str] = frozenset()) -> Self:
+        """The URL with its numbers left open, except in a seed's folder, like `/docs/3.12/`."""
+        plain = cls.literal(url, ignored)
+        pinned = max((plain._shared_folders(cls.literal(seed)) for seed in seeds), default=0)
+        rest = (_shape(part) for part in plain.parts[pinned:])
+        return cls(plain.host, (*plain.parts[:pinned], *rest), plain.names, pinned)
+
+    @property
+    def segments(self) -> tuple[str, ...]:
+        return self.parts[: len(self.parts) - len(self.names)]
+
+    @property
+    def is_paging(self) -> bool:
+        return bool(_PAGING.search(self._text()))
+
+    @property
+    def is_numbered(self) -> bool:
+        return any(_NUMBER in part for part in self.parts)
+
+    @property
+    def varies(self) -> bool:
+        return self.is_numbered or any(_ANY in part for part in self.parts)
+
+    def __str__(self) -> str:
+        return self._text().replace(_NUMBER, "{n}").replace(_ANY, "*")
+
+    def regex(self) -> str:
+        """For the path and query, with no anchor at either end."""
+        path, mark, query = self._text().partition("?")
+        return _regex(path, "[^/?]+") + _regex(mark + query, "[^&]*")
+
+    def section_regex(self) -> str:
+        """For the start of all paths in this pattern's part of the site."""
+        if len(self.segments) > self.pinned + 1 and self.segments[self.pinned + 1 :] != ("",):
+            return _regex(f"/{'/'.join(self.segments[: self.pinned + 1])}/", "[^/?]+")
+        path = _regex("/" + "/".join(self.segments), "[^/?]+")
+        is_named_folder = self.segments[self.pinned :][1:] == ("",) and not self.varies
+        return path if is_named_folder else path + r"([?;]|$)"
+
+    def opened_at(self, at: int) -> Self:
+        """With any name in place of one part. A file's extension stays."""
+        extension = _EXTENSION.search(self.parts[at]) if at == len(self.segments) - 1 else None
+        parts = (
+            *self.parts[:at],
+            _ANY + (extension[0] if extension else ""),
+            *self.parts[at + 1 :],
+        )
+        return type(self)(self.host, parts, self.names, self.pinned)
+
+    def can_open(self, at: int) -> bool:
+        return self.pinned <= at < len(self.parts) and self.parts[at] not in ("", _NUMBER)
+
+    def _text(self) -> str:
+        values = self.parts[len(self.segments) :]
+        query = "&".join(name + value for name, value in zip(self.names, values, strict=True))
+        return "/" + "/".join(self.segments) + (f"?{query}" if query else "")
+
+    def _shared_folders(self, other: Self) -> int:
+        pairs = list(zip(self.segments[:-1], other.segments[:-1], strict=False))
+        shared = next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs))
+        return shared if self.host == other.host else 0
+
+
+Groups = dict[Pattern, list[Sighting]]
+
+
+def group(sightings: Iterable[Sighting], seeds: Sequence[str] = ()) -> Groups:
+    """Each URL in exactly one pattern, the largest pattern first."""
+    groups: Groups = {}
+    for seen in sightings:
+        groups.setdefault(Pattern.of(seen.url, seeds, seen.ignored), []).append(seen)
+    places = range(max((len(pattern.parts) for pattern in groups), default=0))
+    # Twice, since `/*/*/` shows only once one of its two names is open.
+    for at in [*reversed(places)] * 2:
+        _merge_siblings(groups, at)
+    for at in places:
+        _merge_under_unopened_listings(groups, at)
+    return dict(sorted(groups.items(), key=lambda item: (-len(item[1]), str(item[0]))))
+
+
+def _shape(part: str) -> str:
+    if _HASH.fullmatch(part):
+        return _ANY
+    return _ESCAPE_OR_DIGITS.sub(lambda match: match[1] or _NUMBER, part)
+
+
+def _merge_siblings(groups: Groups, at: int) -> None:
+    families: defaultdict[Pattern, list[Pattern]] = defaultdict(list)
+    for pattern in groups:
+        if pattern.can_open(at):
+            families[pattern.opened_at(at)].append(pattern)
+    for wide, family in families.items():
+        in_query = at >= len(wide.segments)
+        # `page-2` is no slug, whatever stands beside it.
+        siblings = [one for one in family if wide.is_paging or not one.is_paging]
+        small = [one for one in siblings if len(groups[one]) < _SEVERAL]
+        # `/products/*` and `/tags/*` are different things, however many such sections there are.
+        names_a_section = at == wide.pinned and any(wide.segments[at + 1 :])
+        if names_a_section:
+            small = [one for one in small if not one.varies]
+        if len(siblings) - len(small) >= _MANY and not names_a_section:
+            _merge(groups, siblings, wide)
+        elif len(small) >= (2 if in_query else _SEVERAL) or wide in groups:
+            _merge(groups, small, wide)
+
+
+def _merge_under_unopened_listings(groups: Groups, at: int) -> None:
+    """If `/shoes/` led to `/shoes/*` and `/hats/` to `/hats/*`, an unopened `/bags/` will too."""
+    pattern_of = {seen.url: pattern for pattern, members in groups.items() for seen in members}
+    unfinished = {p for p, members in groups.items() if not all(seen.opened for seen in members)}
+    families: defaultdict[tuple[Pattern, Pattern], set[Pattern]] = defaultdict(set)
+    for pattern, members in groups.items():
+        if not pattern.can_open(at):
+            continue
+        for parent in {seen.parent for seen in members if seen.parent}:
+            listing = pattern_of.get(parent)
+            if listing in unfinished and listing and pattern.parts[at] in _names(listing, parent):
+                families[pattern.opened_at(at), listing].add(pattern)
+    for (wide, _), family in families.items():
+        if len(family) > 1:
+            _merge(groups, sorted(family, key=str), wide)
+
+
+def _names(pattern: Pattern, url: str) -> list[str]:
+    """What stands in a URL for its pattern's wildcards."""
+    pairs = zip(pattern.parts, Pattern.of(url).parts, strict=False)
+    return [name for part, name in pairs if _ANY in part]
+
+
+def _merge(groups: Groups, patterns: Iterable[Pattern], into: Pattern) -> None:
+    if members := [seen for pattern in patterns for seen in groups.pop(pattern, [])]:
+        groups.setdefault(into, []).extend(members)
+
+
+def _regex(text: str, anything: str) -> str:
+    # Not `re.escape`, whose `\-` and `\&` only make a proposal harder to read.
+    return _SPECIAL.sub(r"\\\g<0>", text).replace(_NUMBER, r"\d+").replace(_ANY, anything)

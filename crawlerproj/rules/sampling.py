@@ -1,0 +1,35 @@
+"""Spreads a few requests over the kinds of URL on a site, so that one listing can't take all."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from crawlerproj.rules.patterns import Pattern
+
+USUAL_REQUESTS = 120
+_OF_A_PATTERN = 3
+_OF_A_FOLDER = 6
+_OF_A_FOLDER_BY_THE_SEED = 24  # The site's menu: `/about` and `/shop` look alike, and are not.
+_OF_A_DEPTH = 50
+
+
+class Sampler:
+    """More `requests` than usual raise every share in proportion."""
+
+    def __init__(self, seeds: Sequence[str], requests: int) -> None:
+        self._seeds = seeds
+        self._scale = max(1.0, requests / USUAL_REQUESTS)
+        self._taken: Counter[Hashable] = Counter()
+
+    def takes(self, url: str, depth: int) -> bool:
+        pattern = Pattern.of(url, self._seeds)
+        shares: dict[Hashable, int] = {pattern: _OF_A_PATTERN}
+        if not pattern.is_paging:  # The link to the next page comes after all the items.
+            below = [segment for segment in pattern.segments[pattern.pinned :] if segment]
+            folder = (pattern.host, *below[:-1][:1], len(below), pattern.names, depth == 1)
+            at_the_top = depth == 1 and len(below) == 1
+            shares[folder] = _OF_A_FOLDER_BY_THE_SEED if at_the_top else _OF_A_FOLDER
+            shares[depth] = _OF_A_DEPTH
+        if any(self._taken[kind] >= share * self._scale for kind, share in shares.items()):
+            return False
+        self._taken.update(shares.keys())
+        return True
