@@ -64,7 +64,7 @@ class Holding:
 
     async def _let_in(self) -> bool:
         if self._waiting is None:
-            self._waiting = set(await self._branches.held(Hold.WAITING))
+            self._waiting = await self._branches.waiting_accounts()
         count = 0
         for account in sorted(self._waiting):
             released = await self._branches.release(Hold.WAITING, account, _BATCH)

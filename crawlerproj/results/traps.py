@@ -1,5 +1,6 @@
 """The branches that trap control or `prefix_budget` stopped."""
 
+import re
 from collections import Counter
 from typing import TypedDict
 
@@ -35,4 +36,7 @@ def stopped_branches(view: RunView, fates: Counter[Fate]) -> list[StoppedBranch]
 
 
 def exclude_for(pattern: str) -> str:
-    return split(pattern)[2]
+    """An `exclude` for a branch and no more. As a glob, its `*` would cross slashes."""
+    path, query, _ = split(pattern)[2].partition("?")
+    regex = "[^/?]+".join(map(re.escape, path.split("*")))
+    return f"re:^{regex}" + (r"\?" if query else "$")

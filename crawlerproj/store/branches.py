@@ -1,6 +1,5 @@
 """The ledger as trap control uses it: which pages bore fruit, and which URLs are held back."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from crawlerproj.records import Fate, Hold, Lease
@@ -16,7 +15,10 @@ class Released(NamedTuple):
 
 
 class Branches:
-    """A held URL is still `queued`, but is not leased until it is released."""
+    """A held URL is still `queued`, but is not leased until it is released.
+
+    Holds are written as numbers in the SQL, which lets SQLite use their partial indexes.
+    """
 
     def __init__(self, database: Database, run: int) -> None:
         self._db, self._run = database, run
@@ -51,20 +53,17 @@ class Branches:
             "UPDATE urls SET hold = ?, account = ? WHERE id = ?", Hold.PARKED, account, lease.id
         )
 
-    async def held(self, hold: Hold) -> Counter[int]:
-        """How many URLs each account has in that hold."""
+    async def waiting_accounts(self) -> set[int]:
         rows = self._db.rows(
-            """SELECT account, count(*) FROM urls WHERE run = ? AND hold = ? AND hold > 1
-               GROUP BY account""",
-            *(self._run, hold),
+            "SELECT DISTINCT account FROM urls WHERE run = ? AND hold = 3", self._run
         )
-        return Counter(dict(rows))
+        return {account for (account,) in rows}
 
     async def release(self, hold: Hold, account: int, count: int, skip: int = 0) -> list[Released]:
         """The account's oldest URLs, after `skip` of them."""
         return self._release(
-            "run = ? AND hold = ? AND account = ? AND hold > 1 ORDER BY id LIMIT ? OFFSET ?",
-            *(self._run, hold, account, count, skip),
+            f"run = ? AND hold = {hold:d} AND account = ? ORDER BY id LIMIT ? OFFSET ?",
+            *(self._run, account, count, skip),
         )
 
     async def release_children(self, parent: int) -> list[Released]:
@@ -73,8 +72,8 @@ class Branches:
     async def refuse(self, account: int, fate: Fate) -> None:
         self._db.write(
             """UPDATE urls SET outcome = ?, reason = ?, detail = ?, hold = 0
-               WHERE run = ? AND hold = ? AND account = ? AND hold > 1""",
-            *(*fate[:3], self._run, Hold.PARKED, account),
+               WHERE run = ? AND hold = 2 AND account = ?""",
+            *(*fate[:3], self._run, account),
         )
 
     def load(self, name: str) -> bytes | None:

@@ -33,7 +33,8 @@ CREATE TABLE urls (
 CREATE UNIQUE INDEX urls_by_key ON urls (run, key);
 CREATE INDEX redirects ON urls (run, detail) WHERE outcome = 'redirected';
 CREATE INDEX queue ON urls (run, host, depth, place) WHERE outcome = 'queued' AND hold = 0;
-CREATE INDEX held ON urls (run, hold, account) WHERE hold > 1;
+CREATE INDEX parked ON urls (run, account) WHERE hold = 2;
+CREATE INDEX waiting ON urls (run, account) WHERE hold = 3;
 CREATE INDEX parked_children ON urls (parent) WHERE hold = 2;
 
 -- Blobs are compressed with zstd.

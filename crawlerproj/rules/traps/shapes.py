@@ -21,7 +21,7 @@ class Shape(NamedTuple):
 
     @property
     def branch(self) -> str:
-        """A glob for people, which also serves as an `exclude` once its origin is cut."""
+        """The pattern that people are shown: a `*` for each segment, and for any query."""
         rest = "".join("/" if kind == "e" else "/*" for kind in self.kinds)
         path = f"/{self.prefix}{rest}" if self.prefix else rest or "/"
         return self.origin + path + "?*" * bool(self.query)
