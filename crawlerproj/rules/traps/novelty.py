@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import compress, count
+from itertools import compress, count, islice
 from urllib.parse import unquote_plus
 
 from crawlerproj.records import Gist
@@ -26,6 +26,7 @@ _MOST_COMPARED_CHARACTERS = 20_000
 _LONG_LINE = 600
 _CHARACTERS_A_TOKEN = 6
 _MOST_STAMPS = 3
+_MOST_FRAME_IMAGES = 64
 _STAMP_LINES = 40  # From each end of a page.
 _ENOUGH_PHRASES = 16
 _SENTENCE = re.compile(r"\S.{0,600}?(?:[.!?;](?=\s)|[。！？]|$)|\S.{0,600}")
@@ -81,9 +82,11 @@ class Judge:
         own = self._own([line for line in gist.lines if line not in stamps], boilerplate, echoes)
 
         title, bare_title = mark(gist.title, _TITLE), mark(masked(gist.title), _TITLE)
-        new_images = memory.unseen(mark(url, _IMAGE) for url in gist.images.values())
+        # A logo with a relative `src` would be another image under every path.
+        images = {src: url for src, url in gist.images.items() if mark(src) not in site.images}
+        new_images = memory.unseen(mark(url, _IMAGE) for url in images.values())
         has_news = own.fresh > 0 and 3 * own.fresh >= own.known
-        same = _page_marks(gist, stamps, own, None if has_news else echoes)
+        same = _page_marks(gist.text, images, stamps, own, None if has_news else echoes)
 
         wordless = not new_images and 4 * own.fresh_with_digits >= 3 * own.fresh
         version = "?" in key and title in memory and own.known >= max(_ENOUGH_PHRASES, own.fresh)
@@ -175,18 +178,19 @@ def _stamps(lines: list[str], site: Site) -> set[str]:
     return stamps if len(stamps) <= _MOST_STAMPS else set()  # So many are the page's data.
 
 
-def _page_marks(gist: Gist, stamps: set[str], own: _Own, echoes: set[str] | None) -> list[int]:
+def _page_marks(
+    text: str, images: dict[str, str], stamps: set[str], own: _Own, echoes: set[str] | None
+) -> list[int]:
     """Pages that share one of these marks are the same."""
-    text = gist.text
     for stamp in stamps:
         text = text.replace(stamp, "")
     # A long text with the same `src` is one page under two paths, whatever `src` resolves to.
     long = own.fresh + own.known >= _ENOUGH_PHRASES
-    images = "\n".join(gist.images if long else gist.images.values())
+    sources = "\n".join(images if long else images.values())
     texts = [text]
     if echoes is not None and len(text) <= _MOST_COMPARED_CHARACTERS:
         texts.append(" ".join(token for token in tokens_of(text) if token not in echoes))
-    return [mark(version + images, _PAGE) for version in texts]
+    return [mark(version + sources, _PAGE) for version in texts]
 
 
 def _tells(title: str, url_tokens: set[str], template: Template) -> bool:
@@ -200,6 +204,7 @@ def _learn(gist: Gist, own: _Own, site: Site, template: Template) -> None:
         site.seen, site.text = True, marks(own.all_marks)
         stamps = _stamp_marks(gist.lines)
         site.stamps = marks(shape for line, shape in stamps.items() if _has_two_words(line))
+        site.images = marks(map(mark, islice(gist.images, _MOST_FRAME_IMAGES)))
         site.links = marks(map(mark, gist.links[:_MOST_LINES]))
     if template.first_title is None:
         template.first_title, template.boilerplate = gist.title[:200], marks(own.all_marks)

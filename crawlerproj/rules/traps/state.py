@@ -29,6 +29,7 @@ class Site:
     text: "array[int]" = field(default_factory=marks)
     stamps: "array[int]" = field(default_factory=marks)
     links: "array[int]" = field(default_factory=marks)
+    images: "array[int]" = field(default_factory=marks)
     prefixes: int = 0
 
 
@@ -118,5 +119,5 @@ def _id(shape: Shape) -> int:
 
 
 def _load(kind: type[Any], row: dict[str, Any]) -> Any:
-    packed = ("text", "stamps", "links", "boilerplate")
+    packed = ("text", "stamps", "links", "images", "boilerplate")
     return kind(**{name: marks(value) if name in packed else value for name, value in row.items()})

@@ -1,0 +1,230 @@
+"""Trap control's rules, with plain values."""
+
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawlerproj.errors import UsageError
+from crawlerproj.extract import read_page
+from crawlerproj.inputs.load import load_options
+from crawlerproj.results.traps import exclude_for
+from crawlerproj.rules.globs import PathPattern
+from crawlerproj.rules.traps.control import Standing, TrapControl
+from crawlerproj.rules.traps.phrases import Memory, mark
+from crawlerproj.rules.traps.policy import TrapPolicy
+from crawlerproj.rules.traps.probes import invent
+from crawlerproj.rules.traps.shapes import path_sign, shape_of
+from crawlerproj.rules.traps.state import State
+
+SITE = "https://example.com"
+FRAME = '<img src="logo.png"><p>The little shop by the harbour, open every day but Sunday.</p>'
+
+
+def prose(seed, words=60):
+    rng = random.Random(seed)
+    return " ".join("".join(rng.choices("bdfgklmnaeiou", k=6)) for _ in range(words))
+
+
+class Crawl:
+    """Shows pages to trap control, each as a child of a fruitless page of its own kind."""
+
+    def __init__(self, control=None, **policy):
+        self.control = control or TrapControl(TrapPolicy(**policy), State(), Memory())
+        self.clock = 0
+        if control is None:
+            self.is_new("/", "Home", prose("home"))
+
+    def ticket(self, path):
+        return self.control.ticket(SITE + path, SITE + path, Standing(0), near=False)
+
+    def gist(self, path, title, body):
+        self.clock += 1
+        stamp = f"<p>Served at 12:{self.clock} by node a{self.clock * 7}</p>"
+        html = f"<title>{title}</title>{FRAME}<div>{body}</div>{stamp}"
+        return read_page(html.encode(), SITE + path, "utf-8", None).gist
+
+    def is_new(self, path, title, body):
+        gist = self.gist(path, title, body)
+        judgement = self.control.judge_page(self.ticket(path), gist, adds_urls=True)
+        return Standing.NEW in judgement.standing
+
+    def is_solvent(self, path):
+        return self.control.accounts.is_solvent(self.ticket(path).account)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda n: prose(n, 3),
+        lambda n: f'<img src="/photos/{n}.jpg">',
+        lambda n: f'<video src="/films/{n}.mp4"></video>',
+        lambda n: f"<table><tr><td>Rain</td><td>{n * 37}.5</td><td>{n * 91}</td></tr></table>",
+        lambda n: f"<address>{n * 13} {prose(n, 1)} Street</address>",
+        lambda n: f'<a href="https://other.example/{n}">{prose(n, 4)}</a>',
+        lambda n: "".join(map(chr, random.Random(n).sample(range(0x4E00, 0x5000), 12))),
+    ],
+    ids=["caption", "image", "video", "numbers", "address", "links out", "no spaces"],
+)
+def test_a_little_of_its_own_makes_a_page_new_though_all_share_a_title(body):
+    crawl = Crawl()
+
+    assert all(crawl.is_new(f"/item/{n}", "Catalogue", body(n)) for n in range(1001, 1040))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda n: f"Nothing is planned for day {n}.",
+        lambda n: f'Pages: <a href="/day/{n + 1}">{n + 1}</a> <a href="/day/{n + 2}">{n + 2}</a>',
+        lambda n: f"<textarea>{prose(n)}</textarea>",
+    ],
+    ids=["echo", "pager", "form"],
+)
+def test_echoes_links_forms_a_clock_and_a_relative_logo_are_not_new(body):
+    crawl = Crawl()
+
+    news = [crawl.is_new(f"/day/{n}/", f"Day {n}", body(n)) for n in range(1001, 1040)]
+
+    assert not any(news[2:])
+
+
+def test_a_download_is_new_once_whatever_path_leads_to_it():
+    crawl = Crawl()
+    paths = ["/pub/a.pdf", "/pub/loop/a.pdf", "/pub/b.pdf"]
+
+    standings = [crawl.control.judge_file(crawl.ticket(path)).standing for path in paths]
+
+    assert [Standing.NEW in standing for standing in standings] == [True, False, True]
+
+
+def drain(crawl, pages):
+    for n in range(pages):
+        crawl.is_new(f"/day/{n}", "Day", "Nothing is planned.")
+
+
+def test_an_account_runs_dry_alone_and_fruit_revives_it():
+    crawl = Crawl()
+    drain(crawl, 90)
+    assert crawl.is_solvent("/day/0")
+    drain(crawl, 20)
+    assert not crawl.is_solvent("/day/0")
+    assert crawl.is_solvent("/day/holidays")
+
+    crawl.control.accounts.reward(crawl.ticket("/day/0").account, was_sample=True)
+
+    assert crawl.is_solvent("/day/0")
+
+
+def test_with_no_end_to_patience_nothing_runs_dry():
+    crawl = Crawl(patience=None)
+    drain(crawl, 150)
+
+    assert crawl.is_solvent("/day/0")
+
+
+def test_saved_state_judges_as_the_original_would():
+    crawl = Crawl()
+    drain(crawl, 110)
+    crawl.is_new("/story/one", "Story", prose(1))
+    state, memory = crawl.control.state.saved(), bytes(crawl.control.memory.saved())
+
+    resumed = Crawl(TrapControl(TrapPolicy(), State(state), Memory(memory)))
+
+    assert not resumed.is_solvent("/day/0")
+    assert not resumed.is_new("/story/again", "Story", prose(1))
+
+
+def test_state_stops_growing_however_many_shapes_a_site_has():
+    state = State()
+    for n in range(3000):
+        name = prose(n, 1)
+        state.template_of(f"{SITE}/{name}/page")
+        state.template_of(f"{SITE}/search?{name}=1")
+
+    assert len(state.templates) < 500
+
+
+@pytest.mark.parametrize(("answers", "generator"), [(prose, True), (lambda n: prose(0), False)])
+def test_a_generator_is_one_that_gives_each_made_up_url_its_own_page(answers, generator):
+    crawl = Crawl()
+    template = crawl.ticket("/notes/a").template
+    template.probes = []
+    links = '<a href="/notes/x">On</a> <a href="/notes/y">And on</a>'
+    for n in range(3):
+        gist = crawl.gist(f"/notes/made{'x' * n}", "Note", answers(n) + links)
+        crawl.control.judge_probe(template, f"{SITE}/notes/made{'x' * n}", gist)
+
+    assert crawl.is_new("/notes/b", "Note", prose("b") + links) is not generator
+    assert crawl.is_new("/notes/c", "Note", prose("c"))
+
+
+@pytest.mark.parametrize(
+    ("url", "parent", "made_up"),
+    [
+        ("/n/old-oak", "/n/", r"/n/old-oak[a-z]{5}"),
+        ("/n/7.html", "/n/6.html", r"/n/7\d{9}\.html"),
+        ("/n/a/", "/n/", r"/n/a[a-z]{5}/"),
+        ("/cal?v=day&d=2024-05-01", "/cal?v=day&d=2024-04-30", r"/cal\?v=day&d=[23]\d24-05-01"),
+    ],
+)
+def test_made_up_urls_differ_where_the_page_differs_from_its_parent(url, parent, made_up):
+    urls = invent(SITE + url, SITE + parent)
+
+    assert len(set(urls) - {SITE + url}) == 3
+    assert all(re.fullmatch(made_up, found.removeprefix(SITE)) for found in urls)
+
+
+@pytest.mark.parametrize(
+    ("path", "sign"),
+    [
+        ("/a" + "/b/c" * 5, "repeated_segments"),
+        ("".join(f"/s{n}" for n in range(33)), "path_depth"),
+        ("".join(f"/9f8e7d6c5b4a{n}" for n in range(9)), "opaque_segments"),
+        ("/api/core/api/core/core/types/", None),
+    ],
+)
+def test_a_path_shows_its_structural_sign_unless_that_is_off(path, sign):
+    assert path_sign(SITE + path, TrapPolicy()) == sign
+    assert path_sign(SITE + path, TrapPolicy(**{sign or "fan_out": None})) is None
+
+
+def test_a_sign_holds_up_only_a_template_that_has_stopped_yielding():
+    crawl = Crawl(fan_out=3)
+    signs = [crawl.control.found(f"{SITE}/day/{n}", None) for n in range(5)]
+    template, sign = signs[-1]
+    assert [sign for _, sign in signs] == [None, None, None, "fan_out", "fan_out"]
+    assert crawl.control.must_wait(template, sign) is None
+
+    drain(crawl, 20)
+
+    assert crawl.control.must_wait(template, sign) == "fan_out"
+
+
+def test_the_advised_exclude_takes_a_branch_and_not_its_neighbours():
+    exclude = PathPattern(exclude_for(shape_of(f"{SITE}/events/day/2024-01-02").branch))
+
+    assert exclude.matches("/events/day/2031-05-06")
+    assert not exclude.matches("/events/spring-fair")
+
+
+@given(st.lists(st.text(), max_size=20))
+def test_memory_holds_what_was_just_added(texts):
+    memory = Memory()
+    for text in texts:
+        memory.add([mark(text)])
+        assert mark(text) in memory
+
+
+def test_checks_are_tuned_or_turned_off_by_name():
+    def policy(typed):
+        return load_options({"url": SITE, "trap_policy": typed}).trap_rules()
+
+    assert policy("path_depth=12, fan_out=off") == TrapPolicy(path_depth=12, fan_out=None)
+    assert policy('{"growth": null, "signs": "refuse"}') == TrapPolicy(growth=None, signs="refuse")
+    with pytest.raises(UsageError, match="fan_out"):
+        policy({"fanout": 3})
+    with pytest.raises(UsageError, match="path_depth should be"):
+        policy({"path_depth": -1})
