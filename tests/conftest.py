@@ -1,5 +1,6 @@
 """Fixtures for every test. pytest puts this folder on the path, so `support` can be imported."""
 
+import os
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -10,6 +11,8 @@ import trustme
 from hypothesis import settings
 from support import Crawler, Route, Site
 
+from crawlerproj.browser.finding import find_chromium, install_command
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -17,6 +20,17 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def certificate_authority() -> trustme.CA:
     return trustme.CA()
+
+
+@pytest.fixture(scope="session")
+def chromium() -> str:
+    """The browser's path. Without one the test is skipped, except in CI, where it fails."""
+    if found := find_chromium(None):
+        return found
+    reason = f"Chromium is not installed: {install_command()}"
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 @pytest.fixture
