@@ -54,3 +54,11 @@ def test_each_host_has_its_own_boilerplate():
 
     assert boilerplate.trim(*small[0]) == "Text 0"
     assert boilerplate.trim("https://large.example/x", "Other\n\nLegal") == "Other\n\nLegal"
+
+
+def test_code_is_not_cut_from_plain_text():
+    pages = [(f"https://example.com/{n}", f"print({n})\n\nexit()\n\nLegal") for n in range(4)]
+
+    trimmed = Boilerplate(pages).trim(*pages[0], code="print(0)\n\nexit()")
+
+    assert trimmed == "print(0)\n\nexit()"

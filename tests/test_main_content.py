@@ -199,3 +199,60 @@ def test_time_is_about_linear_in_the_size_of_the_page(unit):
         return time.process_time() - start
 
     assert seconds(20_000) < 40 * max(seconds(2_000), 0.01)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<h2 class="release-date">Wanted</h2><p>Fixes.</p>',
+        '<h2 class="anchor anchorTargetStickyNavbar_x" id="a">Wanted</h2>',
+        '<div class="menu-item"><p>Tomato and basil soup</p><b class="menu-price">Wanted</b></div>',
+        '<div id="pagination"><p>Wanted results come fifty at a time.</p></div>',
+        '<table><tr><td>Born<td><span class="date">Wanted</span></table>',
+        '<table><tr><td colspan=2>Photo<tr><th>By<td><div class="author">Wanted</div></table>',
+        '<dl class="section author"><dt>Author<dd>Wanted</dl>',
+        '<div class="tabs"><label>Wanted</label></div>',
+        '<button role="tab">Wanted</button>',
+        '<div class="lightbox-wrapper"><a href="/b"><img src="/s" alt="Wanted"></a></div>',
+        '<div><a href="/b"><img src="/s"></a><div class="caption"><a href="/c">Wanted</a></div>',
+        "<div><h2>Other products</h2><p>Wanted, as we tested these other ones too.</p></div>",
+        "<textarea readonly>Wanted\n  here</textarea>",
+        '<my-card><template shadowrootmode="open"><p>Wanted</p></template></my-card>',
+        "</main><main><p>Wanted</p>",
+    ],
+)
+def test_its_place_or_shape_marks_a_part_as_content(part):
+    assert "Wanted" in content(f"<main>{ARTICLE}{part}</main>")
+
+
+@pytest.mark.parametrize("name", ["modal-verbs", "page-gdpr"])
+def test_a_page_named_like_an_overlay_keeps_its_text(name):
+    body = f'<a href="#a">Skip</a><h1>Rye</h1><div class="{name}">{prose("rye")}</div>'
+    assert "explains rye" in content(body)
+
+
+@pytest.mark.parametrize("tag", ["div", "form"])
+def test_a_product_keeps_its_price(tag):
+    markdown = content(
+        f'<main><div><h1>Tin</h1><{tag}><span class="price">9 euros</span></{tag}></div>'
+        f'<div class="description">{prose("tins")}</div></main>',
+        '<meta property="og:type" content="product">',
+    )
+    assert markdown.startswith("# Tin\n\n9 euros\n\nPart 0")
+
+
+def test_a_banner_keeps_the_paragraph_under_its_headline():
+    lead = "Bread that is baked slowly, and sold the same day."
+    markdown = content(f"<header><h1>Rye</h1><p>{lead}</p></header><main>{prose('rye')}</main>")
+    assert markdown.startswith(f"# Rye\n\n{lead}")
+
+
+@pytest.mark.parametrize("headline", ["<h2>Flat loaves</h2>", "<div class=title>Flat loaves</div>"])
+def test_with_no_h1_the_headline_is_what_repeats_the_title(headline):
+    body = f"{headline}<article>{prose('rye')}</article>"
+    assert "Flat loaves" in content(body, "<title>Flat loaves - Bakery</title>")
+
+
+def test_a_manual_loses_its_buttons_and_hidden_forms():
+    body = "<main><h1>API<button>Copy</button></h1><form hidden>Helpful?</form></main>"
+    assert content(body, SPHINX) == "# API"

@@ -243,3 +243,34 @@ def test_plain_text_has_no_markdown_and_no_urls():
     body = """<h1>Title</h1><p><b>See</b> <a href=/x>a_b</a> <img src=a alt=c>10<sup>3</sup>
         <ul><li><p>One</ul><pre>if a:\n    b</pre><table><tr><th>a<th>b<tr><td>1<td>2</table>"""
     assert fields_of(body)["text"] == "Title\n\nSee a_b 10^3\n\n• One\n\nif a:\n    b\n\na\tb\n1\t2"
+
+
+def test_line_numbers_go_from_under_a_file_name():
+    table = (
+        '<table><tr><th colspan="2" class="filename">a.py<tr><td class="linenos"><pre>1\n2</pre>'
+        '<td class="code"><pre>a\nb</pre></table>'
+    )
+    assert markdown_of(table) == "a.py\n\n```\na\nb\n```"
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [('f(<span aria-hidden="true">...</span>)', "f(...)"), ("<code class=line-numbers>4", "4")],
+)
+def test_code_that_resembles_a_gutter_stays(code, text):
+    assert fences_of(f"<pre>{code}</pre>") == [("", text)]
+
+
+@pytest.mark.parametrize(
+    ("body", "markdown"),
+    [
+        ("<div class=language-sh><span class=lang>sh</span><pre>a</pre></div>", "```sh\na\n```"),
+        ("<ul><li><label><input type=checkbox disabled checked></label> a</ul>", "- [x] a"),
+        ("<div class=custom-block><p class=custom-block-title>Stop</div>", "> **Stop**"),
+        ("<h2>A<span class=mw-editsection>[<a href=e>edit</a>]</span></h2>", "## A"),
+        ("<a class=anchor href=#a>§</a><h2>A</h2>", "## A"),
+        ("<p>A</p><video>Your browser can't play this.</video>", "A"),
+    ],
+)
+def test_the_furniture_of_site_generators(body, markdown):
+    assert markdown_of(body) == markdown

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
@@ -109,8 +110,8 @@ def measure(root: Element) -> Block:
 
 def _has_header_row(table: Element) -> bool:
     """Tells a table of data, whose every cell stays, from one that lays out the page."""
-    row = next(table.iter_elements("tr"), ())
-    return any(isinstance(cell, Element) and cell.tag == "th" for cell in row)
+    rows = islice(table.iter_elements("tr"), 2)  # The first may hold a picture or a title.
+    return any(isinstance(cell, Element) and cell.tag == "th" for row in rows for cell in row)
 
 
 def _holders(blocks: Iterable[Block]) -> list[Block]:

@@ -6,7 +6,7 @@ from collections import Counter
 from turbohtml import Element, Node, Text
 
 from crawlerproj.extract.blocks import HEADINGS, Block, lineage, remove_unless_all, size_of
-from crawlerproj.extract.names import Hint, hint_of, words_of
+from crawlerproj.extract.names import Hint, hint_of, is_only_menu, words_of
 
 _ROLES = {
     **dict.fromkeys(("navigation", "contentinfo", "search", "dialog", "alertdialog"), Hint.OVERLAY),
@@ -26,6 +26,9 @@ _WRAPPER_SHARE = 0.5  # With this much of the prose, an element is no chrome, wh
 _LONGEST_DETAIL = 600  # Characters, as are the rest.
 _LEAST_ARTICLE = 500
 _LEAST_INTRODUCTION = 150
+_SHORTEST_MENU = 15
+_DISH = 20  # The most nodes in one.
+_MENU_DEPTH = 3  # Elements from a dish down to its price.
 
 
 def remove_landmarks(root: Element, landmarks: list[Element], kept: set[Node]) -> None:
@@ -51,19 +54,70 @@ def remove_chrome(page: Block, kept: set[Node], *, discussion: bool) -> None:
 
     def is_overlay(block: Block) -> bool:
         hint = _hint(block)
-        if not hint or block.element in kept or _is_in_sentence(block):
+        if not hint or block.element in kept or _is_part_of_text(block, hint):
             return False
         if hint is Hint.COMMENTS or block.element not in code:
             hints[block] = hint
         return hints.get(block) is Hint.OVERLAY and block.size < page.size
 
-    page.drop(page.find(is_overlay))
+    page.drop(_without_sole_text(page.find(is_overlay), page))
     chrome = page.find(lambda block: block in hints and _is_minor(block, hints[block], page))
     page.drop(_without_listings(chrome, page))
     if not discussion and Hint.COMMENTS in hints.values():
         comments = page.find(lambda block: hints.get(block) is Hint.COMMENTS)
         if page.prose - sum(block.prose for block in comments) >= _LEAST_ARTICLE:
             page.drop(block for block in comments if block.tag in _BOXES or block.children)
+
+
+def _without_sole_text(overlays: list[Block], page: Block) -> list[Block]:
+    """What has no control to close it, and only headings and links around it, overlays nothing."""
+    largest = max(overlays, key=lambda block: block.prose, default=None)
+    if largest is None or largest.prose < _WRAPPER_SHARE * page.prose:
+        return overlays
+    if largest.element.attr("role") or largest.element.select_one("button, input"):
+        return overlays
+    gone = set(overlays)
+    found = page.find(lambda block: block in gone or block.tag in HEADINGS or block.tag == "a")
+    if page.size > sum(block.size for block in found):
+        return overlays
+    return [block for block in overlays if block is not largest]
+
+
+def _is_part_of_text(block: Block, hint: Hint) -> bool:
+    """Whether its place or its shape overrules its name."""
+    element, parent = block.element, block.parent
+    if block.tag in HEADINGS:
+        after = next((node for node in element.next_siblings if isinstance(node, Element)), None)
+        opens_text = bool(after and after.matches(":is(p, pre, ul, ol, table):not([class])"))
+        return (opens_text and not block.links) or element.has_class("anchor")
+    if hint is Hint.DETAIL and parent and parent.tag in ("td", "dd") and parent.size == block.size:
+        return block.tag in ("span", "time")
+    if hint is Hint.CHROME and (_is_thumbnail(block) or _is_in_linkless_menu(block)):
+        return True
+    return element.matches("dl.section") if block.tag == "dl" else _is_in_sentence(block)
+
+
+def _is_thumbnail(block: Block) -> bool:
+    """A picture that opens in a lightbox is not the lightbox."""
+    element = block.element
+    return "lightbox" in (element.attr("class") or "") and element.matches(
+        "a:has(> img), :has(> a > img)"
+    )
+
+
+def _is_in_linkless_menu(block: Block) -> bool:
+    """A menu of sentences with no links lists dishes, or is a chapter about menus."""
+    element = block.element
+    if block.links or not is_only_menu(f"{element.attr('class')} {element.attr('id')}"):
+        return False
+    holder: Block | None = block
+    for _ in range(_MENU_DEPTH):
+        if holder is None or holder.links or (holder is not block and len(holder.element) > _DISH):
+            break
+        if holder.size > _SHORTEST_MENU and holder.element.select_one("p"):
+            return holder is block or is_only_menu(holder.element.attr("class") or "")
+        holder = holder.parent
+    return False
 
 
 def _is_minor(block: Block, hint: Hint, page: Block) -> bool:
@@ -114,10 +168,13 @@ def _hint_of_tag(element: Element, tag: str) -> Hint:
             return Hint.CHROME
         case "header" if not element.closest("main, article, section, [role=main]"):
             return Hint.CHROME
-        # One that opens a panel is that panel's heading.
-        case "button" | "label" if not (element.attr("aria-expanded") or "?" in element.text):
+        case "button" | "label" if not _is_panel_heading(element):
             return Hint.DETAIL
     return hint_of(tag) if "-" in tag else Hint.NONE
+
+
+def _is_panel_heading(control: Element) -> bool:
+    return "?" in control.text or control.matches("[aria-expanded], [role=tab], .tabs > label")
 
 
 def _hint_of_hiding(block: Block) -> Hint:

@@ -43,16 +43,7 @@ _WRAPPERS = 4  # How far above a block its language is looked for.
 
 
 def flatten_code_blocks(root: Node) -> None:
-    for element in list(root.iter_elements(("table", "xmp", "listing", "plaintext"))):
-        if element.tag == "table":
-            _drop_gutter_column(element)
-        else:
-            element.tag = "pre"
-    for element in root.select(_CODE_WITHOUT_PRE):
-        element.tag = "pre"
-    for code in root.select("code[style], code[class*=language-], code:has(> br)"):
-        if _is_block(code):
-            code.wrap(Element("pre"))
+    _mark_blocks(root)
     named_by = cache(_language_named_by)  # Blocks share their wrappers.
     for pre in root.select("pre:not(pre *)"):
         language = _language_of(pre, named_by)
@@ -61,6 +52,9 @@ def flatten_code_blocks(root: Node) -> None:
         pre.attrs["class"] = f"language-{language}" if language else ""
         if not text.strip():
             pre.tag = "div"
+        # The fence names the language, so a badge needn't.
+        if isinstance(badge := pre.previous_sibling, Element) and _is_badge(badge, language):
+            badge.extract()
     # A quote around nothing but code is an old way to indent it.
     for pre in root.select("blockquote > pre:only-child"):
         if isinstance(quote := pre.parent, Element) and quote.text.strip() == pre.text.strip():
@@ -84,6 +78,23 @@ def tidy_inline_code(content: Node) -> None:
             code.extract()
 
 
+def _mark_blocks(root: Node) -> None:
+    """Makes a <pre> of whatever else is shown as lines of code."""
+    for element in list(root.iter_elements(("table", "xmp", "listing", "plaintext"))):
+        if element.tag == "table":
+            _drop_gutter_column(element)
+        else:
+            element.tag = "pre"
+    for box in list(root.iter_elements("textarea")):
+        if box.matches("[readonly]:not([hidden], [style*=none])") and "\n" in box.text.strip():
+            box.tag = "pre"
+    for element in root.select(_CODE_WITHOUT_PRE):
+        element.tag = "pre"
+    for code in root.select("code[style], code[class*=language-], code:has(> br)"):
+        if _is_block(code):
+            code.wrap(Element("pre"))
+
+
 def _turn_links_outward(code: Element) -> None:
     """A link can hold code in Markdown, but code can't hold a link."""
     pieces: list[Element] = []
@@ -100,6 +111,10 @@ def _turn_links_outward(code: Element) -> None:
     code.extend(pieces)
 
 
+def _is_badge(element: Element, language: str) -> bool:
+    return element.has_class("lang") and element.text.lower() == language
+
+
 def _is_block(code: Element) -> bool:
     """Whether a <code> outside any <pre> is shown as lines of code."""
     if code.parent is None or code.closest("pre"):
@@ -114,8 +129,10 @@ def _is_block(code: Element) -> bool:
 
 def _drop_gutter_column(table: Element) -> None:
     """Undoes a table that only sets line numbers beside code."""
-    first = next(table.iter_elements(("td", "th")), None)
-    if first is None or first.tag == "th":
+    opening = list(islice(table.iter_elements(("td", "th")), 2))
+    # A file's name may stand above both columns.
+    name = opening.pop(0) if opening and opening[0].has_class("filename") else None
+    if not opening or (first := opening[0]).tag == "th":
         return
     if not (first.matches(_GUTTER) or first.select_one("pre")):
         return
@@ -126,6 +143,9 @@ def _drop_gutter_column(table: Element) -> None:
         table.tag = cells[1].tag = "div"
         kept = cells[1].extract()
         table.clear()
+        if name:
+            name.tag = "div"
+            table.append(name)
         table.append(kept)
     elif lines := table.select(_CODE_CELL):
         table.text = "\n".join(_text_of(line).removesuffix("\n") for line in lines)
@@ -137,7 +157,9 @@ def _text_of(block: Element) -> str:
         return block.text
     block.remove(_NOT_CODE)
     for gutter in block.select(_GUTTER):
-        if not (text := gutter.text).isspace() and _NUMBERS.fullmatch(text):
+        text = gutter.text
+        numbered = _NUMBERS.fullmatch(text) and (not text or any(map(str.isdigit, text)))
+        if numbered and gutter.tag != "code":
             gutter.extract()
     block.strip_tags(f":not(br, {_LINE})")
     block.normalize()

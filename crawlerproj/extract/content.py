@@ -2,7 +2,7 @@
 
 from turbohtml import Document, Element, Node
 
-from crawlerproj.extract import chrome, narrowing, teasers
+from crawlerproj.extract import chrome, essentials, narrowing, teasers
 from crawlerproj.extract.blocks import has_text, lineage, measure, remove_unless_all, size_of
 from crawlerproj.extract.kinds import Kind, kind_of
 
@@ -11,7 +11,8 @@ _CONTROLS = ("select", "textarea", "iframe", "object")
 _SPOKEN_ONLY = ".sr-only, .visually-hidden, .screen-reader-text"
 _MANUAL_LANDMARKS = (
     "nav, footer, body > header, [role=navigation], [role=search], [role=banner], "
-    "[role=contentinfo], .navheader, .navfooter, .table-tabs"
+    "[role=contentinfo], .navheader, .navfooter, .table-tabs, form[hidden], "
+    "button:not([role=tab], [aria-expanded], [aria-controls])"
 )
 _LEAST_MAIN = 0.25  # Of the page's text. A smaller <main> may be misplaced, or be empty.
 _MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
@@ -26,10 +27,12 @@ def main_content(document: Document) -> Node:
     if kind is Kind.MANUAL and (manual := _manual_content(body)):
         return manual
     _remove_unread(body)
-    headline = _headline(document, body)
+    headline = essentials.headline_of(document, body)
+    lead = headline and essentials.lead_of(headline)
+    price = essentials.price_of(headline) if headline and kind is Kind.PRODUCT else None
     content = _choose(body, headline, kind)
-    if headline and not any(map(has_text, content.iter_elements("h1"))):
-        content.insert(0, headline)
+    if headline:
+        _restore(content, headline, lead, price)
     return content
 
 
@@ -63,20 +66,25 @@ def _remove_unread(body: Element) -> None:
         remove_unless_all(body, fallbacks)
 
 
-def _headline(document: Document, body: Element) -> Element | None:
-    """The page's own h1, as against one that holds the site's name."""
-    headings = list(body.iter_elements("h1"))[:_MOST_RIVALS]
-    title = next(document.iter_elements("title"), None)
-    named = " ".join(title.text.lower().split()) if title else ""
+def _restore(
+    content: Element, headline: Element, lead: Element | None, price: Element | None
+) -> None:
+    """Puts back whichever of these the content lacks."""
+    around = lineage([content])
+    parts = filter(None, (headline, lead, price))
+    lost = [part for part in parts if part not in around and content not in lineage([part])]
+    if headline not in lost:
+        if price in lost and price and headline not in around:
+            headline.insert_after(Element("div", children=[price]))
+    elif not any(map(has_text, content.iter_elements("h1"))):
+        for part in reversed(lost):
+            content.insert(0, Element("div", children=[part]))
 
-    def rank(heading: Element) -> tuple[bool, bool, bool]:
-        return (
-            bool(heading.closest("main, article, [role=main]")),
-            not (heading.select_one("a") or heading.closest("a, header, nav, footer, aside")),
-            " ".join(heading.text.lower().split()) in named,
-        )
 
-    return max(filter(has_text, headings), key=rank, default=None)
+def _is_second_main(other: Element, main: Element) -> bool:
+    """HTML allows one, but templates that are put together bring one each."""
+    beside = other != main and other.parent == main.parent
+    return beside and "hidden" not in other.attrs and has_text(other)
 
 
 def _choose(body: Element, headline: Element | None, kind: Kind) -> Element:
@@ -84,6 +92,8 @@ def _choose(body: Element, headline: Element | None, kind: Kind) -> Element:
     main = max(filter(has_text, mains), key=size_of, default=None)
     kept = lineage(anchor for anchor in (headline, main) if anchor)
     root = main if main and size_of(main) >= _LEAST_MAIN * size_of(body) else body
+    if any(_is_second_main(other, root) for other in mains):
+        root = body
     chrome.remove_landmarks(root, list(root.iter_elements(("nav", "footer", "dialog"))), kept)
     spoken = root.select(_SPOKEN_ONLY)
     remove_unless_all(root, [e for e in spoken if e not in kept and not e.closest("pre, code")])

@@ -10,6 +10,7 @@ from crawlerproj.extract.tidying import tidy
 from crawlerproj.urls import Base
 
 _BLANK_LINES = re.compile(r"\n(?:[ \xa0]*+\n){2,}+")
+_TASK_BOX = ":is(li, li > p, li > label, li > p > label) > [type=checkbox][disabled]"
 _TEXT = PlainText(bullet="• ")
 
 
@@ -54,7 +55,7 @@ def _write_raised_or_lowered(element: Element, markdown: str) -> str:
 
 
 def _write_checkbox(box: Element, _: str) -> str:
-    if not box.matches("li > [type=checkbox][disabled], li > p > [type=checkbox][disabled]"):
+    if not box.matches(_TASK_BOX):
         return ""
     return "[x]" if "checked" in box.attrs else "[ ]"
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import orjson
 from turbohtml import Document, Namespace
 
+from crawlerproj.extract.selectors import text_of
+
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 # These describe the publisher or a part of the page, and not the page.
 _OTHER_THINGS = re.compile(r"WebSite|Organization|Person|Breadcrumb|ImageObject|Navigation")
@@ -36,7 +38,7 @@ def _titles(document: Document) -> Iterator[str]:
     yield from _linked_data(document, "headline")
     for tag in ("h1", "h2"):
         if heading := next((h for h in document.iter_elements(tag) if h.text.strip()), None):
-            yield heading.text.strip().removesuffix("¶")
+            yield text_of(heading).removesuffix("¶").removesuffix(" #")
 
 
 def _descriptions(document: Document) -> Iterator[str]:

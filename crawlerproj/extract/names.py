@@ -40,6 +40,7 @@ _COMMENTS = _words("comment comments commentlist disqus reviews")
 _DESCRIBING = _words(
     "has with no without is tag category format language highlight not hide enable"
 )
+_MENU = re.compile(r"menu|pagination", re.IGNORECASE)
 _COOKIE_NOTICE = re.compile(r"cookies?[-_]*(banner|bar|notice|law|popup|message)", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LONGEST = 400  # Bounds the cache's memory.
@@ -47,6 +48,11 @@ _LONGEST = 400  # Bounds the cache's memory.
 
 def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
+
+
+def is_only_menu(names: str) -> bool:
+    """Whether the names say nothing worse than "menu", which a restaurant's is too."""
+    return hint_of(_MENU.sub("", names)) < Hint.CHROME <= hint_of(names)
 
 
 def hint_of(names: str) -> Hint:

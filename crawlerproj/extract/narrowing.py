@@ -84,4 +84,4 @@ def _is_twin(one: Block, other: Block) -> bool:
     """Sections of one text, or entries of one list, are marked up alike."""
     name = one.element.attr("class")
     alike = one.tag == other.tag and name == other.element.attr("class")
-    return alike and (bool(name) or one.tag in ("article", "section", "li"))
+    return alike and (bool(name) or one.tag in ("main", "article", "section", "li"))

@@ -1,6 +1,7 @@
 """Bytes to a tree, within limits that bound the time and memory of all later steps."""
 
 import re
+from functools import partial
 
 import turbohtml
 from turbohtml import Document, Element, Node
@@ -17,6 +18,7 @@ DEEP = 128
 MOST_DEEP_ELEMENTS = 10_000
 MOST_DEEP_CHARACTERS = 1_000_000
 
+_SHADOW_LEVELS = 8
 _STEP = 125_000  # Tags.
 _ONE_STEP = re.compile(rb"(?:[^<]*+<){%d}+" % _STEP)
 _TEMPLATE_INITIAL = re.compile(rb"[tT](?<=[<\0/].)(?i:(?=\0?e\0?m\0?p\0?l))")
@@ -45,10 +47,27 @@ def parse(data: bytes, charset: str | None, url: str = "") -> Document:
 
 
 def _parse(data: bytes, charset: str | None) -> Document:
+    # Left to attach shadow roots itself, the parser crashes on a few thousand nested ones.
+    parse = partial(turbohtml.parse, data, positions=False, allow_declarative_shadow_roots=False)
     try:
-        return turbohtml.parse(data, encoding=charset, positions=False)
+        document = parse(encoding=charset)
     except LookupError:  # Browsers ignore a header's charset that they don't know.
-        return turbohtml.parse(data, positions=False)
+        document = parse()
+    _open_shadow_roots(document)
+    return document
+
+
+def _open_shadow_roots(document: Document) -> None:
+    """A browser shows what these templates hold, so it is a part of the page like any other."""
+    for _ in range(_SHADOW_LEVELS):
+        roots = [t for t in document.iter_elements("template") if "shadowrootmode" in t.attrs]
+        if not roots:
+            break
+        for root in roots:
+            shown = [node for fragment in root for node in fragment.children]
+            for node in shown:
+                root.insert_before(node)
+            root.extract()
 
 
 def _check(amount: int, limit: int, what: str) -> None:

@@ -8,7 +8,7 @@ from crawlerproj.urls import Base
 
 HEADINGS = "h1, h2, h3, h4, h5, h6"
 
-_PERMALINK_CLASSES = ".headerlink, .hash-link, .anchorjs-link, .sl-anchor-link"
+_PERMALINK_CLASSES = ".headerlink, .hash-link, .anchorjs-link, .sl-anchor-link, .anchor"
 _PERMALINK_TEXT = re.compile(
     r"[\s\u200b\ufe0f#¶§🔗⚓∞\ue000-\uf8ff]*|\s*(?:permalink|link to this)\b.*", re.I | re.S
 )
@@ -21,6 +21,8 @@ _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 def drop_permalinks(content: Node) -> None:
     for titled in list(content.iter_elements((*HEADINGS.split(", "), "dt", "caption"))):
         for link in list(titled.iter_elements("a")):
+            if editing := link.closest(".mw-editsection"):
+                editing.extract()
             href = link.attr("href") or ""
             if "#" not in href:
                 continue
@@ -29,7 +31,9 @@ def drop_permalinks(content: Node) -> None:
             elif href[0] == "#" and titled.tag[0] == "h":
                 link.tag = "span"  # The heading's own words are the link.
     for link in content.select(f"a:is({_PERMALINK_CLASSES})"):
-        if link.has_class("sl-anchor-link") or _PERMALINK_TEXT.fullmatch(link.text):
+        if link.has_class("sl-anchor-link") or (
+            _PERMALINK_TEXT.fullmatch(link.text) and not link.select_one("img[alt]")
+        ):
             link.extract()
 
 

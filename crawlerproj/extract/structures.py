@@ -4,15 +4,18 @@ from turbohtml import Element, Node, Text
 
 _ADMONITION = (
     ":is(div, aside, details):is(.admonition, .admonitionblock, .theme-admonition, .markdown-alert,"
-    ".starlight-aside, .callout, .notecard, .note, .tip, .warning, .caution, .important)"
+    ".starlight-aside, .callout, .notecard, .custom-block, "
+    ".note, .tip, .warning, .caution, .important)"
 )
 _ADMONITION_TITLE = (
     ".admonition-title, .markdown-alert-title, .starlight-aside__title, .callout-title,"
-    "[class*=admonitionHeading], div.title, summary"
+    ".custom-block-title, [class*=admonitionHeading], div.title, summary"
 )
 _UNKNOWN_BLOCKS = ("center", "legend", "hgroup", "dialog", "search", "optgroup")
 _CONTROLS = ("button", "option", "label", "textarea")
 _FALLBACKS = ("iframe", "noembed", "noframes", "rp", "datalist")
+_PLAYERS = ("video", "audio")
+_LONGEST_APOLOGY = 80
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -27,7 +30,17 @@ def quote_admonitions(root: Node) -> None:
 
 
 def simplify_structures(content: Node) -> None:
-    tags = ("dl", "ul", "ol", *_HEADINGS, *_UNKNOWN_BLOCKS, *_CONTROLS, *_FALLBACKS, "sup", "sub")
+    tags: tuple[str, ...] = (
+        "dl",
+        "ul",
+        "ol",
+        "sup",
+        "sub",
+        *_HEADINGS,
+        *_UNKNOWN_BLOCKS,
+        *_CONTROLS,
+    )
+    tags += (*_FALLBACKS, *_PLAYERS)
     for element in list(content.iter_elements(tags, include_self=True)):
         tag = element.tag
         if tag == "dl":
@@ -42,8 +55,13 @@ def simplify_structures(content: Node) -> None:
             element.tag = "div"
         elif tag in _CONTROLS:
             element.append(Text(" "))
-        else:
+        elif tag in _FALLBACKS or _is_apology(element):
             element.clear()
+
+
+def _is_apology(player: Element) -> bool:
+    """As against a fallback that describes the recording or links to it."""
+    return len(player.text.strip()) <= _LONGEST_APOLOGY and not player.select_one("a[href]")
 
 
 def _list_definitions(definitions: Element) -> None:

@@ -15,6 +15,7 @@ _TEASER_HEADING = re.compile(
     r"|share this.*|about the author|leave a (reply|comment)|follow us.*|(customer )?reviews"
     r"|(subscribe|sign up) (to|for) .*newsletter"
 )
+_OTHER_PAGES = re.compile(r"related|similar|recommended|recent|latest|popular|more|other", re.I)
 _OTHER_PRODUCTS = re.compile(r"products\b|product[-_]?(card|tile|grid|list)|cross-?sell", re.I)
 _LONGEST_HEADING = 60
 _LARGEST_SECTION = 0.35  # Of the page's prose. A larger one is what the page is about.
@@ -36,7 +37,7 @@ def remove_teaser_sections(page: Block, kept: set[Node]) -> None:
             and parent.opening() is section
         ):
             section = parent
-        if section.size > heading.size:
+        if section.size > heading.size and not _is_chapter(section, heading):
             sections.add(section)
     if sections:
         page.drop(page.find(sections.__contains__))
@@ -67,7 +68,7 @@ def remove_cards(content: Block, kept: set[Node], *, product: bool) -> None:
             and block.element not in kept
         )
     )
-    cards = [group for group in groups if not _is_plain_list(group)]
+    cards = [group for group in groups if not (_is_plain_list(group) or _is_figure(group))]
     most = _MOST_CARDS_BY_A_PRODUCT if product else _MOST_CARDS
     if sum(group.size for group in groups) < most * content.size:
         content.drop(cards)
@@ -96,6 +97,20 @@ def _is_teaser_heading(block: Block) -> bool:
     return bool(
         _TEASER_HEADING.fullmatch(" ".join(block.element.text.lower().split()).strip(":.!"))
     )
+
+
+def _is_figure(group: Block) -> bool:
+    element = group.element
+    return len(element.select("img")) == 1 and bool(
+        element.select_one("figcaption, [class*=caption]")
+    )
+
+
+def _is_chapter(section: Block, heading: Block) -> bool:
+    """Sentences under "Other products" or "Latest news" that lead nowhere tease nothing."""
+    if section.links or not _OTHER_PAGES.match(heading.element.text.strip()):
+        return False
+    return section.prose > 0.5 * section.size
 
 
 def _is_plain_list(group: Block) -> bool:

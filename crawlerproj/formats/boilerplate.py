@@ -33,21 +33,24 @@ class Boilerplate:
             if count >= _FEWEST_PAGES and 2 * count > pages[host]
         }
 
-    def trim(self, url: str, content: str) -> str:
+    def trim(self, url: str, content: str, code: str = "") -> str:
+        """Plain text has no fences, so `code` says what stands in the page's."""
         if not self._repeated:
             return content
-        leading = self._run(_leading(content), url)
+        leading = self._run(_leading(content), url, code)
         start = sum(len(block) + len(_GAP) for block in leading)
         # A heading over text that stays, such as a manual's "Name", is part of that text.
         if leading and leading[-1].startswith("#") and not content.startswith("#", start):
             start -= len(leading[-1]) + len(_GAP)
-        cut = sum(len(block) + len(_GAP) for block in self._run(_trailing(content), url))
+        cut = sum(len(block) + len(_GAP) for block in self._run(_trailing(content), url, code))
         return content[start : max(len(content) - cut, 0)].strip("\n") or content
 
-    def _run(self, blocks: Iterable[str], url: str) -> list[str]:
+    def _run(self, blocks: Iterable[str], url: str, code: str) -> list[str]:
         host, run = host_of(url), []
         for block in blocks:
             if block.strip() and (host, _normal(block, url)) not in self._repeated:
+                break
+            if (line := block.strip().partition("\n")[0]) and line in code:
                 break
             run.append(block)
         return run
@@ -58,7 +61,9 @@ def trimmed(pages: Pages, field: str) -> Iterator[tuple[Page, str]]:
     sample = pages.sample(_SAMPLE) if pages.main_content else ()
     boilerplate = Boilerplate((url, str(record.get(field) or "")) for url, record in sample)
     for url, record in zip(pages.urls(), pages.records(), strict=True):
-        yield record, boilerplate.trim(url, str(record.get(field) or ""))
+        markdown = "" if field == "markdown" else str(record.get("markdown") or "")
+        code = "".join(markdown.split(_FENCES[0])[1::2])
+        yield record, boilerplate.trim(url, str(record.get(field) or ""), code)
 
 
 def _leading(content: str) -> Iterator[str]:
