@@ -31,7 +31,7 @@ class Crawl:
             view = folder.view(run.id)
             if url.startswith("/"):
                 url = origin_of(next(view.seed_urls())) + url
-            absolute = web_url(validated({"url": [url]})["urls"][0])
+            absolute = web_url(validated({"url": [url]})["urls"][0], routes=True)
             assert absolute
             return explain(view, Options.model_validate(run.options), absolute)
 

@@ -385,12 +385,6 @@ def _trap_checks(value: object) -> dict[str, int | str | None]:
     return checks
 
 
-def _only_never(value: object) -> object:
-    if _lower(value) != "never":
-        raise ValueError("only 'never' is available: pages are fetched without a browser")
-    return "never"
-
-
 _NUMBER = BeforeValidator(_not_bool)
 _COMMAS = _list_of(lambda text: text.split(","))
 _UNIQUE = AfterValidator(_unique)
@@ -402,6 +396,7 @@ OrNone = Annotated[T | None, BeforeValidator(_blank_is_none), BeforeValidator(_w
 Count = Annotated[int, Field(ge=0, le=_LARGEST_COUNT), _NUMBER]
 Positive = Annotated[int, Field(ge=1, le=_LARGEST_COUNT), _NUMBER]
 Concurrency = Annotated[int, Field(ge=1, le=256), _NUMBER]
+Workers = Annotated[int, Field(ge=0, le=64), _NUMBER]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMBER]
 Deadline = Annotated[float, Field(gt=0, allow_inf_nan=False), _NUMBER]
 ByteCount = Annotated[Positive, BeforeValidator(_bytes)]
@@ -410,7 +405,8 @@ Text = Annotated[str, Field(min_length=1), AfterValidator(_text)]
 Regex = Annotated[Text, AfterValidator(_regex)]
 Location = Annotated[Path, AfterValidator(_path)]
 Proxy = Annotated[str, AfterValidator(_proxy)]
-Render = Annotated[Literal["never"], BeforeValidator(_only_never)]
+Render = Annotated[Literal["auto", "always", "never"], BeforeValidator(_lower)]
+Selector = Annotated[str, AfterValidator(_selector)]
 
 SeedUrls = Annotated[list[Annotated[str, AfterValidator(seed_url)]], _list_of(_split_urls)]
 PathPatterns = Annotated[
@@ -427,9 +423,7 @@ TrapChecks = Annotated[
     _map_of(lambda text: _pairs(text.split(","), "=", "'path_depth=12'")),
 ]
 Content = Annotated[Literal["main", "full"], BeforeValidator(_lower)]
-Selectors = Annotated[
-    list[Annotated[str, AfterValidator(_selector)]], _UNIQUE, Spelling(_split_selectors)
-]
+Selectors = Annotated[list[Selector], _UNIQUE, Spelling(_split_selectors)]
 ExtractRules = Annotated[
     dict[str, str | list[str]], BeforeValidator(_extract_rules), _map_of(_split_rule)
 ]

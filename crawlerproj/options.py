@@ -260,11 +260,32 @@ class Options(BaseModel):
         unset="only the seeds' own kind",
     )
     render: kind.Render = option(
-        "never",
+        "auto",
         "Fetching",
-        "Whether pages are rendered in a browser. Only `never` is available.",
+        "When pages are rendered in Chromium: `never`, `always`, or `auto` for those that turn "
+        "out to be an empty script shell.",
         metavar="WHEN",
+        mark="fixed",
     )
+    wait_for: kind.OrBlank[kind.Selector] = option(
+        None,
+        "Fetching",
+        "CSS selector of an element to wait for before a rendered page is read.",
+        metavar="CSS",
+    )
+    click: kind.OrBlank[kind.Selector] = option(
+        None,
+        "Fetching",
+        "CSS selector of an element to click before a rendered page is read.",
+        metavar="CSS",
+    )
+    block_urls: kind.Names = option(
+        [],
+        "Fetching",
+        "The browser's requests are aborted if their URL holds one of these strings.",
+        metavar="TEXT",
+    )
+    stealth: bool = option(False, "Fetching", "Hide the well-known signs of a headless browser.")
 
     out: kind.OrBlank[kind.Location] = option(
         None,
@@ -276,6 +297,13 @@ class Options(BaseModel):
     )
     fresh: bool = option(False, "Results", "Forget the crawl that `out` holds.")
     strict: bool = option(False, "Results", "Exit with 3 when the verdict is `incomplete`.")
+    workers: kind.OrNone[kind.Workers] = option(
+        None,
+        "Results",
+        "Further processes that read pages; 0 reads them all in the crawler's own.",
+        metavar="N",
+        unset="as many as pay, up to 4",
+    )
     formats: kind.Formats = option(
         ["jsonl", "markdown"],
         "Results",
@@ -305,6 +333,12 @@ class Options(BaseModel):
         metavar="FIELD=CSS",
         mark="fixed",
     )
+    ad_slots: bool = option(
+        False,
+        "Results",
+        "Find each page's ad slots, with their size and position. Renders every page.",
+        mark="fixed",
+    )
 
     def public(self) -> dict[str, Any]:
         """Every option as JSON, less its secrets. `model_validate` accepts the result."""
@@ -313,6 +347,10 @@ class Options(BaseModel):
             if declaration.redact and values[name]:
                 values[name] = declaration.redact(values[name])
         return values
+
+    @property
+    def renders_all(self) -> bool:
+        return self.render == "always" or (self.ad_slots and self.render == "auto")
 
     def trap_rules(self) -> TrapPolicy:
         checks: dict[str, Any] = self.trap_policy

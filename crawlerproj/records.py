@@ -52,6 +52,8 @@ class Reason(StrEnum):
     REDIRECT_LOOP = "redirect_loop", "redirected without end"
     BLOCKED = "blocked", "a bot challenge or block page"
     SOFT_404 = "soft_404", 'a "not found" page that was sent as a success'
+    NEEDS_BROWSER = "needs_browser", "an empty shell that a script fills"
+    RENDER_ERROR = "render_error", "could not be rendered"
     PARSE_ERROR = "parse_error", "could not be processed"
 
 

@@ -52,12 +52,20 @@ class Base:
             return None
 
 
-def web_url(text: str) -> str | None:
-    """`Base.resolve` for a URL that must be absolute already."""
+def web_url(text: str, *, routes: bool = False) -> str | None:
+    """`Base.resolve` for a URL that must be absolute already. With `routes`, one is kept."""
     try:
-        return _fetchable(can_ada.parse(text))
+        parsed = can_ada.parse(text)
     except _INVALID:
         return None
+    url = _fetchable(parsed)
+    return url + route_of(parsed.hash) if url and routes else url
+
+
+def route_of(url: str) -> str:
+    """A fragment such as `#/guide` or `#!about`, which names a page of an app; or else nothing."""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
 
 
 def split(url: str) -> tuple[str, str, str]:
@@ -100,6 +108,9 @@ class PageKeys:
         self._ignored = re.compile("|".join(patterns), re.IGNORECASE)
 
     def __call__(self, url: str) -> str:
+        if "#" in url:
+            page, _, route = url.partition("#")
+            return f"{self(page)}#{normalize_escapes(route)}"
         origin = origin_of(url)
         path, _, query = normalize_escapes(url[len(origin) :]).partition("?")
         if ";" in path:

@@ -15,14 +15,13 @@ from crawlerproj.engine.faults import fate_of
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.replay import replay
 from crawlerproj.engine.run import Run
-from crawlerproj.engine.visits import visit_of
-from crawlerproj.engine.wire import LEASE, header, request_for
+from crawlerproj.engine.visits import Result, Visits
+from crawlerproj.engine.wire import LEASE, request_for
 from crawlerproj.engine.wiring import wire
-from crawlerproj.extract import Reading
 from crawlerproj.inputs.load import load_options
 from crawlerproj.options import Options
-from crawlerproj.records import Body, Fate, Lease, Reason, Visit, describe, failed
-from crawlerproj.results.pages import read_body, recipe_for
+from crawlerproj.records import Lease, Visit
+from crawlerproj.rules.retries import backoff
 
 
 class SiteSpider(Args[Options], Spider):
@@ -32,12 +31,12 @@ class SiteSpider(Args[Options], Spider):
         "description": "Crawls a site from its seeds and a few rules, and accounts for every URL.",
     }
     run: Run
+    _visits: Visits
 
     def __init__(self, **arguments: Any) -> None:
         # Not `Args.__init__`, which knows no config file and sets secrets as attributes.
         Spider.__init__(self, **{name: v for name, v in arguments.items() if name.startswith("_")})
         self.args = load_options(arguments)
-        self._recipe = recipe_for(self.args)
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -48,6 +47,7 @@ class SiteSpider(Args[Options], Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.run = Run(crawler, spider.args)
+        spider._visits = Visits(spider.run, crawler.settings.get("CRAWLERPROJ_CHROMIUM"))
         crawler.signals.connect(spider._log_summary, signals.engine_stopped)
         return spider
 
@@ -63,14 +63,17 @@ class SiteSpider(Args[Options], Spider):
 
     async def parse(self, response: Response) -> AsyncIterator[Visit]:
         lease: Lease = response.meta[LEASE]
-        fate = fate_by_status(response)
-        if self.run.frontier.stopped or try_again(self.run, lease, fate, response):
+        fate, frontier = fate_by_status(response), self.run.frontier
+        if frontier.stopped or try_again(self.run, lease, fate, response):
             return
-        body = Body(response.body, header(response, "Content-Type"))
-        answer = fate or self._read(lease, body, response.status)
-        # The lease's depth and parent are final only once its turn has come.
-        if await self.run.frontier.turn(lease, len(response.body)):
-            yield visit_of(lease, answer, body, response.status, self.args)
+        if fate:
+            result = Result(response.status, fate)
+        else:
+            result = await self._visits.read(lease, response)
+        if result.passing and lease.tries <= self.args.retries:
+            frontier.retry(lease, backoff(lease.tries))
+        elif await frontier.turn(lease, len(response.body)):
+            yield self._visits.visit(lease, result)
 
     async def download_failed(self, failure: Failure) -> None:
         lease: Lease = failure.request.meta[LEASE]  # type: ignore[attr-defined]
@@ -82,14 +85,10 @@ class SiteSpider(Args[Options], Spider):
             await self.run.finish(lease, fate)
 
     async def closed(self, reason: str) -> None:
-        await self.run.end(reason)
-
-    def _read(self, lease: Lease, body: Body, status: int) -> Reading | Fate:
-        wanted = self.run.scope.collects(lease.url) and not lease.probe
         try:
-            return read_body(body, lease.url, self._recipe if wanted else None)
-        except Exception as error:
-            return failed(Reason.PARSE_ERROR, describe(error), status)
+            await self._visits.close()
+        finally:
+            await self.run.end(reason)
 
     def _log_summary(self) -> None:
         if self.settings.getbool("CRAWLERPROJ_LOG_SUMMARY", True):

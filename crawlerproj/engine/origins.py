@@ -31,7 +31,7 @@ class Origin:
     expires: float = math.inf
 
     def refusal(self, url: str) -> Fate | None:
-        if self.closed or self.rules is None or self.rules.allows(url):
+        if self.closed or self.rules is None or self.rules.allows(url.partition("#")[0]):
             return self.closed
         return skipped(Reason.ROBOTS)
 

@@ -49,6 +49,13 @@ class GuardedResolver(AbstractResolver):
         found = await self._look_up(host, port, family)
         if (host, port) in self.proxies:
             return found
+        return self._filter(host, found)
+
+    async def permitted(self, host: str, port: int) -> list[str]:
+        """The addresses that may be contacted, with no exception for a proxy's."""
+        return [result["host"] for result in self._filter(host, await self._look_up(host, port))]
+
+    def _filter(self, host: str, found: list[ResolveResult]) -> list[ResolveResult]:
         kind = self._remember(host, found)
         permitted = [result for result in found if self._policy.permits(kind_of(result["host"]))]
         if not permitted:

@@ -24,6 +24,7 @@ from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.results.finale import Finale
 from crawlerproj.results.opening import folder_for, open_run
 from crawlerproj.results.summary import summarize
+from crawlerproj.rules.credentials import CredentialHosts, Credentials
 from crawlerproj.rules.verdict import exit_status, is_loss
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
@@ -50,6 +51,8 @@ class Run:
             self.folder.close()
             raise
         self.keys = PageKeys(options.ignore_params)
+        hosts = CredentialHosts(self.seeds.urls[0], options.credential_hosts)
+        self.credentials = Credentials(hosts, options.headers, options.cookies, self.seeds.logins)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
         self.frontier = Frontier(self.ledger, options, self.tally)
         most_at_once = crawler.settings.getint("CONCURRENT_REQUESTS") or 1 << 30

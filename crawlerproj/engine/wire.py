@@ -9,7 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawlerproj.records import Lease
-from crawlerproj.urls import Base
+from crawlerproj.urls import Base, route_of
 
 LEASE = "crawlerproj_lease"
 RAW_BYTES = "crawlerproj_raw_bytes"  # Asks for about so much of any body, page or not.
@@ -43,4 +43,6 @@ def location_of(response: Response) -> str | None:
         raw = match[1] if (match := _INSTANT_REFRESH.match(refresh)) else None
     # Servers send raw bytes here, in whatever encoding they expect back.
     target = Base(response.url).resolve(quote(raw, safe=string.printable)) if raw else None
-    return None if response.status == 200 and target == response.url else target
+    if target is None or (response.status == 200 and target == response.url):
+        return None
+    return target + route_of(response.url)  # Browsers carry a fragment through a redirect.

@@ -3,7 +3,9 @@
 from turbohtml import Document, Element
 
 from crawlerproj.extract.visibility import hidden_links
-from crawlerproj.urls import Base
+from crawlerproj.urls import Base, route_of, web_url
+
+_MARKED_HIDDEN = "[data-crawlerproj-hidden]"  # By the browser's snapshot.
 
 
 def base_of(document: Document, url: str) -> tuple[str, Base]:
@@ -13,19 +15,26 @@ def base_of(document: Document, url: str) -> tuple[str, Base]:
     return declared or url, Base(declared or url, encoding)
 
 
-def find_links(document: Document, base: Base) -> tuple[dict[str, str], set[str]]:
+def find_links(
+    document: Document, base: Base, rendered: bool = False
+) -> tuple[dict[str, str], set[str]]:
     """Each URL once, with the first text that it is given; and those that are hidden."""
     links: dict[str, str] = {}
     resolved: dict[str, str | None] = {}
-    concealed, shown = hidden_links(document), set()
+    concealed = set(document.select(_MARKED_HIDDEN)) if rendered else hidden_links(document)
+    shown = set()
     for element in document.iter_elements(("a", "area", "frame", "iframe")):
-        href = element.attr("href" if element.tag in ("a", "area") else "src")
-        if href is None or not (href := href.partition("#")[0]):
+        written = element.attr("href" if element.tag in ("a", "area") else "src") or ""
+        href = written.partition("#")[0]
+        route = route_of(written.strip()) if rendered else ""
+        if not (href or route):
             continue
         if href not in resolved:
             resolved[href] = base.resolve(href)
         if not (url := resolved[href]):
             continue
+        if route:
+            url = web_url(url + route, routes=True) or url
         if not links.get(url):
             links[url] = _label(element)
         if concealed and element not in concealed:

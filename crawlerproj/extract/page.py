@@ -15,6 +15,7 @@ from crawlerproj.extract.gist import fingerprint, read_gist
 from crawlerproj.extract.links import base_of, find_links, refresh_of
 from crawlerproj.extract.metadata import description_of, language_of, title_of
 from crawlerproj.extract.parsing import PageTooComplex, parse
+from crawlerproj.extract.shells import is_shell
 from crawlerproj.extract.soft_404 import is_soft_404
 from crawlerproj.records import Fate, Gist, Reason, failed
 from crawlerproj.urls import Base
@@ -38,25 +39,29 @@ class Reading:
     hidden: set[str]  # Those of the URLs that only hidden links lead to.
     moves_to: str | None = None  # Where an instant meta refresh leads.
     impostor: Fate | None = None  # If it is a challenge, or a "not found" page.
+    is_shell: bool = False  # Only a browser can fill it.
     gist: Gist | None = None
     fingerprint: bytes | None = None
     fields: dict[str, Any] | None = None  # The part of a record that comes from the bytes.
     matched: Sequence[str] = ()  # The recipe's selectors that found something.
 
 
-def read_page(data: bytes, url: str, charset: str | None, recipe: Recipe | None) -> Reading:
-    """With no recipe, no record is made."""
+def read_page(
+    data: bytes, url: str, charset: str | None, recipe: Recipe | None, rendered: bool = False
+) -> Reading:
+    """With no recipe, no record is made. `rendered` is for the browser's snapshot of a page."""
     document = parse(data, charset, url)
     if challenge := challenge_of(document):
         return Reading({}, set(), impostor=failed(Reason.BLOCKED, challenge))
     base_url, base = base_of(document, url)
-    reading = Reading(*find_links(document, base))
+    reading = Reading(*find_links(document, base, rendered))
     if (refresh := refresh_of(document, base, base_url)) and refresh[1] != url:
         if refresh[0] <= _INSTANT_REFRESH:
             reading.moves_to = refresh[1]
             return reading
         reading.links.setdefault(refresh[1], "")
         reading.hidden.discard(refresh[1])
+    reading.is_shell = not rendered and is_shell(document)
     if is_soft_404(document):
         reading.impostor = failed(Reason.SOFT_404)
         return reading

@@ -19,6 +19,7 @@ _OPTION_NAMED = {
     for name, declaration in DECLARATIONS.items()
     for spelling in (name, *declaration.aliases)
 }
+_NEED_A_BROWSER = ("wait_for", "click", "ad_slots")
 _EXPECTED = {
     "int_parsing": "should be a whole number",
     "int_from_float": "should be a whole number",
@@ -40,6 +41,9 @@ def load_options(arguments: Mapping[str, object]) -> Options:
     options = Options.model_validate(values)
     if not options.urls and options.urls_file is None:
         raise UsageError("no URL to start from: give urls, or a file of them as urls_file")
+    needing = [name for name in _NEED_A_BROWSER if getattr(options, name)]
+    if needing and options.render == "never":
+        raise UsageError(f"{needing[0]} needs a browser, but render is never")
     return options
 
 

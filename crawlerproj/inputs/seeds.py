@@ -11,7 +11,7 @@ from crawlerproj.urls import host_of, origin_of, web_url
 
 @dataclass(frozen=True)
 class Seeds:
-    # In the order given, without fragments, logins or repeats.
+    # In the order given, without logins, repeats, or fragments that are no routes.
     urls: list[str]
     # Origin to Authorization header, for seeds that were typed with `user:password@`.
     logins: dict[str, str] = field(default_factory=dict, repr=False)
@@ -23,7 +23,7 @@ def read_seeds(options: Options) -> Seeds:
     urls: dict[str, None] = {}
     logins: dict[str, str] = {}
     for typed in (*options.urls, *listed):
-        url = web_url(typed)
+        url = web_url(typed, routes=options.render != "never")
         assert url is not None, "seeds are validated as they are read"
         urls[url] = None
         if login := host_of(typed).rpartition("@")[0]:

@@ -1,15 +1,15 @@
 """Page records: made from a response, and read back from the ledger."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from crawlerproj.extract import Reading, Recipe, read_page
+from crawlerproj.extract import Recipe, read_page
 from crawlerproj.formats import html_file
 from crawlerproj.options import Options
-from crawlerproj.records import Body, Lease, Page
+from crawlerproj.records import Lease, Page
 from crawlerproj.rules.media import charset
 from crawlerproj.store.view import RunView
 
@@ -23,11 +23,14 @@ def recipe_for(options: Options) -> Recipe:
     )
 
 
-def read_body(body: Body, url: str, recipe: Recipe | None) -> Reading:
-    return read_page(body.data, url, charset(body.content_type), recipe)
-
-
-def new_record(lease: Lease, status: int, fields: dict[str, Any], formats: Collection[str]) -> Page:
+def new_record(
+    lease: Lease,
+    status: int,
+    fields: dict[str, Any],
+    slots: list[dict[str, Any]] | None,
+    options: Options,
+) -> Page:
+    """`slots` is None unless the page was rendered."""
     record = {
         "url": lease.url,
         "requested_url": lease.requested_url or lease.url,
@@ -35,11 +38,13 @@ def new_record(lease: Lease, status: int, fields: dict[str, Any], formats: Colle
         "depth": lease.depth,
         "parent": lease.parent,
         **fields,
-        "rendered": False,
+        "rendered": slots is not None,
         "fetched_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "change": "new",
     }
-    if "html" in formats:
+    if options.ad_slots:
+        record["slots"] = slots
+    if "html" in options.formats:
         record["html_file"] = html_file(lease.url)
     return record
 
@@ -75,7 +80,9 @@ class StoredPages:
     def _record(self, page: int, url: str) -> Page:
         record = self._view.record(page)
         if self._recipe.text and "text" not in record:
-            fields = read_body(self._view.body(page), url, self._recipe).fields
+            data, content_type = self._view.body(page)
+            rendered = bool(record.get("rendered"))
+            fields = read_page(data, url, charset(content_type), self._recipe, rendered).fields
             record["text"] = fields["text"] if fields else ""
         if self._html:
             record.setdefault("html_file", html_file(url))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from crawlerproj.browser.finding import install_command
 from crawlerproj.formats import FORMATS
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
@@ -40,6 +41,7 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
         if outcomes[outcome]:
             lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
     lines += _left_out(ending)
+    lines += _browser_advice(ending, options)
     lines += _stopped_branches(ending)
     lines += (
         f"No page matched the selector {miss['selector']} of `{miss['option']}`."
@@ -86,6 +88,15 @@ def _label(fate: Fate, reason: Reason) -> str:
         return f"{reason}: {fate.detail}"
     status = f" ({fate.status})" if reason is Reason.HTTP_ERROR and fate.status else ""
     return f"{reason}: {reason.meaning}{status}"
+
+
+def _browser_advice(ending: Ending, options: Options) -> Iterator[str]:
+    if not any(fate.reason is Reason.NEEDS_BROWSER for fate in ending.fates):
+        return
+    if options.render == "never":
+        yield "Some pages need a browser. Crawl again with `render` set to auto."
+    else:
+        yield f"Some pages need Chromium. Install it, and crawl again: {install_command()}"
 
 
 def _stopped_branches(ending: Ending) -> Iterator[str]:

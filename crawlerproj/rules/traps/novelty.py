@@ -22,12 +22,13 @@ from crawlerproj.rules.traps.state import Site, Template, marks
 # A page's cost is bounded by sampling: its lines by their marks, which agree between pages.
 _MOST_LINES = 384
 _MOST_TOKENS = 384
+_TOKENS_OF_A_LONG_PAGE = 96  # It can't be remembered whole, and so many tell new from old.
 _MOST_COMPARED_CHARACTERS = 20_000
 _LONG_LINE = 600
 _CHARACTERS_A_TOKEN = 6
 _MOST_STAMPS = 3
 _MOST_FRAME_IMAGES = 64
-_STAMP_LINES = 40  # From each end of a page.
+_STAMP_LINES = 12  # From each end of a page.
 _ENOUGH_PHRASES = 16
 _SENTENCE = re.compile(r"\S.{0,600}?(?:[.!?;](?=\s)|[。！？]|$)|\S.{0,600}")
 
@@ -111,8 +112,10 @@ class Judge:
         sample = sorted(by_mark.keys() - boilerplate)[:_MOST_LINES]
         own.all_marks.update(sample)
         own.unseen = self._memory.unseen(sample)
-        room, read, unread = _MOST_TOKENS, _Own(), 0
-        read_characters = 0
+        new_characters = sum(len(by_mark[line_mark]) for line_mark in own.unseen)
+        is_long = new_characters > _MOST_TOKENS * _CHARACTERS_A_TOKEN
+        room = _TOKENS_OF_A_LONG_PAGE if is_long else _MOST_TOKENS
+        read, read_characters = _Own(), 0
         for line_mark in sample:
             line = by_mark[line_mark]
             if line_mark not in own.unseen:
@@ -120,9 +123,7 @@ class Judge:
             elif room > 0:
                 room -= self._read(line, boilerplate, echoes, read)
                 read_characters += len(line)
-            else:
-                unread += len(line)
-        scale = 1 + unread / (read_characters or 1)
+        scale = new_characters / (read_characters or 1)
         own.fresh, own.fresh_with_digits = read.fresh * scale, read.fresh_with_digits * scale
         own.known += read.known * scale
         own.unseen |= read.unseen
