@@ -143,7 +143,7 @@ def test_a_value_is_read_from_its_spellings(name, typed, value):
         ("max_bytes", True, "not true or false"),
         ("robots", "maybe", "true or false"),
         ("formats", "markdwn", "did you mean markdown?"),
-        ("render", "auto", "only 'never' is available"),
+        ("render", "sometimes", "'auto', 'always' or 'never'"),
         ("prefix_budget", {"archive": 1}, "not a path prefix"),
         ("prefix_budget", {"/a/": True}, "whole number"),
         ("prefix_budget", 0, "whole number"),
