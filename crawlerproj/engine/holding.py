@@ -47,7 +47,9 @@ class Holding:
     async def _release_solvent(self) -> bool:
         solvent = list(filter(self._control.accounts.is_solvent, self._parked))
         for account in solvent:
-            await self._unpark(await self._branches.release(Hold.PARKED, account, _BATCH))
+            # No more than it can pay for: they are all on their way before the first is judged.
+            count = min(self._control.accounts.credit(account), _BATCH)
+            await self._unpark(await self._branches.release(Hold.PARKED, account, count))
         return bool(solvent)
 
     async def _sample(self) -> bool:

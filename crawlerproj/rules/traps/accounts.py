@@ -38,6 +38,13 @@ class Accounts:
         on_trust = is_near(account) or self._state.prefixes[template.prefix].pool > 0
         return balance > 0 or (on_trust and balance > -self._patience)
 
+    def credit(self, account: int) -> int:
+        """How many fruitless pages a solvent account can pay for."""
+        template = self.template(account)
+        if template is None or self._patience is None:
+            return _MOST_CREDIT
+        return template.balances[account % 4] + self._patience
+
     def pay(self, account: int, amount: int) -> None:
         if template := self.template(account):
             balance = template.balances[account % 4] + amount
