@@ -1,0 +1,119 @@
+// Runs before a page's own scripts, and leaves `look` and `click` under the window's `key`.
+(key, blockedTexts) => {
+  const REPEATS_AFTER = 2;
+  const UNREAD = new Set(["script", "style", "noscript", "template"]);
+  const SPINNER_NAME = /(?:^|[\s_-])(?:spinner|loader|loading|preloader|skeleton)(?:$|\s|-(?:icon|screen|text))/i;
+  const SPINNER_TEXT = /^\s*(?:loading|please wait)\b[^.…]{0,30}[.…\s]*$/i;
+  const now = performance.now.bind(performance);
+
+  // Proxies, because a plain wrapper would show its source to a page that asks.
+  const wrap = (name, traps) => (window[name] = new Proxy(window[name], traps));
+
+  // Interception never sees a WebSocket, so `block_urls` is applied here. Port 1 is one that
+  // Chromium refuses, which gives the page the error that it would expect.
+  if (blockedTexts.length) {
+    wrap("WebSocket", {
+      construct(Socket, [url, ...rest], target) {
+        const absolute = new URL(url, document.baseURI).href;
+        const blocked = blockedTexts.some((text) => absolute.includes(text));
+        return Reflect.construct(Socket, [blocked ? "wss://blocked.invalid:1" : url, ...rest], target);
+      },
+    });
+  }
+  if (window !== top) return;
+
+  const timers = new Map();
+  const firings = new Map();
+  wrap("setTimeout", {
+    apply(schedule, self, [callback, delay, ...rest]) {
+      if (typeof callback !== "function") return schedule(callback, delay, ...rest);
+      // A ticker makes a new closure each time, but from the same source.
+      const source = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+      const fired = firings.get(source) ?? 0;
+      const id = schedule(function (...values) {
+        timers.delete(id);
+        firings.set(source, fired + 1);
+        return callback.apply(this, values);
+      }, delay, ...rest);
+      timers.set(id, { due: now() + (Number(delay) || 0), repeats: fired >= REPEATS_AFTER });
+      return id;
+    },
+  });
+  wrap("setInterval", {
+    apply(schedule, self, values) {
+      const id = schedule(...values);
+      timers.set(id, { due: now() + (Number(values[1]) || 0), repeats: true });
+      return id;
+    },
+  });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(name, { apply: (clear, self, [id]) => (timers.delete(id), clear(id)) });
+  }
+
+  function nextTimer(repeats) {
+    let due = Infinity;
+    for (const timer of timers.values()) if (timer.repeats === repeats) due = Math.min(due, timer.due);
+    return due === Infinity ? null : (due - now()) / 1000;
+  }
+
+  function isSpinner(element) {
+    const marked =
+      element.getAttribute("aria-busy") === "true" ||
+      (element.getAttribute("role") === "progressbar" && !element.hasAttribute("aria-valuenow")) ||
+      SPINNER_NAME.test(`${element.getAttribute("class")} ${element.getAttribute("id")}`);
+    if (!marked || !element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+    const box = element.getBoundingClientRect();
+    // Some apps leave the class on the element that they have filled.
+    return box.width > 0 && box.height > 0 && box.top < innerHeight && element.textContent.length < 100;
+  }
+
+  function survey() {
+    const seen = { letters: 0, links: 0, spinner: false };
+    const parents = document.body ? [document.body] : [];
+    while (parents.length) {
+      const parent = parents.pop();
+      if (parent instanceof Element) {
+        if (UNREAD.has(parent.localName)) continue;
+        if (!parent.checkVisibility() && getComputedStyle(parent).display !== "contents") continue;
+        if (parent.localName === "a") seen.links += 1;
+        seen.spinner ||= isSpinner(parent);
+        if (parent.shadowRoot) parents.push(parent.shadowRoot);
+      }
+      // By index, since a form's fields can shadow `firstChild` and send a walk in circles.
+      for (const node of Array.from(parent.childNodes)) {
+        if (node.nodeType === Node.ELEMENT_NODE) parents.push(node);
+        else if (node.nodeType === Node.TEXT_NODE) {
+          seen.letters += node.data.replace(/[\s\d]+/g, "").length;
+          seen.spinner ||= SPINNER_TEXT.test(node.data) && /[.…]\s*$|^\s*loading\s*$/i.test(node.data);
+        }
+      }
+    }
+    return seen;
+  }
+
+  function* matches(selector, root = document) {
+    yield* root.querySelectorAll(selector);
+    for (const host of root.querySelectorAll("*")) if (host.shadowRoot) yield* matches(selector, host.shadowRoot);
+  }
+
+  const look = (selector) => ({
+    ...survey(),
+    parsed: document.readyState !== "loading",
+    timer: nextTimer(false),
+    ticker: nextTimer(true),
+    found: !selector || !matches(selector).next().done,
+  });
+
+  // Events and not the mouse, which would hit whatever covers the element, an ad perhaps.
+  function click(selector) {
+    const all = [...matches(selector)];
+    const element = all.find((match) => match.checkVisibility()) ?? all[0];
+    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+      const Kind = type.startsWith("mouse") ? MouseEvent : PointerEvent;
+      element?.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, composed: true, view: window }));
+    }
+    return Boolean(element);
+  }
+
+  Object.defineProperty(window, key, { value: { look, click } });
+}

@@ -1,0 +1,210 @@
+"""A tab in a context of its own, which renders a few pages one after another."""
+
+import asyncio
+import contextlib
+import json
+import secrets
+import sys
+from functools import cache
+from importlib import resources
+from time import monotonic
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, Request
+
+from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
+from crawlerproj.browser.proxy import LOGIN_URL
+from crawlerproj.browser.settling import Settling, Sight
+from crawlerproj.browser.traffic import Traffic, Visit
+from crawlerproj.options import Options
+from crawlerproj.records import Reason, failed, printable
+from crawlerproj.urls import origin_of
+
+PAGES_PER_CONTEXT = 10
+
+_WATCHER = "_" + secrets.token_hex(6)
+_FIRST_GLANCE_SECONDS, _SLOWEST_GLANCE_SECONDS = 0.05, 0.25
+_CLOSE_SECONDS = 3
+_CODE = ("script", "stylesheet")
+_ENDLESS = ("eventsource", "websocket")
+_SYSTEMS = {"darwin": "Macintosh; Intel Mac OS X 10_15_7", "win32": "Windows NT 10.0; Win64; x64"}
+
+
+class _Moved(Exception):
+    """A script has sent the page elsewhere."""
+
+
+class Tab:
+    _context: BrowserContext
+    _page: Page
+    _session: CDPSession
+    _frame: str
+
+    def __init__(self, options: Options, access: Access, traffic: Traffic) -> None:
+        self.pages = 0
+        self.awaited = ""  # What the page has yet to do, for the message of a timeout.
+        self._options = options
+        self._access = access
+        self._traffic = traffic
+        self._settling = Settling(monotonic())
+        self._crashed = asyncio.Event()
+
+    async def open(self, browser: Browser) -> None:
+        self._context = await browser.new_context(
+            user_agent=_user_agent(self._options, browser.version),
+            viewport={"width": 1280, "height": 800},
+            accept_downloads=False,
+            service_workers="block",
+        )
+        if self._options.stealth:
+            await self._context.add_init_script(_script("stealth"))
+        await self._context.add_init_script(_call("watch", _WATCHER, self._options.block_urls))
+        # With no listener for dialogs, Playwright dismisses them.
+        self._page = await self._context.new_page()
+        self._page.on("crash", lambda _page: self._crashed.set())
+        self._page.on("request", self._on_request)
+        self._page.on("requestfinished", self._on_request_end)
+        self._page.on("requestfailed", self._on_request_end)
+        self._session = await self._context.new_cdp_session(self._page)
+        self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        await self._evaluate(
+            f"fetch('{LOGIN_URL}', {{mode: 'no-cors', credentials: 'include'}}).then(() => 0)"
+        )
+
+    @property
+    def has_crashed(self) -> bool:
+        return self._crashed.is_set()
+
+    async def crash(self) -> None:
+        """Return if the tab's process dies. Calls that are under way would never be answered."""
+        await self._crashed.wait()
+
+    async def render(self, job: Job) -> Rendered:
+        self.pages += 1
+        self.awaited = "the page did not settle"
+        await self._set_cookies(job)
+        self._settling = Settling(monotonic())
+        with self._traffic.visit(self._frame, job) as visit:
+            navigation = await self._session.send("Page.navigate", {"url": job.url})
+            try:
+                if error := navigation.get("errorText"):
+                    raise RenderFault(failed(Reason.RENDER_ERROR, error), passing=True)
+                await self._prepare(visit)
+                return await self._read()
+            except Exception:
+                if visit.moves_to:
+                    return Rendered(moves_to=visit.moves_to)
+                raise
+
+    async def clear(self) -> None:
+        """Leave the page, so that its scripts stop and the next route of an app loads afresh."""
+        await self._page.goto("about:blank", wait_until="commit", timeout=0)
+        for popup in self._context.pages:
+            if popup is not self._page:
+                await popup.close()
+
+    async def close(self) -> None:
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(_CLOSE_SECONDS):
+                await self._context.close()
+
+    async def _prepare(self, visit: Visit) -> None:
+        """`wait_for` may name what has to come before the click, or what the click brings."""
+        sight = await self._settle(visit)
+        clicked = await self._click(visit)
+        if not sight.found:
+            self.awaited = f"nothing matched wait_for ({self._options.wait_for})"
+            while not (await self._look(visit)).found:
+                await asyncio.sleep(_SLOWEST_GLANCE_SECONDS)
+            self.awaited = "the page did not settle"
+            self._settling.restart(monotonic())
+            await self._settle(visit)
+            if not clicked:
+                await self._click(visit)
+
+    async def _click(self, visit: Visit) -> bool:
+        selector = self._options.click
+        if not selector:
+            return False
+        visit.stays = True
+        visit.stays = await self._evaluate(f"{_WATCHER}.click({json.dumps(selector)})")
+        if visit.stays:
+            self._settling.restart(monotonic())
+            await self._settle(visit)
+        return visit.stays
+
+    async def _settle(self, visit: Visit) -> Sight:
+        began = monotonic()
+        while True:
+            # Taken first: a look that was slow to come back says nothing of the time since.
+            now = monotonic()
+            sight = await self._look(visit)
+            if self._settling.is_done(sight, now):
+                return sight
+            # Each look walks the whole page, so a slow page is looked at less often.
+            pause = min((now - began) / 10, _SLOWEST_GLANCE_SECONDS)
+            await asyncio.sleep(max(pause, _FIRST_GLANCE_SECONDS))
+
+    async def _look(self, visit: Visit) -> Sight:
+        seen = await self._evaluate(f"{_WATCHER}.look({json.dumps(self._options.wait_for)})")
+        if visit.moves_to:
+            raise _Moved
+        return Sight(**seen)
+
+    async def _read(self) -> Rendered:
+        slots = await self._evaluate(_call("ad_slots")) if self._options.ad_slots else []
+        most = self._options.max_bytes
+        # Measured in the page first, so that a huge one is never carried over.
+        within_limit = f"html => html.length > {most} ? null : html"
+        text = await self._evaluate(f"Promise.resolve({_call('snapshot')}).then({within_limit})")
+        if text is None or len(html := text.encode(errors="replace")) > most:
+            detail = f"more than {most:,} bytes once rendered"
+            raise RenderFault(failed(Reason.TOO_LARGE, detail), passing=False)
+        return Rendered(html, slots=slots)
+
+    async def _evaluate(self, expression: str) -> Any:
+        """Not `Page.evaluate`, which counts as a user's gesture and so unblocks pop-ups."""
+        arguments = {"expression": expression, "returnByValue": True, "awaitPromise": True}
+        answer = await self._session.send("Runtime.evaluate", arguments)
+        if problem := answer.get("exceptionDetails"):
+            message = problem.get("exception", {}).get("description") or problem["text"]
+            detail = printable(message.partition("\n")[0])
+            raise RenderFault(failed(Reason.RENDER_ERROR, detail), passing=False)
+        return answer["result"].get("value")
+
+    async def _set_cookies(self, job: Job) -> None:
+        """In the jar and not only in a header, since scripts read them too."""
+        credentials = self._access.credentials(job.url)
+        given = [value for name, value in credentials.items() if name.lower() == "cookie"]
+        pairs = (pair.strip().partition("=") for pair in ";".join([*given, job.cookies]).split(";"))
+        url = origin_of(job.url) + "/"
+        for name, value in {name: value for name, _, value in pairs if name}.items():
+            cookie = {"name": name, "value": value, "url": url}
+            with contextlib.suppress(Error):  # One that Chromium won't take costs only itself.
+                await self._session.send("Network.setCookie", cookie)
+
+    def _on_request(self, request: Request) -> None:
+        kind = request.resource_type
+        if kind not in _ENDLESS:
+            what = f"{request.url} {request.post_data_buffer!r}"
+            self._settling.request_began(request, what, is_code=kind in _CODE)
+
+    def _on_request_end(self, request: Request) -> None:
+        self._settling.request_ended(request, monotonic())
+
+
+def _user_agent(options: Options, version: str) -> str:
+    if not options.stealth or options.user_agent != Options.model_fields["user_agent"].default:
+        return options.user_agent
+    system = _SYSTEMS.get(sys.platform, "X11; Linux x86_64")
+    chrome = f"Chrome/{version.partition('.')[0]}.0.0.0"
+    return f"Mozilla/5.0 ({system}) AppleWebKit/537.36 (KHTML, like Gecko) {chrome} Safari/537.36"
+
+
+@cache
+def _script(name: str) -> str:
+    return (resources.files(__package__) / "scripts" / f"{name}.js").read_text("utf-8")
+
+
+def _call(name: str, *arguments: object) -> str:
+    return f"({_script(name).rstrip().removesuffix(';')}\n)(...{json.dumps(arguments)})"
