@@ -32,25 +32,39 @@
   // Markup that may be a slot, or a wrapper around one, or what an ad script put into one.
   const LOOSE =
     ".ad-slot, .adslot, .ad_slot, .ad-unit, .adunit, .ad_unit, .dfp-ad, .gpt-ad, .adthrive-ad," +
-    ' [id^="ad-slot"], [id^="adslot"], iframe[id^="google_ads_iframe"]';
+    ' div[id^="ad-slot-"], div[id^="adslot"], iframe[id^="google_ads_iframe"]';
   const NAMES =
     "data-promovolve-slot data-ad-slot data-adslot data-ad-slot-id id data-slot data-ad-unit data-adunit data-ad-unit-id data-ad-unit-path data-widget-id data-revive-zoneid";
   const SIZE_LISTS =
     "data-ad-size data-ad-sizes data-size data-sizes data-multi-size data-freestar-ad data-promovolve-slot id data-ad-unit data-ad-slot class";
   const USUAL_SIZES = { carbon: [330, 125], ethicalads: [180, 200] };
   const REGIONS = [
-    ["sidebar", "aside, [role=complementary]", /^(?:(?:left|right|main|site)[-_]?)?(?:side[-_]?bar|rail)(?:[-_](?:left|right|\d))?$/i],
+    [
+      "sidebar",
+      "aside, [role=complementary]",
+      /^(?:(?:left|right|main|site)[-_]?)?(?:side[-_]?bar|rail)(?:[-_](?:left|right|\d))?$/i,
+    ],
     ["nav", "nav, [role=navigation]", /^nav(?:bar|igation)?$/i],
-    ["header", "header:not(article *, main *), [role=banner]", /^(?:(?:site|page)[-_]?)?(?:header|masthead)$/i],
-    ["footer", "footer:not(article *, main *), [role=contentinfo]", /^(?:(?:site|page)[-_]?)?footer$/i],
+    [
+      "header",
+      "header:not(article *, main *), [role=banner]",
+      /^(?:(?:site|page)[-_]?)?(?:header|masthead)$/i,
+    ],
+    [
+      "footer",
+      "footer:not(article *, main *), [role=contentinfo]",
+      /^(?:(?:site|page)[-_]?)?footer$/i,
+    ],
     ["article", "article, [role=article]", /^(?:article|post|entry)[-_](?:body|content)$/i],
     ["main", "main, [role=main]", /^(?:main|content|main[-_]?content)$/i],
   ];
   const ANY_TAG = Object.values(TAGS).join(",");
-  const NO_SLOTS = "html, head, head *, body, link, meta, style, script:not(#_carbonads_js), noscript";
+  const NO_SLOTS =
+    "html, head, head *, body, link, meta, style, script:not(#_carbonads_js), noscript, h1, h2, h3, h4";
 
   const attribute = (element, name) => Element.prototype.getAttribute.call(element, name) ?? "";
-  const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.parentNode?.host;
+  const parentOf = (element) =>
+    element.assignedSlot ?? element.parentElement ?? element.parentNode?.host;
 
   function ancestorsOf(element) {
     const ancestors = [];
@@ -73,11 +87,22 @@
   // GPT, Prebid and Amazon name their containers in code, which waits for a script that is blocked.
   function declaredInScripts() {
     const declarations = [
-      ["gpt", /defineSlot\(\s*[^,()]{1,300},(?<sizes>[^()]{1,600}?),\s*["'`](?<id>[^"'`]+)["'`]\s*\)/g],
-      ["prebid", /\bcode["']?\s*:\s*["'](?<id>[^"']+)["'](?:(?!\bcode\b)[^]){0,300}?\bbanner["']?\s*:\s*\{[^}]{0,200}?sizes["']?\s*:(?<sizes>[^}]{1,200})/g],
-      ["amazon", /\bslotID["']?\s*:\s*["'](?<id>[^"']+)["'](?:[^}]{0,300}?sizes["']?\s*:(?<sizes>[^}]{1,200}))?/g],
+      [
+        "gpt",
+        /defineSlot\(\s*[^,()]{1,300},(?<sizes>[^()]{1,600}?),\s*["'`](?<id>[^"'`]+)["'`]\s*\)/g,
+      ],
+      [
+        "prebid",
+        /\bcode["']?\s*:\s*["'](?<id>[^"']+)["'](?:(?!\bcode\b)[^]){0,300}?\bbanner["']?\s*:\s*\{[^}]{0,200}?sizes["']?\s*:(?<sizes>[^}]{1,200})/g,
+      ],
+      [
+        "amazon",
+        /\bslotID["']?\s*:\s*["'](?<id>[^"']+)["'](?:[^}]{0,300}?sizes["']?\s*:(?<sizes>[^}]{1,200}))?/g,
+      ],
     ];
-    const code = [...document.querySelectorAll("script:not([src])")].map((script) => script.textContent);
+    const code = [...document.querySelectorAll("script:not([src])")].map(
+      (script) => script.textContent,
+    );
     // Functions in these queues may come from a file of the site's own.
     for (const queue of [window.googletag?.cmd, window.pbjs?.que]) {
       if (Array.isArray(queue)) code.push(...queue.map(String));
@@ -86,7 +111,8 @@
     for (const text of code) {
       for (const [kind, pattern] of declarations) {
         for (const { groups } of text.matchAll(pattern)) {
-          if (!declared.get(groups.id)?.size) declared.set(groups.id, { kind, size: sizeIn(groups.sizes ?? "") });
+          if (!declared.get(groups.id)?.size)
+            declared.set(groups.id, { kind, size: sizeIn(groups.sizes ?? "") });
         }
       }
     }
@@ -109,7 +135,11 @@
     for (const element of elementsIn(document)) {
       const kind = kindOf(element);
       if ((kind || element.matches(LOOSE)) && !element.matches(NO_SLOTS)) {
-        found.set(element, { element, kind: kind ?? "ad", rank: !kind ? 0 : kind === "ad" ? 1 : 2 });
+        found.set(element, {
+          element,
+          kind: kind ?? "ad",
+          rank: !kind ? 0 : kind === "ad" ? 1 : 2,
+        });
       }
     }
     const dropped = new Set();
@@ -129,12 +159,20 @@
     const pixels = (value) => (/^[\d.]+(?:px)?$/.test(value) ? parseFloat(value) : 0);
     const style = getComputedStyle(element);
     const side = (name, short, least) =>
-      pixels(attribute(element, short)) || pixels(attribute(element, `data-${name}`)) ||
-      pixels(attribute(element, `data-ad-${name}`)) || pixels(attribute(element, name)) ||
-      pixels(element.style?.[name] ?? "") || pixels(least);
-    const own = [side("width", "data-w", style.minWidth), side("height", "data-h", style.minHeight)];
+      pixels(attribute(element, short)) ||
+      pixels(attribute(element, `data-${name}`)) ||
+      pixels(attribute(element, `data-ad-${name}`)) ||
+      pixels(attribute(element, name)) ||
+      pixels(element.style?.[name] ?? "") ||
+      pixels(least);
+    const own = [
+      side("width", "data-w", style.minWidth),
+      side("height", "data-h", style.minHeight),
+    ];
     if (own[0] && own[1]) return own;
-    const listed = SIZE_LISTS.split(" ").map((name) => sizeIn(attribute(element, name))).find(Boolean);
+    const listed = SIZE_LISTS.split(" ")
+      .map((name) => sizeIn(attribute(element, name)))
+      .find(Boolean);
     return declarationOf(element)?.size ?? listed ?? USUAL_SIZES[kind] ?? own;
   }
 
@@ -169,7 +207,10 @@
   const uses = new Map();
 
   function idOf({ element, kind }) {
-    const names = element.localName === "script" ? [] : NAMES.split(" ").map((name) => attribute(element, name));
+    const names =
+      element.localName === "script"
+        ? []
+        : NAMES.split(" ").map((name) => attribute(element, name));
     const name = names.find((value) => value && value !== "true") ?? kind;
     uses.set(name, (uses.get(name) ?? 0) + 1);
     return uses.get(name) > 1 ? `${name}-${uses.get(name)}` : name;
@@ -189,10 +230,13 @@
     const isUnfilled = !element.firstElementChild && !element.style?.width;
     if (width < 2 || height < 2 || isUnfilled) {
       const [declaredWidth, declaredHeight] = declaredSize(slot);
-      if (declaredWidth && (width < 2 || height < 2 || declaredWidth < width)) width = declaredWidth;
+      if (declaredWidth && (width < 2 || height < 2 || declaredWidth < width))
+        width = declaredWidth;
       if (height < 2) height = declaredHeight;
     }
-    const fixed = [element, ...ancestors].find((outer) => getComputedStyle(outer).position === "fixed");
+    const fixed = [element, ...ancestors].find(
+      (outer) => getComputedStyle(outer).position === "fixed",
+    );
     const isFixed = Boolean(fixed) && fixed.scrollHeight < innerHeight;
     // An empty bar at the bottom of the window grows upwards.
     const rises = isFixed && rect.top >= innerHeight - 1 && rect.top <= innerHeight ? height : 0;
@@ -213,4 +257,4 @@
   }
 
   return findSlots().map(describe);
-}
+};

@@ -56,7 +56,9 @@
     return Boolean(element && /^h[1-6]$/.test(tagOf(element)) && !element.closest("li, tr"));
   }
 
-  const shownRoute = once(() => decoded(splitRoute(isRoute(location.hash) ? location.hash : "").route));
+  const shownRoute = once(() =>
+    decoded(splitRoute(isRoute(location.hash) ? location.hash : "").route),
+  );
 
   // A link to a place in a page must not pass for a page of its own.
   function plainHref(href) {
@@ -69,7 +71,8 @@
     }
     if (!isRoute(url.hash)) {
       // With `routerMode: "history"` docsify puts the place in the real query.
-      const place = isDocsify && url.origin === location.origin && /^\?id=([^&]+)$/.exec(url.search);
+      const place =
+        isDocsify && url.origin === location.origin && /^\?id=([^&]+)$/.exec(url.search);
       if (!place) return href;
       return `${url.pathname === location.pathname ? "" : url.pathname}#${place[1]}`;
     }
@@ -148,8 +151,19 @@
     if (tag === "xmp" || tag === "plaintext") tag = "pre";
     const shadow = shadowOf(element);
     const box = {
-      element, tag, parent, inShadow, isHost: Boolean(shadow), children: [], next: 0, end: "",
-      links: 0, characters: 0, elements: 0, pictures: PICTURES.has(tag) ? 1 : 0, hasContent: CONTENT.has(tag),
+      element,
+      tag,
+      parent,
+      inShadow,
+      isHost: Boolean(shadow),
+      children: [],
+      next: 0,
+      end: "",
+      links: 0,
+      characters: 0,
+      elements: 0,
+      pictures: PICTURES.has(tag) ? 1 : 0,
+      hasContent: CONTENT.has(tag),
     };
     if (tag === "slot" && element.assignedNodes) {
       const assigned = element.assignedNodes();
@@ -211,7 +225,9 @@
   const rectOf = (box) => (box.rect ??= Element.prototype.getBoundingClientRect.call(box.element));
   const isPage = (box) => box.tag === "html" || box.tag === "body" || box.tag === "main";
   const isOutOfFlow = (style) => style.position === "absolute" || style.position === "fixed";
-  const isRightToLeft = once(() => getComputedStyle(document.body ?? document.documentElement).direction === "rtl");
+  const isRightToLeft = once(
+    () => getComputedStyle(document.body ?? document.documentElement).direction === "rtl",
+  );
   const scrolled = once(() => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }));
 
   function isOffThePage(box) {
@@ -253,7 +269,8 @@
     // An icon's font isn't loaded, and a child may be laid out apart from the link.
     if (box.elements || (box.characters && parseFloat(styleOf(box).fontSize) > 1)) return false;
     if (rectOf(box).width > 1 && rectOf(box).height > 2) return false;
-    const draws = (pseudo) => !["none", "normal"].includes(getComputedStyle(element, pseudo).content);
+    const draws = (pseudo) =>
+      !["none", "normal"].includes(getComputedStyle(element, pseudo).content);
     return styleOf(box).backgroundImage === "none" && !draws("::before") && !draws("::after");
   }
 
@@ -297,14 +314,17 @@
       .toLowerCase());
   }
 
-  const isWidget = (box) => (box.isWidget ??= WIDGET.test(namesOf(box)) || matches(box.element, WIDGET_MARKUP));
+  const isWidget = (box) =>
+    (box.isWidget ??= WIDGET.test(namesOf(box)) || matches(box.element, WIDGET_MARKUP));
 
   function* upFrom(box, levels) {
     for (; box && levels > 0 && !isPage(box); box = box.parent, levels--) yield box;
   }
 
   function neighboursOf({ element }) {
-    return [element.previousElementSibling, element.nextElementSibling].filter((e) => e instanceof Element);
+    return [element.previousElementSibling, element.nextElementSibling].filter(
+      (e) => e instanceof Element,
+    );
   }
 
   function isControl(element) {
@@ -320,7 +340,9 @@
     const kindOf = (element) => `${tagOf(element)}.${element.classList?.[0] ?? ""}`;
     if (!box.element.classList?.length && box.tag !== "li" && box.tag !== "tr") return false;
     parent.shownKinds ??= new Set(
-      parent.children.filter((node) => node instanceof Element && node.checkVisibility()).map(kindOf),
+      parent.children
+        .filter((node) => node instanceof Element && node.checkVisibility())
+        .map(kindOf),
     );
     return parent.shownKinds.has(kindOf(box.element));
   }
@@ -332,7 +354,8 @@
     const moved = style.transform !== "none" || style.translate !== "none";
     const isLink = LINKS.has(box.tag);
     // Blocks below the fold fade in as they are scrolled to.
-    if (veil === "opacity" && (moved || (!isLink && rectOf(box).top >= scrolled().height))) return true;
+    if (veil === "opacity" && (moved || (!isLink && rectOf(box).top >= scrolled().height)))
+      return true;
     return /[1-9]/.test(style.transitionDuration) || (moved && !isLink);
   }
 
@@ -343,7 +366,8 @@
   }
 
   function linkMayShow(box, veil) {
-    const label = attribute(box.element, "aria-label") ?? (box.elements < 9 ? box.element.textContent : "");
+    const label =
+      attribute(box.element, "aria-label") ?? (box.elements < 9 ? box.element.textContent : "");
     return (
       matches(box.element, "[rel~=next i], [rel~=prev i]") ||
       FOR_SCREEN_READERS.test(label) ||
@@ -373,7 +397,8 @@
     if (BAIT.test(namesOf(box))) return false;
     return (
       isWidget(box) ||
-      box.inShadow ||
+      // A component's rules aren't read. Only a bare link is beyond their reach.
+      (box.inShadow && (!LINKS.has(box.tag) || box.element.hasAttribute("class"))) ||
       attributeNamesOf(box.element).some((name) => SCRIPT_HOOK.test(name)) ||
       (LINKS.has(box.tag) ? linkMayShow(box, veil) : blockMayShow(box)) ||
       (veil === "display" && hasShownTwin(box)) ||
@@ -389,7 +414,9 @@
     visibility: ["visibility"],
     opacity: ["opacity"],
     geometry:
-      "position left right top bottom transform translate scale margin-left margin-top width height max-width max-height clip clip-path font-size".split(" "),
+      "position left right top bottom transform translate scale margin-left margin-top width height max-width max-height clip clip-path font-size".split(
+        " ",
+      ),
   };
   const STATE = new RegExp(
     "(?<!\\\\)(?::(?:hover|focus(?:-within|-visible)?|active|checked|target|(?:popover-)?open)" +
@@ -404,10 +431,15 @@
     const note = (style, selector, onSomeScreens) => {
       const anyState = selector.replace(STATE, ":is(*)");
       // `.show` alone could be given to anything, and so says nothing.
-      if (!onSomeScreens && (anyState === selector || !/\w/.test(selector.replace(STATE, "")))) return;
+      if (!onSomeScreens && (anyState === selector || !/\w/.test(selector.replace(STATE, ""))))
+        return;
       for (const [veil, properties] of Object.entries(REVEALING)) {
         const values = properties.map((name) => style.getPropertyValue(name)).filter(Boolean);
-        if (values.some((value) => onSomeScreens || !/^(?:none|hidden)$/.test(value) || veil === "geometry")) {
+        if (
+          values.some(
+            (value) => onSomeScreens || !/^(?:none|hidden)$/.test(value) || veil === "geometry",
+          )
+        ) {
           found[veil].push(anyState);
         }
       }
@@ -415,7 +447,8 @@
     const read = (holder, outer, onSomeScreens) => {
       const media = holder.media?.mediaText ?? "";
       if (media === "print") return;
-      onSomeScreens ||= /width|height|orientation|pointer/.test(media) || Boolean(holder.containerQuery);
+      onSomeScreens ||=
+        /width|height|orientation|pointer/.test(media) || Boolean(holder.containerQuery);
       let rules;
       try {
         rules = holder.cssRules ?? [];
@@ -424,12 +457,14 @@
         return;
       }
       for (const rule of rules) {
-        const selector = rule.selectorText?.replaceAll("&", () => `:is(${outer || ":root"})`) ?? outer;
+        const selector =
+          rule.selectorText?.replaceAll("&", () => `:is(${outer || ":root"})`) ?? outer;
         if (rule.style && selector) note(rule.style, selector, onSomeScreens);
         read(rule.styleSheet ?? rule, selector, onSomeScreens);
       }
     };
-    for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) read(sheet, "", false);
+    for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets])
+      read(sheet, "", false);
     return found;
   });
 
@@ -447,11 +482,19 @@
 
   // `removed`: nothing inside can show. `displaced`, `invisible`: a descendant's style can undo it.
   // `closed`: it is in something that opens, so its present layout says nothing.
+  // `skipped`: the browser hasn't styled it, and each question would cost a pass over the page.
   // `scrolls`: it is in something that brings its content into view.
-  const IN_VIEW = { removed: false, displaced: false, invisible: false, closed: false, scrolls: false };
+  const IN_VIEW = {
+    removed: false,
+    displaced: false,
+    invisible: false,
+    closed: false,
+    skipped: false,
+    scrolls: false,
+  };
 
   function stateWithin(box, outer) {
-    if (outer.removed) return outer;
+    if (outer.removed || outer.skipped) return outer;
     const style = styleOf(box);
     const state = { ...outer };
     if (outer.displaced && isOutOfFlow(style) && !isOffThePage(box)) state.displaced = false;
@@ -464,8 +507,8 @@
     if (veil && !(veil === "geometry" && outer.displaced)) {
       state[mayShow(box, veil) ? "closed" : veil === "geometry" ? "displaced" : "removed"] = true;
     }
-    // Measuring content that the browser has skipped would lay it out, piece by piece.
-    state.closed ||= style.contentVisibility !== "visible" || (box.tag === "details" && !box.element.open);
+    state.skipped =
+      style.contentVisibility !== "visible" || (box.tag === "details" && !box.element.open);
     state.scrolls ||=
       style.transform !== "none" ||
       (style.overflow !== "visible" && Boolean(box.element.scrollTop || box.element.scrollLeft));
@@ -475,7 +518,8 @@
   function stateOf(box) {
     const pending = [];
     for (let outer = box; outer && !outer.state; outer = outer.parent) pending.push(outer);
-    for (const inner of pending.reverse()) inner.state = stateWithin(inner, inner.parent?.state ?? IN_VIEW);
+    for (const inner of pending.reverse())
+      inner.state = stateWithin(inner, inner.parent?.state ?? IN_VIEW);
     return box.state;
   }
 
@@ -495,8 +539,11 @@
   function isHidden(box) {
     if (box.tag === "area") return isAreaHidden(box);
     if (isVeiled(box)) return true;
-    if (box.state.closed || box.tag === "frame" || !hasNothingToClick(box)) return false;
-    return box.tag === "iframe" ? !isWidget(box) : !attribute(box.element, "aria-label") && !mayShow(box, "geometry");
+    if (box.state.closed || box.state.skipped || box.tag === "frame" || !hasNothingToClick(box))
+      return false;
+    return box.tag === "iframe"
+      ? !isWidget(box)
+      : !attribute(box.element, "aria-label") && !mayShow(box, "geometry");
   }
 
   parts.push("<!DOCTYPE html>");
@@ -511,4 +558,4 @@
   // Half a surrogate pair has no UTF-8.
   const html = parts.join("");
   return html.toWellFormed?.() ?? html;
-}
+};
