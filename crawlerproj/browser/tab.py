@@ -12,13 +12,13 @@ from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, Request
 
+from crawlerproj.browser.cookies import cookies_in, jar_entries
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
 from crawlerproj.browser.proxy import LOGIN_URL
 from crawlerproj.browser.settling import Settling, Sight
 from crawlerproj.browser.traffic import Traffic, Visit
 from crawlerproj.options import Options
 from crawlerproj.records import Reason, failed, printable
-from crawlerproj.urls import origin_of
 
 PAGES_PER_CONTEXT = 10
 
@@ -127,7 +127,7 @@ class Tab:
         if not selector:
             return False
         visit.stays = True
-        visit.stays = await self._evaluate(f"{_WATCHER}.click({json.dumps(selector)})")
+        visit.stays = bool(await self._evaluate(f"{_WATCHER}.click({json.dumps(selector)})"))
         if visit.stays:
             self._settling.restart(monotonic())
             await self._settle(visit)
@@ -174,12 +174,8 @@ class Tab:
 
     async def _set_cookies(self, job: Job) -> None:
         """In the jar and not only in a header, since scripts read them too."""
-        credentials = self._access.credentials(job.url)
-        given = [value for name, value in credentials.items() if name.lower() == "cookie"]
-        pairs = (pair.strip().partition("=") for pair in ";".join([*given, job.cookies]).split(";"))
-        url = origin_of(job.url) + "/"
-        for name, value in {name: value for name, _, value in pairs if name}.items():
-            cookie = {"name": name, "value": value, "url": url}
+        given = cookies_in(self._access.credentials(job.url))
+        for cookie in jar_entries(given | cookies_in({"Cookie": job.cookies}), job.url):
             with contextlib.suppress(Error):  # One that Chromium won't take costs only itself.
                 await self._session.send("Network.setCookie", cookie)
 

@@ -22,6 +22,17 @@
   }
   if (window !== top) return;
 
+  // Nor does it see the pages that speculation rules have fetched ahead, whatever robots.txt says.
+  const scripts = document.scripts;
+  new MutationObserver(() => {
+    for (const script of [...scripts]) if (/speculationrules/i.test(script.type)) script.remove();
+  }).observe(document, { childList: true, subtree: true });
+
+  // A download link would otherwise look like a move to its file.
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (event.downloadRequest !== null) event.preventDefault();
+  });
+
   const timers = new Map();
   const firings = new Map();
   wrap("setTimeout", {
