@@ -422,6 +422,7 @@ TrapChecks = Annotated[
     BeforeValidator(_trap_checks),
     _map_of(lambda text: _pairs(text.split(","), "=", "'path_depth=12'")),
 ]
+Cache = Annotated[Literal["revalidate", "reuse", "offline", "off"], BeforeValidator(_lower)]
 Content = Annotated[Literal["main", "full"], BeforeValidator(_lower)]
 Selectors = Annotated[list[Selector], _UNIQUE, Spelling(_split_selectors)]
 ExtractRules = Annotated[

@@ -149,6 +149,13 @@ class Options(BaseModel):
     max_time: kind.OrNone[kind.Deadline] = option(
         None, "Scope", "Most seconds to crawl for.", metavar="SECONDS", unset="unbounded"
     )
+    sitemap: bool = option(
+        False,
+        "Scope",
+        "Also take URLs, at depth 1, from the sitemaps that robots.txt names, or else from "
+        "`/sitemap.xml`. They pass the same rules as links.",
+        mark="scope",
+    )
     hidden_links: kind.HiddenLinks = option(
         "skip",
         "Scope",
@@ -258,6 +265,13 @@ class Options(BaseModel):
         "Fetching",
         "Whether loopback, private and link-local addresses may be contacted.",
         unset="only the seeds' own kind",
+    )
+    cache: kind.Cache = option(
+        "revalidate",
+        "Fetching",
+        "For pages that an earlier run stored: `revalidate` asks whether they changed, `reuse` "
+        "fetches only what is missing, `offline` fetches nothing and `off` everything.",
+        metavar="MODE",
     )
     render: kind.Render = option(
         "auto",

@@ -116,6 +116,31 @@ class Link:
     waits_in: int | None = None  # The group of URLs with which it waits for the rest of the site.
 
 
+class Stored(NamedTuple):
+    """What the ledger holds of a page's last answer."""
+
+    earlier: bool  # It came in an earlier run.
+    url: str
+    body: int | None
+    rendered: bool
+    etag: str | None
+    modified: str | None
+    content_hash: str | None  # From when the page was last collected.
+    fate: Fate
+
+
+class Answer(NamedTuple):
+    """What the ledger is to keep of a page's response. The bytes are packed already."""
+
+    body: bytes | int | None = None  # A number is a body that is stored.
+    content_type: str = ""
+    slots: list[dict[str, Any]] | None = None  # None unless the body is the browser's snapshot.
+    etag: str | None = None
+    modified: str | None = None
+    recipe: str = ""
+    reading: bytes | None = None  # None if what is stored still holds.
+
+
 @dataclass(slots=True, eq=False)
 class Lease:
     """A queued URL that this process has taken on. Leases sort in breadth-first order."""
@@ -135,6 +160,10 @@ class Lease:
     parent_is_fruitful: bool = False  # As of when it was leased.
     tries: int = 0
     sent_at: float = 0.0
+    requested: bool = False  # Over the network, not from the cache.
+    stored: Stored | None = None
+    stale: Fate | None = None  # The failure for which its stored answer stands in.
+    answer: Answer | None = None
     ticket: object = None  # Trap control's.
 
     @property
@@ -171,7 +200,7 @@ class Visit:
     links: list[Link] = field(default_factory=list)
     redirect: Link | None = None
     page: Page | None = None
-    body: Body | None = None
+    content_hash: str = ""
     gist: Gist | None = None
     fingerprint: bytes | None = None  # The same for pages with the same content.
     matched: Sequence[str] = ()  # The selectors of `select` and `extract` that found something.

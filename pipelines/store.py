@@ -41,8 +41,7 @@ class StorePipeline(Component):
         except TypeError as error:
             await self._lose(response, failed(Reason.PARSE_ERROR, describe(error)))
             return
-        assert visit.body
-        page = StoredPage(record, original, visit.body, visit.fingerprint)
+        page = StoredPage(record, original, visit.content_hash, visit.fingerprint)
         await self.run.finish(lease, visit.fate, page)
 
     async def _dropped(self, response: Response | None, exception: DropItem) -> None:

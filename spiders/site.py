@@ -10,11 +10,12 @@ from scrapy.settings import BaseSettings
 from scrapy_spider_metadata import Args
 from twisted.python.failure import Failure
 
-from crawlerproj.engine.answers import fate_by_status, try_again
+from crawlerproj.engine.answers import fall_back, fate_by_status, try_again
 from crawlerproj.engine.faults import fate_of
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.replay import replay
 from crawlerproj.engine.run import Run
+from crawlerproj.engine.sitemaps import Sitemaps
 from crawlerproj.engine.visits import Result, Visits
 from crawlerproj.engine.wire import LEASE, request_for
 from crawlerproj.engine.wiring import wire
@@ -56,6 +57,8 @@ class SiteSpider(Args[Options], Spider):
             await self.run.begin()
             async for page in replay(self.crawler, self.run):
                 yield page
+            if self.args.sitemap:
+                await Sitemaps(self.crawler, self.run).begin()
             async for lease in self.run.dispatcher.leases():
                 yield request_for(lease.url, {LEASE: lease}, errback=self.download_failed)
         except Exception as error:
@@ -63,7 +66,7 @@ class SiteSpider(Args[Options], Spider):
 
     async def parse(self, response: Response) -> AsyncIterator[Visit]:
         lease: Lease = response.meta[LEASE]
-        fate, frontier = fate_by_status(response), self.run.frontier
+        fate, frontier = fate_by_status(lease, response), self.run.frontier
         if frontier.stopped or try_again(self.run, lease, fate, response):
             return
         if fate:
@@ -72,6 +75,8 @@ class SiteSpider(Args[Options], Spider):
             result = await self._visits.read(lease, response)
         if result.passing and lease.tries <= self.args.retries:
             frontier.retry(lease, backoff(lease.tries))
+        elif not lease.stale and fall_back(self.run, lease, result.fate_so_far):
+            return
         elif await frontier.turn(lease, len(response.body)):
             yield self._visits.visit(lease, result)
 

@@ -9,7 +9,8 @@ import orjson
 import pytest
 
 from crawlerproj.errors import StorageError, UsageError
-from crawlerproj.records import Body, Fate, Link, Outcome, Reason, Verdict, skipped
+from crawlerproj.records import Answer, Body, Fate, Link, Outcome, Reason, Verdict, skipped
+from crawlerproj.store.codec import Packer
 from crawlerproj.store.database import SCHEMA_VERSION
 from crawlerproj.store.folder import LEDGER, Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
@@ -43,7 +44,10 @@ class Run:
         return [lease.url.removeprefix(SITE) for lease in self.lease()]
 
     def collect(self, lease, body=BODY):
-        page = StoredPage(orjson.dumps({"edited": True}), orjson.dumps({"edited": False}), body)
+        page = StoredPage(orjson.dumps({"edited": True}), orjson.dumps({"edited": False}), "hash")
+        pack = Packer().pack
+        lease.answer = Answer(pack(body.data), body.content_type, reading=pack(b""))
+        lease.requested = True
         asyncio.run(self.ledger.finish(lease, Fate(Outcome.COLLECTED, status=200), page))
 
     def commit(self):
@@ -163,13 +167,13 @@ def test_after_a_full_disk_nothing_more_is_written_and_the_run_resumes(run):
     assert run.leased_paths() == ["/big", "/small"]
 
 
-def test_only_the_last_two_good_runs_outlive_a_failed_one(folder):
+def test_only_the_last_good_run_outlives_a_failed_one(folder):
     runs = []
     for verdict in (Verdict.COMPLETE, Verdict.COMPLETE, Verdict.LIMITED, Verdict.FAILED):
         runs.append(run := Run(folder))
         run.add("/a")
         folder.runs.end(run.info.id, verdict)
-    assert [len(list(run.view.entries())) for run in runs] == [0, 1, 1, 1]
+    assert [len(list(run.view.entries())) for run in runs] == [0, 0, 1, 1]
     assert folder.runs.latest_good().verdict is Verdict.LIMITED
 
 

@@ -85,6 +85,16 @@ def _explain(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
+def _diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """List the pages that were added, changed or gone since the run before."""
+    from crawlerproj.cli.diff import diff
+
+    parser.add_argument("folder", metavar="DIR", help="The crawl's folder.")
+    parser.add_argument("--json", action="store_true", help="Write JSON lines.")
+    typed = parser.parse_args(arguments)
+    return diff(typed.folder, as_json=typed.json)
+
+
 def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Write formats from a crawl's ledger, with no network."""
     from crawlerproj.api import open_crawl
@@ -104,4 +114,10 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
-_COMMANDS = {"crawl": _crawl, "preview": _preview, "explain": _explain, "export": _export}
+_COMMANDS = {
+    "crawl": _crawl,
+    "preview": _preview,
+    "explain": _explain,
+    "export": _export,
+    "diff": _diff,
+}

@@ -11,19 +11,24 @@ from crawlerproj.engine.wire import (
     CHALLENGE_STATUSES,
     PAGE_FLAG,
     REDIRECT_STATUSES,
+    STORED_FLAG,
     header,
     location_of,
 )
 from crawlerproj.extract import challenge_by_headers, challenge_in
 from crawlerproj.records import Fate, Lease, Outcome, Reason, failed, printable, skipped
-from crawlerproj.rules import media, retries
+from crawlerproj.rules import cache, media, retries
 
 _OVERLOADED = (429, 503)
 _TURNED_AWAY = 8  # Answers in a row.
 
 
-def fate_by_status(response: Response) -> Fate | None:
+def fate_by_status(lease: Lease, response: Response) -> Fate | None:
     """None for a page, whose fate is still open."""
+    if STORED_FLAG in response.flags:
+        if lease.stored is None or not lease.stored.earlier:
+            return cache.NOT_STORED
+        return lease.stored.fate if lease.stored.body is None else None
     status = response.status
     if target := location_of(response):
         return Fate(Outcome.REDIRECTED, None, target, status)
@@ -54,6 +59,8 @@ def try_again(run: Run, lease: Lease, fate: Fate | None, response: Response | No
     """Frees the request's slot, adapts the host's pace, and books a retry if one is due."""
     frontier, now = run.frontier, time.monotonic()
     frontier.returned(lease)
+    if cache.needs_no_request(lease, run.options.cache):
+        return False
     line = frontier.lines[lease.host]
     assert line.pace
     again = bool(fate and retries.is_passing(fate)) and lease.tries <= run.options.retries
@@ -67,7 +74,7 @@ def try_again(run: Run, lease: Lease, fate: Fate | None, response: Response | No
         asked = retries.retry_after(header(response, "Retry-After"))
         if asked > retries.MAX_RETRY_AFTER:
             _turned_away(line, asked)
-            return False
+            return fall_back(run, lease, fate)
         if again or rate_limited:
             if now + asked > line.pace.ready_at + 1:
                 announce_wait(lease.host, asked, "Retry-After")
@@ -77,7 +84,15 @@ def try_again(run: Run, lease: Lease, fate: Fate | None, response: Response | No
         line.pace.answered(response.meta.get("download_latency", now - lease.sent_at))
     if again:
         frontier.retry(lease, wait)
-    return again
+    return again or fall_back(run, lease, fate)
+
+
+def fall_back(run: Run, lease: Lease, fate: Fate | None) -> bool:
+    """Sends a failed lease round once more, for the cache to answer, if that has its page."""
+    if fate and cache.falls_back(lease, fate, run.options.cache):
+        lease.stale = fate
+        run.frontier.retry(lease, 0)
+    return lease.stale is not None
 
 
 def _turned_away(line: Line, asked: float) -> None:

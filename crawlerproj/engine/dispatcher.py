@@ -11,10 +11,12 @@ from crawlerproj.engine.origins import Origin, Origins
 from crawlerproj.engine.redirects import MAX_HOPS
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Outcome
+from crawlerproj.rules import cache
 from crawlerproj.rules.pace import Pace
 from crawlerproj.urls import origin_of
 
 _CRAWL_DELAY = "its Crawl-delay, before each request; `robots` obeys it"
+_NOT_YET = Fate(Outcome.QUEUED)
 _BATCH = 64
 _RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
 _MOST_BUFFERED_BYTES = 64 * 2**20
@@ -54,6 +56,13 @@ class Dispatcher:
             elif line.idle:
                 self._busy.discard(line)
 
+    def pace_of(self, host: str, origin: Origin) -> Pace:
+        """For a request that has no lease, and must keep the host's pace all the same."""
+        line = self._frontier.line(host)
+        self._adopt_rules(line, origin)
+        assert line.pace
+        return line.pace
+
     def _next_line(self) -> Line | None:
         frontier = self._frontier
         if frontier.fetching + len(self._preparing) >= self._most_at_once:
@@ -70,28 +79,41 @@ class Dispatcher:
     async def _take(self, line: Line) -> Lease | None:
         while not (line.preparing or self._frontier.stopped):
             if line.due:
-                return self._send(line, line.due[0]) if self._is_ready(line) else None
+                may_leave = self._is_local(line.due[0]) or self._is_ready(line)
+                return self._send(line, line.due[0]) if may_leave else None
             if not line.unsent and not await self._refill(line):
                 return None
             lease = line.unsent[0]
-            origin = self._origins.get(origin_of(lease.url))
-            if origin is None:
-                self._prepare(line, origin_of(lease.url))
+            if not self._has_room(line, lease):
                 return None
-            self._adopt_rules(line, origin)
-            closed = origin.closed or line.closed
-            if not (self._has_room(line, lease) and (closed or self._is_ready(line))):
+            refusal = None if self._is_local(lease) else self._host_says(line, lease)
+            if refusal is _NOT_YET:
                 return None
-            refusal = origin.refusal(lease.url) or closed
-            if not refusal and self._requests_left() == 0:
-                self._give_up(line)
-                return None
+            if refusal and cache.falls_back(lease, refusal, self._options.cache):
+                lease.stale, refusal = refusal, None
             refusal = refusal or await self._ask_gates(lease)
             if not refusal:
                 return self._send(line, lease)
             if refusal.outcome is not Outcome.QUEUED:
                 await self._frontier.finish(lease, refusal)
         return None
+
+    def _is_local(self, lease: Lease) -> bool:
+        return cache.needs_no_request(lease, self._options.cache)
+
+    def _host_says(self, line: Line, lease: Lease) -> Fate | None:
+        """None if a request may leave now. The line is stirred again after `_NOT_YET`."""
+        origin = self._origins.get(origin_of(lease.url))
+        if origin is None:
+            self._prepare(line, origin_of(lease.url))
+            return _NOT_YET
+        self._adopt_rules(line, origin)
+        if refusal := origin.refusal(lease.url) or line.closed:
+            return refusal
+        if self._requests_left() == 0:
+            self._give_up(line)
+            return _NOT_YET
+        return None if self._is_ready(line) else _NOT_YET
 
     async def _ask_gates(self, lease: Lease) -> Fate | None:
         for gate in self.gates:
@@ -134,7 +156,10 @@ class Dispatcher:
         if self._frontier.buffered_bytes > _MOST_BUFFERED_BYTES:
             window = concurrency
         else:
-            window = (2 if line.order[0] in line.arrived else _RUN_AHEAD) * concurrency
+            # Only a slow server is worth running ahead of. If we are the slow one, work piles up.
+            head = line.order[0]
+            slow = head in line.fetching and not self._is_local(head)
+            window = (_RUN_AHEAD if slow else 2) * concurrency
         if ahead >= window:
             return False
         # The last requests go to whatever the shallower pages may yet redirect to.
@@ -155,13 +180,14 @@ class Dispatcher:
         return None if most is None else max(0, most - self._frontier.tally.requests)
 
     def _send(self, line: Line, lease: Lease) -> Lease:
-        assert line.pace
         line.send(lease)
-        if not lease.tries:
-            self._frontier.tally.requests += 1
         lease.tries += 1
         lease.sent_at = time.monotonic()
-        line.pace.sent(lease.sent_at)
+        if not self._is_local(lease):
+            assert line.pace
+            line.pace.sent(lease.sent_at)
+            self._frontier.tally.requests += not lease.requested
+            lease.requested = True
         self._frontier.sent.add(lease)
         self._frontier.fetching += 1
         return lease

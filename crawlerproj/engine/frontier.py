@@ -36,7 +36,7 @@ class Frontier:
 
     @property
     def pages_wanted(self) -> int | None:
-        return None if self._limit is None else self._limit - self.tally.collected
+        return None if self._limit is None else self._limit - self.tally.pages
 
     def line(self, host: str) -> Line:
         if host not in self.lines:
@@ -140,8 +140,9 @@ class Frontier:
         if not lease.probe:
             await self.ledger.finish(lease, fate, page)
             self.tally.queued(-1)
+            self.tally.pages += bool(page)
             self.tally.settled(fate)
-        elif lease.tries:
+        elif lease.requested:
             await self.ledger.note(PROBES, {lease.url: fate.status})
             self.tally.count("traps/probes")
         self.release(lease)

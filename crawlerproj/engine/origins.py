@@ -66,6 +66,15 @@ class Origins:
         self._known[origin] = known
         return known
 
+    async def robots_of(self, origin: str) -> robots.Robots | Fate:
+        """Its robots.txt, even if that is not obeyed."""
+        known = self.get(origin) or await self.load(origin)
+        if answer := known.closed or known.rules:
+            return answer
+        answer = await self._robots(origin)
+        known.asked_at = time.monotonic()
+        return answer
+
     async def _robots(self, origin: str) -> robots.Robots | Fate:
         tries = 0
         while True:

@@ -10,10 +10,9 @@ import time
 from collections import deque
 from typing import Any, cast
 
-from crawlerproj.extract import Reading, Recipe, read_page
-from crawlerproj.extract.worker import LENGTH, frame
-from crawlerproj.records import Body, describe
-from crawlerproj.rules.media import charset
+from crawlerproj.engine.worker import LENGTH, Read, frame, read
+from crawlerproj.extract import Recipe
+from crawlerproj.records import Body
 
 _MOST_AUTOMATIC = 4
 _PAYS_AFTER = 0.05  # Seconds of reading here, for each process that is started.
@@ -21,9 +20,9 @@ _BUSY_SHARE = 0.1  # Of the time. Below it the network sets the pace, and a proc
 _BACKLOG = 24  # Pages that wait for one process. Past that, this one reads too.
 _BACKLOG_BYTES = 4 * 2**20
 _MOST_DEATHS = 20
-_PROGRAM = "from crawlerproj.extract.worker import main; main()"
+_PROGRAM = "from crawlerproj.engine.worker import main; main()"
 
-Answer = Reading | str  # Or why the page could not be read.
+Answer = Read | str  # Or why the page could not be read.
 
 
 class _Died(Exception):
@@ -95,7 +94,7 @@ class Readers:
         self._deaths = 0
 
     async def read(self, body: Body, url: str, recipe: Recipe | None, rendered: bool) -> Answer:
-        arguments = (body.data, url, charset(body.content_type), recipe, rendered)
+        arguments = (body, url, recipe, rendered)
         strikes = 0
         while worker := await self._choose(isolate=strikes > 0):
             try:
@@ -107,12 +106,9 @@ class Readers:
         if strikes:  # It may be what killed the worker, so it is not read here.
             return "the process that was reading it died"
         started = time.monotonic()
-        try:
-            return read_page(*arguments)
-        except Exception as error:
-            return describe(error)
-        finally:
-            self._spent += time.monotonic() - started
+        answer = read(*arguments)
+        self._spent += time.monotonic() - started
+        return answer
 
     async def close(self) -> None:
         self._most = 0

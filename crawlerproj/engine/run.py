@@ -45,7 +45,8 @@ class Run:
             self.info, self.resumed = open_run(self.folder, options, self.seeds.urls)
             self.view = self.folder.view(self.info.id)
             self.ledger = Ledger(self.folder.database, self.info.id)
-            self.tally = Tally(crawler, self.view.fates()[0], self.view.requests())
+            totals = (self.view.fates()[0], self.view.requests(), self.view.page_count())
+            self.tally = Tally(crawler, *totals)
             self.scope = scope_for(options, [*self.seeds.urls, *self.view.seed_urls()])
         except BaseException:
             self.folder.close()
@@ -90,7 +91,7 @@ class Run:
             links = [Link(url, self.keys(url)) for url in seeds[at : at + _SEEDS_AT_ONCE]]
             await self.frontier.add(links, Source(depth=0))
         hosts = await self.ledger.queued_hosts()
-        if self.resumed and len(hosts) == 1:
+        if self.resumed and len(hosts) == 1 and self.options.cache != "offline":
             await self._check_still_there(hosts[0])
         for host in hosts:
             self.frontier.stir(self.frontier.line(host))

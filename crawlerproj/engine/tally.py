@@ -8,9 +8,10 @@ from crawlerproj.records import Fate, Outcome
 
 
 class Tally:
-    def __init__(self, crawler: Crawler, fates: Counter[Fate], requests: int) -> None:
+    def __init__(self, crawler: Crawler, fates: Counter[Fate], requests: int, pages: int) -> None:
         self._crawler = crawler
         self.requests = requests
+        self.pages = pages  # Records: those collected, and the stale ones.
         self.outcomes: Counter[Outcome] = Counter()
         for fate, count in fates.items():
             self.outcomes[fate.outcome] += count

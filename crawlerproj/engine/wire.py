@@ -14,6 +14,7 @@ from crawlerproj.urls import Base, route_of
 LEASE = "crawlerproj_lease"
 RAW_BYTES = "crawlerproj_raw_bytes"  # Asks for about so much of any body, page or not.
 PAGE_FLAG = "page"
+STORED_FLAG = "stored"  # What the ledger holds is the answer.
 
 CHALLENGE_STATUSES = frozenset({401, 403, 405, 429, 503})  # Those that bot walls answer with.
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})

@@ -27,8 +27,9 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     },
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "crawlerproj.middlewares.identity.IdentityMiddleware": 390,
+        "crawlerproj.middlewares.cache.CacheMiddleware": 380,
         "crawlerproj.middlewares.cookies.CookieMiddleware": 700,
-        # The ledger, the dispatcher, the download handler and those two do these jobs.
+        # The ledger, the dispatcher, the download handler and the above do these jobs.
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
         "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
         "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome, Verdict
 from crawlerproj.results.selectors import unmatched_selectors
+from crawlerproj.results.sitemaps import SitemapNote, sitemap_notes
 from crawlerproj.results.traps import StoppedBranch, stopped_branches
 from crawlerproj.store.view import RunView
 
@@ -18,8 +19,10 @@ class Ending:
     examples: dict[Fate, Entry] = field(default_factory=dict)
     requests: int = 0
     probes: int = 0
+    sitemaps: list[SitemapNote] = field(default_factory=list)
     branches: list[StoppedBranch] = field(default_factory=list)
     unmatched: list[dict[str, str]] = field(default_factory=list)
+    changes: Counter[str] | None = None  # None for a folder's first run.
     files: list[str] = field(default_factory=list)
     earlier_files: list[str] = field(default_factory=list)
 
@@ -34,6 +37,7 @@ class Ending:
         self.fates, self.examples = view.fates()
         self.requests = view.requests()
         self.probes = view.probes()
+        self.sitemaps = sitemap_notes(view)
         self.branches = stopped_branches(view, self.fates)
         if self.outcomes[Outcome.COLLECTED]:
             self.unmatched = unmatched_selectors(view, options)

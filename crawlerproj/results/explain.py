@@ -72,6 +72,8 @@ def _stopped(view: RunView, entry: Entry) -> Iterator[str]:
 def _never_seen(view: RunView, options: Options, url: str) -> Iterator[str]:
     yield url
     yield "  never seen: it is no seed, and no page that was fetched links to it"
+    if options.sitemap:
+        yield "  no sitemap that was read lists it"
     if refusal := scope_for(options, view.seed_urls()).refusal(url, depth=1):
         yield f"  a link to it would be {in_words(refusal)}"
         yield from _rule(refusal, options)
@@ -94,7 +96,7 @@ def _chain(view: RunView, entry: Entry) -> list[str]:
     chain = {entry.id: entry}
     while (parent := view.parent_of(entry)) and parent.id not in chain:
         chain[parent.id] = entry = parent
-    steps, how = [], "seed"
+    steps, how = [], "sitemap" if entry.depth else "seed"
     for step in reversed(chain.values()):
         steps.append(f"  {how:<9}{step.url}")
         how = "redirect" if step.fate.outcome is Outcome.REDIRECTED else "link"

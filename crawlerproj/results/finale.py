@@ -1,19 +1,23 @@
 """The one way in which a run ends: files, then the report, then the run's own end."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Sequence
 
 from crawlerproj.errors import CrawlError
 from crawlerproj.formats import Format
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
+from crawlerproj.results.changes import GONE, note_gone
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.pages import StoredPages
 from crawlerproj.results.report import REPORT, STATUS, write_report, write_status
+from crawlerproj.results.sitemaps import verdict_with
 from crawlerproj.rules.verdict import verdict_of
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
+from crawlerproj.store.view import RunView
 
 
 class Finale:
@@ -36,7 +40,9 @@ class Finale:
         ending = Ending(Verdict.INTERRUPTED)
         ending.take_stock(view, self._options)
         if not interrupted:
-            ending.verdict = verdict_of(ending.fates)
+            ending.verdict = verdict_with(ending.sitemaps, verdict_of(ending.fates))
+        if ending.verdict not in (Verdict.INTERRUPTED, Verdict.FAILED):
+            self._compare(view, ending)
         # Half a crawl doesn't replace a whole one.
         if ending.outcomes[Outcome.COLLECTED] and not (interrupted and folder.runs.latest_good()):
             pages = StoredPages(view, self._options)
@@ -50,6 +56,13 @@ class Finale:
         if not interrupted:
             folder.runs.end(self._run.id, ending.verdict)
         return ending
+
+    def _compare(self, view: RunView, ending: Ending) -> None:
+        asked_for_all = self._options.cache in ("revalidate", "off")
+        whole = asked_for_all and ending.verdict is Verdict.COMPLETE
+        if self._folder.runs.latest_good():
+            note_gone(self._folder, self._run, whole=whole)
+            ending.changes = view.changes() + Counter({GONE: len(view.notes(GONE))})
 
     def _report_error(self, error: str) -> Ending:
         """As far as the disk allows. An earlier run's report must not pass for this one's."""

@@ -10,6 +10,7 @@ from crawlerproj.extract import Recipe, read_page
 from crawlerproj.formats import html_file
 from crawlerproj.options import Options
 from crawlerproj.records import Lease, Page
+from crawlerproj.rules.cache import change_of
 from crawlerproj.rules.media import charset
 from crawlerproj.store.view import RunView
 
@@ -40,7 +41,7 @@ def new_record(
         **fields,
         "rendered": slots is not None,
         "fetched_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "change": "new",
+        "change": change_of(lease, fields["content_hash"]),
     }
     if options.ad_slots:
         record["slots"] = slots

@@ -31,8 +31,10 @@ def _report(run: RunInfo, ending: Ending) -> Report:
         "error": ending.error,
         "counts": dict(ending.outcomes.most_common()),
         "reasons": dict(reasons.most_common()),
+        "changes": ending.changes,
         "traps": ending.branches,
         "probes": ending.probes,
+        "sitemaps": ending.sitemaps,
         "unmatched_selectors": ending.unmatched,
         "requests": ending.requests,
         "timings": {

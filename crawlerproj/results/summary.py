@@ -10,9 +10,12 @@ from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words
+from crawlerproj.results.sitemaps import State, sitemap_lines
+from crawlerproj.rules.cache import NOT_STORED
 from crawlerproj.rules.robots import was_unavailable
 from crawlerproj.rules.verdict import is_dead_link, is_loss
 
+_CHANGES = ("new", "changed", "unchanged", "stale", "gone")
 _LISTED = 5
 _BRANCHES_LISTED = 30
 _BYTES_A_TOKEN = 4
@@ -36,10 +39,15 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
         lines += _why_nothing(ending, options, outcomes)
     elif ending.verdict is Verdict.INCOMPLETE:
         lost = sum(count for fate, count in ending.fates.items() if is_loss(fate))
+        lost += sum(sitemap["state"] == State.FAILED for sitemap in ending.sitemaps)
         lines.append(f"{plural(lost, 'URL')} could not be read, so pages may be missing.")
+    if ending.changes:
+        counts = (f"{ending.changes[kind]:,} {kind}" for kind in _CHANGES if ending.changes[kind])
+        lines.append(f"Since the run before: {', '.join(counts)}.")
     for outcome in (Outcome.TRAVERSED, Outcome.REDIRECTED):
         if outcomes[outcome]:
             lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
+    lines += sitemap_lines(ending.sitemaps)
     lines += _left_out(ending)
     lines += _browser_advice(ending, options)
     lines += _stopped_branches(ending)
@@ -84,7 +92,7 @@ def _left_out(ending: Ending) -> Iterator[str]:
 def _label(fate: Fate, reason: Reason) -> str:
     if is_dead_link(fate) and reason is Reason.HTTP_ERROR:
         return f"{reason}: dead link ({fate.status})"
-    if was_unavailable(fate):
+    if was_unavailable(fate) or fate == NOT_STORED:
         return f"{reason}: {fate.detail}"
     status = f" ({fate.status})" if reason is Reason.HTTP_ERROR and fate.status else ""
     return f"{reason}: {reason.meaning}{status}"

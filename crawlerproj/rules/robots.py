@@ -27,6 +27,7 @@ class Robots:
         self._rules = Protego.parse(text.decode("utf-8", "replace"))
         self._agent = agent
         self.crawl_delay = self._rules.crawl_delay(agent) or 0.0
+        self.sitemaps = list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, self._agent)

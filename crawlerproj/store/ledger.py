@@ -8,9 +8,22 @@ from typing import NamedTuple
 
 import orjson
 
-from crawlerproj.records import LINK_REASONS, Body, Entry, Fate, Hold, Lease, Link, Outcome, Reason
+from crawlerproj.records import (
+    LINK_REASONS,
+    Answer,
+    Entry,
+    Fate,
+    Hold,
+    Lease,
+    Link,
+    Outcome,
+    Reason,
+)
+from crawlerproj.rules.cache import change_of, is_lasting
+from crawlerproj.store.answers import Answers
 from crawlerproj.store.codec import Packer
 from crawlerproj.store.database import Database
+from crawlerproj.store.runs import Runs
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import host_of, natural_key
 
@@ -36,7 +49,7 @@ class Source(NamedTuple):
 class StoredPage(NamedTuple):
     record: bytes
     original: bytes  # The record before the pipelines.
-    body: Body
+    content_hash: str
     fingerprint: bytes | None = None
 
 
@@ -61,6 +74,7 @@ class Ledger:
     def __init__(self, database: Database, run: int) -> None:
         self._db, self._run = database, run
         self._pack = Packer().pack
+        self.answers = Answers(database, run)
         self._view = RunView(database, run)
         (last,) = database.row("SELECT max(place) FROM urls WHERE run = ?", run)
         self._fetches = itertools.count(1)
@@ -102,6 +116,8 @@ class Ledger:
             *(self._run, host, count),
         )
         leases = [Lease(*row) for row in rows]
+        for lease in leases:
+            lease.stored = self.answers.find(lease.key)
         self._db.write_many("UPDATE urls SET hold = 1 WHERE id = ?", [(x.id,) for x in leases])
         return leases
 
@@ -109,18 +125,19 @@ class Ledger:
         """Ends a lease, together with its page."""
         if lease.tries and next(self._fetches) % _FETCHES_A_COMMIT == 0:
             self._db.commit()
+        answer = lease.answer or (Answer() if is_lasting(fate) else None)
+        body = answer and self.answers.keep(lease, fate, answer, page and page.content_hash)
         if page:
             original = None if page.original == page.record else self._pack(page.original)
             self._db.write(
                 "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(lease.id, self._run, natural_key(lease.url), lease.url, page.fingerprint),
-                *(page.body.content_type, self._pack(page.record), original),
-                self._pack(page.body.data),
+                *(change_of(lease, page.content_hash), body, self._pack(page.record), original),
             )
         self._db.write(
             """UPDATE urls SET outcome = ?, reason = ?, detail = ?, status = ?, hold = 0,
                                fetches = fetches + ? WHERE id = ?""",
-            *(*fate, int(lease.tries > 0), lease.id),
+            *(*fate, int(lease.requested), lease.id),
         )
 
     async def bounce(
@@ -189,10 +206,7 @@ class Ledger:
         )
 
     async def note(self, topic: str, values: Mapping[str, object]) -> None:
-        self._db.write_many(
-            "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)",
-            [(self._run, topic, name, orjson.dumps(value)) for name, value in values.items()],
-        )
+        Runs(self._db).note(self._run, topic, values)
 
     async def commit(self, seconds: float) -> None:
         """`seconds` is how long the run has taken so far."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+import orjson
+
 from crawlerproj.records import Verdict
 from crawlerproj.store.database import Database
-
-_GOOD_RUNS_KEPT = 2
 
 
 class RunInfo(NamedTuple):
@@ -54,19 +54,29 @@ class Runs:
         )
         return run._replace(options=dict(options))
 
+    def note(self, run: int, topic: str, values: Mapping[str, object]) -> None:
+        self._db.write_many(
+            "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)",
+            [(run, topic, name, orjson.dumps(value)) for name, value in values.items()],
+        )
+
     def end(self, run: int, verdict: Verdict) -> None:
         """Also forgets old runs, so that a daily crawl doesn't grow the ledger for ever."""
         self._db.write("UPDATE runs SET verdict = ? WHERE id = ?", verdict.value, run)
         self._db.write("DELETE FROM learnt")
         old = self._db.rows(
-            """SELECT id FROM runs WHERE id != ? AND id NOT IN
-               (SELECT id FROM runs WHERE verdict != 'failed' ORDER BY id DESC LIMIT ?)""",
-            *(run, _GOOD_RUNS_KEPT),
+            """SELECT id FROM runs WHERE id != ? AND id IS NOT
+               (SELECT max(id) FROM runs WHERE verdict != 'failed')""",
+            run,
         )
         ids = list(old)
         for table in ("pages", "urls", "notes"):
             self._db.write_many(f"DELETE FROM {table} WHERE run = ?", ids)
         self._db.write_many("DELETE FROM runs WHERE id = ?", ids)
+        self._db.write(
+            """DELETE FROM bodies WHERE id NOT IN
+               (SELECT body FROM answers WHERE body NOT NULL UNION ALL SELECT body FROM pages)"""
+        )
         self._db.commit()
 
     def _last(self, condition: str) -> RunInfo | None:

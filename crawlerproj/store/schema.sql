@@ -37,17 +37,41 @@ CREATE INDEX parked ON urls (run, account) WHERE hold = 2;
 CREATE INDEX waiting ON urls (run, account) WHERE hold = 3;
 CREATE INDEX parked_children ON urls (parent) WHERE hold = 2;
 
--- Blobs are compressed with zstd.
+-- Each page's last answer, whichever run got it.
+CREATE TABLE answers (
+    key TEXT PRIMARY KEY,
+    run INTEGER NOT NULL,  -- the last that met the page
+    url TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    reason TEXT,
+    detail TEXT NOT NULL,
+    status INTEGER,
+    body INTEGER,
+    etag TEXT,
+    modified TEXT,
+    content_hash TEXT  -- from when it was last collected; NULL once it is gone
+) WITHOUT ROWID;
+
+-- Here and in pages, large blobs are compressed with zstd.
+CREATE TABLE bodies (
+    id INTEGER PRIMARY KEY,
+    content_type TEXT NOT NULL,
+    slots BLOB,  -- JSON; NULL unless the body is the browser's snapshot
+    recipe TEXT NOT NULL,  -- what the reading was made with
+    data BLOB NOT NULL,
+    reading BLOB NOT NULL
+);
+
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,  -- that of its row in urls
     run INTEGER NOT NULL,
     sort_key TEXT NOT NULL,
     url TEXT NOT NULL,
     fingerprint BLOB,  -- the same for pages with the same content
-    content_type TEXT NOT NULL,
+    change TEXT NOT NULL,
+    body INTEGER NOT NULL,
     record BLOB NOT NULL,  -- JSON, as it left the pipelines
-    original BLOB,  -- JSON, as it entered them, if they changed it
-    body BLOB NOT NULL
+    original BLOB  -- JSON, as it entered them, if they changed it
 );
 CREATE INDEX pages_in_order ON pages (run, sort_key, url);
 CREATE INDEX pages_by_content ON pages (run, fingerprint);

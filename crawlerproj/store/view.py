@@ -17,6 +17,7 @@ _ENTRIES = """
 _BATCH = 64
 
 PROBES = "probes"  # The topic of the notes on made-up URLs that were requested.
+SITEMAPS = "sitemaps"
 
 
 class RunView:
@@ -55,7 +56,8 @@ class RunView:
 
     def requests(self) -> int:
         (fetches,) = self._db.row("SELECT total(fetches) FROM urls WHERE +run = ?", self.run)
-        return int(fetches) + self.probes()
+        sitemaps: int = sum(note["requests"] for note in self.notes(SITEMAPS).values())
+        return int(fetches) + self.probes() + sitemaps
 
     def probes(self) -> int:
         return len(self.notes(PROBES))
@@ -72,6 +74,19 @@ class RunView:
         )
         return (url for (url,) in rows)
 
+    def sitemap_urls(self) -> Iterator[str]:
+        """Those that sitemaps gave: no seeds, yet with no parent."""
+        last = 0
+        while rows := list(
+            self._db.rows(
+                """SELECT id, url FROM urls WHERE id > ? AND +run = ? AND depth = 1
+                   AND parent IS NULL ORDER BY id LIMIT ?""",
+                *(last, self.run, _BATCH),
+            )
+        ):
+            last = rows[-1][0]
+            yield from (url for _, url in rows)
+
     def answered_url(self, host: str) -> str | None:
         sql = "SELECT url FROM urls WHERE +run = ? AND host = ? AND status IS NOT NULL LIMIT 1"
         row = self._db.row(sql, self.run, host)
@@ -85,6 +100,14 @@ class RunView:
         return self._db.rows(
             "SELECT id, url FROM pages WHERE run = ? ORDER BY sort_key, url", self.run
         )
+
+    def changes(self) -> Counter[str]:
+        sql = "SELECT change, count(*) FROM pages WHERE +run = ? GROUP BY 1"
+        return Counter(dict(self._db.rows(sql, self.run)))
+
+    def page_urls_by_change(self, change: str) -> Iterator[str]:
+        sql = "SELECT url FROM pages WHERE run = ? AND change = ? ORDER BY sort_key, url"
+        return (url for (url,) in self._db.rows(sql, self.run, change))
 
     def record(self, page: int) -> Page:
         (packed,) = self._db.row("SELECT record FROM pages WHERE id = ?", page)
@@ -112,7 +135,10 @@ class RunView:
             yield from (orjson.loads(self._unpack(record)) for _, record in rows)
 
     def body(self, page: int) -> Body:
-        data, content_type = self._db.row("SELECT body, content_type FROM pages WHERE id = ?", page)
+        data, content_type = self._db.row(
+            "SELECT data, content_type FROM pages p JOIN bodies b ON b.id = p.body WHERE p.id = ?",
+            page,
+        )
         return Body(self._unpack(data), content_type)
 
 

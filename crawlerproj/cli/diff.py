@@ -1,0 +1,31 @@
+"""`crawlerproj diff`."""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+from crawlerproj.errors import UsageError
+from crawlerproj.records import Verdict
+from crawlerproj.results.changes import changes
+from crawlerproj.store.folder import Folder
+
+
+def diff(path: str, *, as_json: bool) -> int:
+    """Lists the changes on standard output, and sums them up on standard error."""
+    with Folder(Path(path)) as folder:
+        run = folder.runs.latest_good()
+        if run is None:
+            raise UsageError(f"No crawl in {path} has ended with pages, so there is no difference.")
+        counts: Counter[str] = Counter()
+        for change in changes(folder.view(run.id)):
+            counts[change.kind] += 1
+            why = f"  ({change.why})" if change.why else ""
+            print(json.dumps(change._asdict()) if as_json else f"{change.kind:<8}{change.url}{why}")
+    totals = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "No change"
+    print(f"{totals} in the run of {run.started_at}.", file=sys.stderr)
+    if run.verdict is not Verdict.COMPLETE:
+        print(
+            f"It was {run.verdict}, so pages that it didn't reach are not listed.", file=sys.stderr
+        )
+    return 0

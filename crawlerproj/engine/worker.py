@@ -1,0 +1,56 @@
+"""A process that reads pages. It ends with its input, so it never outlives the crawl."""
+
+import gc
+import os
+import pickle
+import signal
+import struct
+import sys
+from typing import NamedTuple
+
+from crawlerproj.extract import Reading, Recipe, read_page, saving
+from crawlerproj.records import Body, describe
+from crawlerproj.rules.media import charset
+from crawlerproj.store.codec import Packer
+
+LENGTH = struct.Struct("<Q")
+_pack = Packer().pack
+
+
+class Read(NamedTuple):
+    """A reading, with it and its body as the ledger keeps them."""
+
+    reading: Reading
+    packed_reading: bytes
+    packed_body: bytes
+
+
+def read(body: Body, url: str, recipe: Recipe | None, rendered: bool) -> Read | str:
+    """Or why the page could not be read."""
+    try:
+        reading = read_page(body.data, url, charset(body.content_type), recipe, rendered)
+        return Read(reading, _pack(saving.save(reading)), _pack(body.data))
+    except Exception as error:
+        return describe(error)
+
+
+def frame(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+def main() -> None:
+    """Answers the arguments of each `read` with its result."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the crawl's to handle.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    tasks, answers = sys.stdin.buffer, sys.stdout.buffer
+    answer: object = None  # The first says that we are ready.
+    try:
+        while True:
+            answers.write(frame(answer))
+            answers.flush()
+            (size,) = LENGTH.unpack(tasks.read(LENGTH.size))
+            answer = read(*pickle.loads(tasks.read(size)))
+    except (OSError, EOFError, struct.error, pickle.UnpicklingError):
+        os._exit(0)  # Nobody is left to flush the output to.

@@ -1,0 +1,58 @@
+"""What became of each sitemap, and what that means for the verdict."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import TypedDict
+
+from crawlerproj.records import Verdict
+from crawlerproj.store.view import SITEMAPS, RunView
+
+_LISTED = 5
+
+
+class State(StrEnum):
+    READ = "read"
+    CUT = "cut"  # At one of the protocol's limits, or one of ours on indexes.
+    UNREAD = "unread"  # The crawl ended before its turn.
+    MISSING = "missing"  # Nothing named it, and it isn't there.
+    UNUSABLE = "unusable"  # For a reason that another try would not change.
+    FAILED = "failed"  # For a passing reason.
+
+
+class SitemapNote(TypedDict):
+    url: str
+    state: State
+    detail: str
+    named_by: str | None  # A robots.txt or an index.
+    level: int  # Indexes above it.
+    place: int
+    urls: int  # Of pages.
+    requests: int
+
+
+def sitemap_notes(view: RunView) -> list[SitemapNote]:
+    return sorted(view.notes(SITEMAPS).values(), key=lambda note: note["place"])
+
+
+def verdict_with(sitemaps: Sequence[SitemapNote], verdict: Verdict) -> Verdict:
+    """A sitemap that wasn't read in full may list pages that no link leads to."""
+    states = {note["state"] for note in sitemaps}
+    if State.FAILED in states and verdict in (Verdict.COMPLETE, Verdict.LIMITED):
+        return Verdict.INCOMPLETE
+    if states & {State.CUT, State.UNREAD} and verdict is Verdict.COMPLETE:
+        return Verdict.LIMITED
+    return verdict
+
+
+def sitemap_lines(sitemaps: Sequence[SitemapNote]) -> Iterator[str]:
+    """For the summary."""
+    if not sitemaps:
+        return
+    read = sum(note["state"] in (State.READ, State.CUT) for note in sitemaps)
+    urls = sum(note["urls"] for note in sitemaps)
+    yield f"Sitemaps: {read:,} of {len(sitemaps):,} read. URLs in them: {urls:,}."
+    flawed = [note for note in sitemaps if note["detail"]]
+    flawed.sort(key=lambda note: note["state"] != State.FAILED)
+    yield from (f"  {note['url']}: {note['detail']}" for note in flawed[:_LISTED])
+    if len(flawed) > _LISTED:
+        yield f"  and {len(flawed) - _LISTED:,} more, which report.json lists"

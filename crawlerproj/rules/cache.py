@@ -1,0 +1,48 @@
+"""When a stored answer stands in for a new one."""
+
+from crawlerproj.records import Fate, Lease, Outcome, Reason, skipped
+from crawlerproj.rules import retries, robots, verdict
+
+NOT_STORED = skipped(Reason.BUDGET, "not stored, and `cache` is offline")
+_PASSING = (Reason.TLS, Reason.BLOCKED, Reason.RENDER_ERROR)
+
+
+def stored_body(lease: Lease, mode: str) -> int | None:
+    """The body that an earlier run stored for the lease, if it may be used."""
+    stored = lease.stored
+    return stored.body if stored and stored.earlier and mode != "off" else None
+
+
+def needs_no_request(lease: Lease, mode: str) -> bool:
+    if mode == "offline" or lease.stale:
+        return True
+    stored = lease.stored
+    if mode != "reuse" or not (stored and stored.earlier):
+        return False
+    return stored.fate.reason is not Reason.ROBOTS and not verdict.is_loss(stored.fate)
+
+
+def falls_back(lease: Lease, fate: Fate, mode: str) -> bool:
+    """Whether a failure leaves the page's last good answer standing, as `stale`."""
+    if lease.stale or stored_body(lease, mode) is None:
+        return False
+    server_error = fate.reason is Reason.HTTP_ERROR and (fate.status or 500) >= 500
+    passing = retries.is_passing(fate) or robots.was_unavailable(fate)
+    return passing or server_error or fate.reason in _PASSING
+
+
+def is_lasting(fate: Fate) -> bool:
+    """Whether the fate of a URL that gave no page is worth remembering."""
+    if verdict.is_loss(fate):
+        return False
+    return fate.outcome in (Outcome.REDIRECTED, Outcome.FAILED) or fate.reason in (
+        Reason.NOT_HTML,
+        Reason.ROBOTS,
+    )
+
+
+def change_of(lease: Lease, content_hash: str) -> str:
+    if lease.stale:
+        return "stale"
+    before = lease.stored and lease.stored.content_hash
+    return "new" if not before else "unchanged" if before == content_hash else "changed"

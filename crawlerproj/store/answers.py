@@ -1,0 +1,93 @@
+"""Each page's last answer, whichever run got it: the cache, and what `change` compares with."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from crawlerproj.records import Answer, Body, Entry, Fate, Lease, Outcome, Stored
+from crawlerproj.store.codec import Packer, to_fate
+from crawlerproj.store.database import Database
+from crawlerproj.store.view import RunView
+
+_RUNS_REMEMBERED = 30  # For a page that no run has reached since, because all were cut short.
+
+Slots = list[dict[str, Any]] | None
+
+
+class Answers:
+    def __init__(self, database: Database, run: int) -> None:
+        self._db, self._run = database, run
+        self._packer = Packer()
+        self._any = bool(database.row("SELECT 1 FROM runs WHERE id < ?", run))
+
+    def find(self, key: str) -> Stored | None:
+        if not self._any:
+            return None
+        row = self._db.row(
+            """SELECT a.run, a.url, a.body, b.slots IS NOT NULL, a.etag, a.modified, a.content_hash,
+                      a.outcome, a.reason, a.detail, a.status
+               FROM answers a LEFT JOIN bodies b ON b.id = a.body WHERE a.key = ?""",
+            key,
+        )
+        if row is None:
+            return None
+        run, url, body, rendered, etag, modified, content_hash, *fate = row
+        return Stored(
+            run < self._run, url, body, rendered, etag, modified, content_hash, to_fate(*fate)
+        )
+
+    async def body(self, body: int) -> Body:
+        data, content_type = self._db.row(
+            "SELECT data, content_type FROM bodies WHERE id = ?", body
+        )
+        return Body(self._packer.unpack(data), content_type)
+
+    async def reading(self, body: int, recipe: str) -> tuple[bytes, Slots]:
+        """What was read from a body, which is empty unless that was by the same recipe."""
+        sql = "SELECT iif(recipe = ?, reading, NULL), slots FROM bodies WHERE id = ?"
+        reading, slots = self._db.row(sql, recipe, body)
+        return self._packer.unpack(reading) if reading else b"", slots and orjson.loads(slots)
+
+    def keep(
+        self, lease: Lease, fate: Fate, answer: Answer, content_hash: str | None
+    ) -> int | None:
+        """Gives the id of the answer's body, if it has one."""
+        body = answer.body
+        if isinstance(body, bytes):
+            slots = None if answer.slots is None else orjson.dumps(answer.slots)
+            self._db.write(
+                "INSERT INTO bodies VALUES (NULL, ?, ?, ?, ?, ?)",
+                *(answer.content_type, slots, answer.recipe, body, answer.reading),
+            )
+            body = int(self._db.row("SELECT last_insert_rowid()")[0])
+        elif answer.reading:
+            sql = "UPDATE bodies SET recipe = ?, reading = ? WHERE id = ?"
+            self._db.write(sql, answer.recipe, answer.reading, body)
+        if lease.stale:
+            self._db.write("UPDATE answers SET run = ? WHERE key = ?", self._run, lease.key)
+            return body
+        self._db.write(
+            """INSERT OR REPLACE INTO answers VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+                   coalesce(?, (SELECT content_hash FROM answers WHERE key = ?1)))""",
+            *(lease.key, self._run, lease.url, *fate, body, answer.etag, answer.modified),
+            content_hash,
+        )
+        return body
+
+    def missing(self) -> Iterator[tuple[str, str, Entry | None]]:
+        """The key, URL and any row of each page that was collected before, and not in this run."""
+        view = RunView(self._db, self._run)
+        rows = self._db.rows(
+            """SELECT key, url FROM answers a WHERE content_hash IS NOT NULL AND NOT EXISTS
+               (SELECT 1 FROM urls u WHERE u.run = ? AND u.key = a.key AND u.outcome = ?)""",
+            *(self._run, Outcome.COLLECTED),
+        )
+        return ((key, url, view.find(key)) for key, url in rows)
+
+    def forget(self, gone: list[str], *, unseen_too: bool) -> None:
+        """If a page that is gone comes back, it is new."""
+        sql = "UPDATE answers SET content_hash = NULL WHERE key = ?"
+        self._db.write_many(sql, ((key,) for key in gone))
+        oldest = self._run - (1 if unseen_too else _RUNS_REMEMBERED)
+        self._db.write("DELETE FROM answers WHERE run < ?", oldest)

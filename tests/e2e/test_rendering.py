@@ -1,0 +1,86 @@
+"""When a crawl uses the browser, and what it does without one."""
+
+import json
+
+import pytest
+from support import Reply, page
+
+TEXT = "<p>These words were written by a script, and are long enough to be a page's content.</p>"
+
+
+def shell(script):
+    show = "const show = html => { document.getElementById('root').innerHTML = html };"
+    return f'<title>App</title><div id="root"></div><script>{show}{script}</script>'
+
+
+def app(html):
+    return shell(f"show({json.dumps(html)})")
+
+
+SITE = {
+    "/": page("Home", "/app"),
+    "/app": app(f'<h1>Drawn</h1>{TEXT}<a href="/behind">On</a>'),
+    "/behind": page("Behind"),
+}
+
+
+@pytest.mark.usefixtures("chromium")
+def test_only_a_shell_is_rendered_and_it_is_fetched_once(serve, crawl):
+    site = serve(SITE)
+
+    result = crawl(site.url())
+
+    assert [record["rendered"] for record in result.records] == [False, True, False]
+    assert "written by a script" in result.record(site.url("/app"))["markdown"]
+    assert len(site.requests_for("/app")) == 1
+
+
+@pytest.mark.usefixtures("chromium")
+def test_a_script_redirect_obeys_scope_and_robots(serve, crawl):
+    other = serve({"/": page("Elsewhere")})
+    moves = {"/in": "/behind", "/out": other.url(), "/door": "/private"}
+    routes = {path: shell(f"location.replace({json.dumps(to)})") for path, to in moves.items()}
+    robots = Reply("User-agent: *\nDisallow: /private", content_type="text/plain")
+    site = serve(SITE | routes | {"/": page("Home", *moves), "/robots.txt": robots})
+
+    result = crawl(site.url())
+
+    assert result.paths == ["/", "/behind"]
+    assert result.fate(other.url()) == "skipped/domain"
+    assert result.fate(site.url("/private")) == "skipped/robots"
+    assert other.fetched == site.requests_for("/private") == []
+
+
+def test_a_shell_fails_by_name_when_rendering_is_off(serve, crawl):
+    site = serve(SITE)
+
+    result = crawl(site.url(), render="never")
+
+    assert result.fate(site.url("/app")) == "failed/needs_browser"
+    assert result.verdict == "incomplete"
+
+
+def test_without_chromium_the_summary_says_how_to_install_it(serve, crawl):
+    site = serve(SITE)
+    crawl.env["CRAWLERPROJ_CHROMIUM"] = str(crawl.folder / "no-such-browser")
+
+    result = crawl(site.url())
+
+    assert result.fate(site.url("/app")) == "failed/needs_browser"
+    assert "install" in result.output.partition("Some pages need Chromium")[2].lower()
+
+
+def test_a_crawl_that_needs_no_browser_never_imports_one(serve, crawl):
+    site = serve({"/": page("Home")})
+    arguments = ["-X", "importtime", "-m", "crawlerproj", "crawl", site.url(), "-o", crawl.out]
+
+    result = crawl.python(*arguments).finish()
+
+    assert (result.exit, "aiohttp" in result.stderr) == (0, True)
+    assert "playwright" not in result.stderr
+
+
+def test_an_option_that_needs_a_browser_is_refused_with_rendering_off(crawl):
+    result = crawl("http://127.0.0.1:9/", render="never", ad_slots=True)
+
+    assert (result.exit, "ad_slots" in result.output) == (2, True)
