@@ -59,6 +59,7 @@ class Crawl:
     "body",
     [
         lambda n: prose(n, 3),
+        lambda n: f"<textarea>{prose(n)}</textarea>",
         lambda n: f'<img src="/photos/{n}.jpg">',
         lambda n: f'<video src="/films/{n}.mp4"></video>',
         lambda n: f"<table><tr><td>Rain</td><td>{n * 37}.5</td><td>{n * 91}</td></tr></table>",
@@ -66,7 +67,7 @@ class Crawl:
         lambda n: f'<a href="https://other.example/{n}">{prose(n, 4)}</a>',
         lambda n: "".join(map(chr, random.Random(n).sample(range(0x4E00, 0x5000), 12))),
     ],
-    ids=["caption", "image", "video", "numbers", "address", "links out", "no spaces"],
+    ids=["caption", "paste", "image", "video", "numbers", "address", "links out", "no spaces"],
 )
 def test_a_little_of_its_own_makes_a_page_new_though_all_share_a_title(body):
     crawl = Crawl()
@@ -79,7 +80,7 @@ def test_a_little_of_its_own_makes_a_page_new_though_all_share_a_title(body):
     [
         lambda n: f"Nothing is planned for day {n}.",
         lambda n: f'Pages: <a href="/day/{n + 1}">{n + 1}</a> <a href="/day/{n + 2}">{n + 2}</a>',
-        lambda n: f"<textarea>{prose(n)}</textarea>",
+        lambda n: f"<select><option>{prose(n)}</select>",
     ],
     ids=["echo", "pager", "form"],
 )

@@ -12,7 +12,8 @@ from crawlerproj.urls import Base, host_of
 _COMPACT = PlainText(layout="strict", bullet="", table_cell_separator=" ")
 _MEDIA = ("img", "video", "audio", "source", "embed", "object", "iframe", "frame")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "srcset", "data", "poster")
-_CONTROLS = "button, select, textarea, datalist"
+# Not <textarea>, which may hold a paste that is the page, or a text that shows it to be a copy.
+_CONTROLS = "button, select, datalist"
 _OTHER_SCHEMES = '[href^="mailto:" i], [href^="tel:" i]'
 _TABLE_PARTS = ("table", "tbody", "thead", "tfoot", "tr", "td", "th")
 # A table's text is padded to its widest cells, which is at most its rows times the page's size.

@@ -27,7 +27,7 @@ def find_links(
         written = element.attr("href" if element.tag in ("a", "area") else "src") or ""
         href = written.partition("#")[0]
         route = route_of(written.strip()) if rendered else ""
-        if not (href or route):
+        if not (href or route or (rendered and written in ("#/", "#!/"))):
             continue
         if href not in resolved:
             resolved[href] = base.resolve(href)
@@ -40,6 +40,13 @@ def find_links(
         if concealed and element not in concealed:
             shown.add(url)
     return links, links.keys() - shown if concealed else set()
+
+
+def keep_on_route(document: Document, url: str) -> None:
+    """On a route, a link to a place in the page would lead to the app's front page."""
+    if route := route_of(url):
+        for link in document.select('a[href^="#"]:not([href^="#/"], [href^="#!"])'):
+            link.attrs["href"] = route
 
 
 def refresh_of(document: Document, base: Base, base_url: str) -> tuple[float, str] | None:

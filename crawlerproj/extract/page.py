@@ -12,7 +12,7 @@ from crawlerproj.extract import markdown, selectors
 from crawlerproj.extract.challenges import challenge_of
 from crawlerproj.extract.content import full_content, main_content
 from crawlerproj.extract.gist import fingerprint, read_gist
-from crawlerproj.extract.links import base_of, find_links, refresh_of
+from crawlerproj.extract.links import base_of, find_links, keep_on_route, refresh_of
 from crawlerproj.extract.metadata import description_of, language_of, title_of
 from crawlerproj.extract.parsing import PageTooComplex, parse
 from crawlerproj.extract.shells import is_shell
@@ -67,6 +67,7 @@ def read_page(
         return reading
     reading.gist = read_gist(document, url, base, len(data), reading.links)
     if recipe:
+        keep_on_route(document, url)
         reading.fingerprint = fingerprint(reading.gist)
         reading.matched = selectors.matching(document, recipe.select, recipe.extract)
         reading.fields = _fields(document, base, recipe, reading.links)
