@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from crawlerproj import __version__
 from crawlerproj import option_types as kind
 from crawlerproj.option_types import Format
+from crawlerproj.option_types.network import without_login
 from crawlerproj.rules.traps.policy import TrapPolicy
 
 __all__ = ["DECLARATIONS", "Declaration", "Format", "Group", "Options"]
@@ -55,7 +56,7 @@ def _names_only(secrets: dict[str, str]) -> dict[str, str]:
 
 
 def _without_logins(urls: list[str]) -> list[str]:
-    return [kind.without_login(url) for url in urls]
+    return [without_login(url) for url in urls]
 
 
 class Options(BaseModel):
@@ -250,7 +251,7 @@ class Options(BaseModel):
         "Fetching",
         "An http or https proxy, such as `http://user:password@host:3128`.",
         metavar="URL",
-        redact=kind.without_login,
+        redact=without_login,
     )
     credential_hosts: kind.Hosts = option(
         [],

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.suggestions import did_you_mean
-from crawlerproj.option_types import Spelling, quoted
+from crawlerproj.option_types.strings import Spelling, quoted
 from crawlerproj.options import DECLARATIONS, Group, Options
 
 _POSITIONAL = "positional_urls"

@@ -11,7 +11,8 @@ from pydantic_core import ErrorDetails
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.config_files import read_config
 from crawlerproj.inputs.suggestions import did_you_mean
-from crawlerproj.option_types import Location, OrBlank, quoted
+from crawlerproj.option_types import Location, OrBlank
+from crawlerproj.option_types.strings import quoted
 from crawlerproj.options import DECLARATIONS, Options
 
 _OPTION_NAMED = {

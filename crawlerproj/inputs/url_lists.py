@@ -11,7 +11,8 @@ from pathlib import Path
 
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.text_files import UNDECODED, read_text
-from crawlerproj.option_types import quoted, seed_url
+from crawlerproj.option_types.network import seed_url
+from crawlerproj.option_types.strings import quoted
 
 logger = logging.getLogger(__name__)
 

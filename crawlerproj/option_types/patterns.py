@@ -1,0 +1,84 @@
+"""Regexes, globs and CSS selectors."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from crawlerproj.extract import check_css, read_selector
+from crawlerproj.option_types.strings import from_json, quoted, sendable_text
+from crawlerproj.rules.globs import PathPattern
+
+# A regex keeps its commas, but for one outside brackets that another pattern plainly follows.
+PATTERN_IN_LIST = re.compile(
+    r"\s*re:(?:\\.|\[(?:\\.|[^\]\\])*\]|\((?:\\.|[^()\\])*\)|[^,]|,(?!\s*(?:[/*]|re:|$)))*|[^,]+"
+)
+
+
+def valid_regex(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError) as error:
+        advice = "; a regex has .* where a glob has *" if text.startswith("*") else ""
+        raise ValueError(f"{quoted(text)} is not a valid regex: {error}{advice}") from None
+    return text
+
+
+def path_pattern(text: str) -> str:
+    if text.startswith("re:"):
+        valid_regex(text.removeprefix("re:"))
+    elif whole_url := re.match(r"[\w*]+://[^/]*(.*)", text):
+        raise ValueError(
+            f"{quoted(text)} is a whole URL, but a glob sees only the path: "
+            f"write {quoted(whole_url[1] or '/*')}, and choose hosts with domain"
+        )
+    elif text.startswith("^") or "\\" in text:
+        raise ValueError(f"{quoted(text)} is read as a glob; for a regex write re: before it")
+    elif "{" in text:
+        raise ValueError(f"{quoted(text)} has a brace, but globs have no {{a,b}}: give each one")
+    return PathPattern(text).text
+
+
+def valid_selector(text: str, read: Callable[[str], object] = check_css) -> str:
+    try:
+        read(sendable_text(text))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{quoted(text)} is not a usable CSS selector: {error}") from None
+    return text
+
+
+def split_rule(text: str) -> dict[str, object]:
+    """`price=.price`, or `tags=["a.tag"]` for all matches."""
+    if not text:
+        return {}
+    name, mark, rule = (part.strip() for part in text.partition("="))
+    if not mark or "[" in name:
+        raise ValueError("write 'field=selector', or a JSON object")
+    return {name: from_json(rule, '["a.tag"]') if rule.startswith('["') else rule}
+
+
+def extract_rules(value: object) -> dict[str, str | list[str]]:
+    if not isinstance(value, Mapping):
+        raise ValueError('should be a map of fields to selectors, such as {"price": ".price"}')
+    for name, rule in value.items():
+        if not isinstance(name, str) or not sendable_text(name).strip():
+            raise ValueError("a field has no name")
+        only = rule[0] if isinstance(rule, list | tuple) and len(rule) == 1 else rule
+        if not isinstance(only, str):
+            raise ValueError(f"{name} should be a selector, or a list of one for all its matches")
+        try:
+            valid_selector(only, read_selector)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+    return dict(value)
+
+
+def split_selectors(text: str) -> object:
+    """At the commas outside brackets, so that each selector is known by whether it matched."""
+    if re.fullmatch(r'\[\s*(".*)?\]', text.strip(), re.DOTALL):
+        return from_json(text, '["main", ".post"]')
+    parts, depth, start = [], 0, 0
+    for mark in re.finditer(r"""\\.|"[^"]*"|'[^']*'|[(\[\]),]""", text):
+        depth += (mark[0] in "([") - (mark[0] in ")]")
+        if mark[0] == "," and not depth:
+            parts.append(text[start : mark.start()])
+            start = mark.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
