@@ -12,6 +12,7 @@ from crawlerproj.engine.probing import Probing
 from crawlerproj.records import Fate, Lease, Link, Outcome, Reason, Visit, skipped
 from crawlerproj.results.traps import EVIDENCE, exclude_for
 from crawlerproj.rules import media, retries
+from crawlerproj.rules.traps.accounts import is_near
 from crawlerproj.rules.traps.control import Judgement, Standing, Ticket, TrapControl
 from crawlerproj.rules.traps.phrases import Memory
 from crawlerproj.rules.traps.state import State, Template
@@ -21,6 +22,7 @@ from .base import VisitMiddleware
 
 _FIRST_SAVE = 3.0  # Seconds.
 _SAVING_SHARE = 0.01  # Of the time.
+_YES, _NO = b"1", b"0"
 
 
 class TrapMiddleware(VisitMiddleware):
@@ -31,6 +33,9 @@ class TrapMiddleware(VisitMiddleware):
             raise NotConfigured
         self._branches = Branches(run.folder.database, run.info.id)
         state = State(self._branches.load("state") or b"{}")
+        self._saved_whole = self._branches.load("whole") == _YES
+        if not self._saved_whole:
+            state.forgive()
         memory = Memory(self._branches.load("memory") or b"")
         self._control = TrapControl(run.options.trap_rules(), state, memory)
         self._holding = Holding(self._control, self._branches, run.frontier)
@@ -38,10 +43,13 @@ class TrapMiddleware(VisitMiddleware):
         self._save_at = time.monotonic() + _FIRST_SAVE
         run.dispatcher.gates.insert(0, self._gate)
         run.dispatcher.when_idle = self._holding.when_idle
-        run.on_interruption.append(self._save)
+        run.on_interruption.append(self._save_whole)
 
     async def process_visit(self, visit: Visit) -> None:
         lease = visit.lease
+        if self._saved_whole:
+            self._saved_whole = False
+            await self._branches.save("whole", _NO)
         if lease.probe:
             self._probing.answered(visit)
             return
@@ -51,6 +59,8 @@ class TrapMiddleware(VisitMiddleware):
             await self._apply(lease, ticket, judgement)
             if Standing.NEW in judgement.standing and lease.depth:
                 source = ticket.template
+        if visit.gist and (ticket is None or lease.depth == 0):
+            await self._bear_fruit(lease.id)  # Seeds and unwatched pages are taken on trust.
         for link in links:
             await self._screen(link, source)
         if time.monotonic() >= self._save_at:
@@ -64,7 +74,9 @@ class TrapMiddleware(VisitMiddleware):
         if lease.parent_id is None or lease.depth == 0:
             near = True
         elif not near:
-            _, standing, near = await self._branches.standing(lease.parent_id)
+            account, standing, near = await self._branches.standing(lease.parent_id)
+            # A redirect's target is as near as the link that was followed.
+            near = near or bool(lease.hops and account is not None and is_near(account))
         parent = self.run.keys(lease.parent) if lease.parent else None
         ticket = self._control.ticket(lease.key, parent, Standing(standing), near=near)
         if ticket and lease.id in self._holding.samples:
@@ -89,10 +101,7 @@ class TrapMiddleware(VisitMiddleware):
         branches, accounts = self._branches, self._control.accounts
         await branches.judge(lease.id, ticket.account, judgement.standing)
         if Standing.NEW in judgement.standing:
-            for entry, account, standing in await branches.bear_fruit(lease.id):
-                if account is not None:
-                    accounts.reward(account, was_sample=bool(standing & Standing.SAMPLE))
-                await self._holding.release_children(entry)
+            await self._bear_fruit(lease.id)
         if judgement.clears_parent and lease.parent_id is not None:
             account, standing, _ = await branches.standing(lease.parent_id)
             if account is not None and standing & Standing.CHARGED:
@@ -100,6 +109,12 @@ class TrapMiddleware(VisitMiddleware):
                 await branches.judge(lease.parent_id, account, standing & ~Standing.CHARGED)
         if judgement.wants_probes:
             await self._probing.send(lease, ticket.template)
+
+    async def _bear_fruit(self, page: int) -> None:
+        for entry, account, standing in await self._branches.bear_fruit(page):
+            if account is not None:
+                self._control.accounts.reward(account, was_sample=bool(standing & Standing.SAMPLE))
+            await self._holding.release_children(entry)
 
     async def _screen(self, link: Link, source: Template | None) -> None:
         template, sign = self._control.found(link.key, source)
@@ -122,8 +137,13 @@ class TrapMiddleware(VisitMiddleware):
             advice = f"If it is junk, exclude '{exclude_for(branch)}'."
             logger.info("%s %s, so it waits for the rest of the site. %s", branch, cause, advice)
 
+    async def _save_whole(self) -> None:
+        await self._save()
+        await self._branches.save("whole", _YES)
+        self._saved_whole = True
+
     async def _save(self) -> None:
-        """What a kill loses since the last save makes pages look new, which costs only requests."""
+        """A kill loses what was learnt since, so debts are forgiven after one."""
         started = time.monotonic()
         await self._branches.save("state", self._control.state.saved())
         await self._branches.save("memory", self._control.memory.saved())

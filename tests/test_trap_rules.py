@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from crawlerproj.errors import UsageError
 from crawlerproj.extract import read_page
+from crawlerproj.extract.gist import fingerprint
 from crawlerproj.inputs.load import load_options
 from crawlerproj.results.traps import exclude_for
 from crawlerproj.rules.globs import PathPattern
@@ -229,3 +230,122 @@ def test_checks_are_tuned_or_turned_off_by_name():
         policy({"fanout": 3})
     with pytest.raises(UsageError, match="path_depth should be"):
         policy({"path_depth": -1})
+
+
+def follows_chain(crawl, make, pages=130, path="/entry/{}"):
+    """Whether a chain's account lasts, with no fruit from anywhere else."""
+    for n in range(1000, 1000 + pages):
+        if not crawl.is_solvent(path.format(n)):
+            return False
+        if crawl.is_new(path.format(n), *make(n)):
+            crawl.control.accounts.reward(crawl.ticket(path.format(n)).account, was_sample=False)
+    return True
+
+
+LONG_FRAME = "".join(f"<p>{prose(f'terms {n}', 5)}</p>" for n in range(500))
+
+
+@pytest.mark.parametrize(
+    ("path", "make"),
+    [
+        ("/entry/{}", lambda n: ("Sayings", f'<a href="/entry/{n + 1}">{prose(n, 9)}</a>')),
+        ("/entry/{}", lambda n: ("Sayings", f"<h1>{prose(n, 9)}</h1>")),
+        ("/entry/{}", lambda n: (f"Form {n}", f"{LONG_FRAME}<p>{prose(n, 9)}</p>")),
+        ("/view?id={}", lambda n: ("Forms", f"{LONG_FRAME}<p>{prose(n, 9)}</p>")),
+    ],
+    ids=["link text", "heading", "long frame", "long frame and one title"],
+)
+def test_a_chain_lasts_while_its_pages_have_words_of_their_own(path, make):
+    assert follows_chain(Crawl(), make, path=path)
+
+
+def test_excerpts_of_known_pages_are_no_words_of_its_own():
+    crawl = Crawl()
+    texts = [prose(n).split() for n in range(10)]
+    for n, text in enumerate(texts):
+        crawl.is_new(f"/story/{n}", "Story", " ".join(text))
+
+    def results(n):
+        return "Results", " ".join(texts[n % 10][n // 10 % 40 :][:12])
+
+    assert not follows_chain(crawl, results)
+
+
+@pytest.mark.parametrize("item", [lambda n: n, lambda n: 1000 + n % 5], ids=["more", "the same"])
+def test_a_listing_lasts_while_it_lists_more_pages_though_others_found_them(item):
+    crawl = Crawl()
+    for n in range(1000, 1130):
+        crawl.is_new(f"/item/{n}", "Item", prose(n))
+
+    lasts = follows_chain(crawl, lambda n: ("List", f'<a href="/item/{item(n)}">No. {n * 7}</a>'))
+
+    assert lasts == (item(1129) == 1129)
+
+
+@pytest.mark.parametrize("seed", ["/", "/entry/1"])
+def test_figures_that_the_seed_previews_are_data_and_no_clock(seed):
+    def draw(n):
+        return f"Draw {n}", f"<p>The winning numbers are {n * 7}, {n * 11} and {n * 13}</p>"
+
+    crawl = Crawl(TrapControl(TrapPolicy(), State(), Memory()))
+    crawl.is_new(seed, *draw(1))
+    crawl.is_new("/about", "About", prose("about"))
+
+    assert follows_chain(crawl, draw)
+
+
+def test_a_clock_that_other_kinds_of_page_have_is_no_data():
+    crawl = Crawl()
+    crawl.is_new("/about", "About", prose("about"))
+
+    assert not follows_chain(crawl, lambda n: (f"Day {n}", "Nothing is planned."))
+
+
+def test_a_tree_of_named_pages_is_no_runaway():
+    crawl = Crawl(runaway=5)
+    for n in range(40):
+        key = f"{SITE}/taxon/{n}"
+        for child in range(5):
+            crawl.control.found(f"{key}0{child}", None)
+        ticket = crawl.control.ticket(key, key, Standing.INBRED, near=True)
+        gist = crawl.gist(f"/taxon/{n}", prose(n, 2), f'<a href="{key}00">{prose(n + 99, 2)}</a>')
+        judgement = crawl.control.judge_page(ticket, gist, adds_urls=True)
+
+    assert Standing.NEW in judgement.standing
+
+
+def test_a_long_no_such_page_that_quotes_its_url_is_no_generator():
+    crawl = Crawl()
+    template = crawl.ticket("/notes/a").template
+    template.probes = []
+    for name in ("abc", "def", "ghi"):
+        links = f'<a href="/notes/find-{name}">Search</a> <a href="/notes/add-{name}">Write it</a>'
+        gist = crawl.gist(f"/notes/{name}", name, f"We have no {name}. {prose('sorry')}{links}")
+        crawl.control.judge_probe(template, f"{SITE}/notes/{name}", gist)
+
+    assert not template.generator_links
+
+
+def test_a_state_that_may_lack_credit_is_forgiven_its_debts():
+    crawl = Crawl()
+    drain(crawl, 110)
+
+    crawl.control.state.forgive()
+
+    assert crawl.is_solvent("/day/0")
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        '<img src="blank.gif" srcset="{}.jpg 2x">',
+        '<img src="blank.gif" data-srcset="{}.jpg 2x">',
+        '<img src="blank.gif" data-lazy="{}.jpg">',
+        "<div style=\"background-image: url('{}.jpg')\"></div>",
+        '<svg><image href="{}.jpg"/></svg>',
+    ],
+)
+def test_pages_that_differ_only_in_a_picture_are_no_twins(picture):
+    one, other = (Crawl().gist("/photo", "Photo", picture.format(name)) for name in "ab")
+
+    assert fingerprint(one) != fingerprint(other)

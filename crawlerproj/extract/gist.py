@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 
 from turbohtml import Document, Element, PlainText
@@ -10,8 +11,12 @@ from crawlerproj.records import Gist
 from crawlerproj.urls import Base, host_of
 
 _COMPACT = PlainText(layout="strict", bullet="", table_cell_separator=" ")
-_MEDIA = ("img", "video", "audio", "source", "embed", "object", "iframe", "frame")
-_SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "srcset", "data", "poster")
+_MEDIA = ("img", "video", "audio", "source", "embed", "object", "iframe", "frame", "image")
+# Lazy loaders leave a placeholder in `src`, and each has its own name for the real one.
+_is_source = re.compile(
+    r"(?:data-.*)?src.*|data-(?:original|lazy|url|image|full).*|data|poster|(?:xlink:)?href"
+).fullmatch
+_BACKGROUND = re.compile(r"""url\(\s*["']?([^"')]+)""")
 # Not <textarea>, which may hold a paste that is the page, or a text that shows it to be a copy.
 _CONTROLS = "button, select, datalist"
 _OTHER_SCHEMES = '[href^="mailto:" i], [href^="tel:" i]'
@@ -61,13 +66,16 @@ def _own_parts(element: Element) -> Iterator[Element]:
 
 
 def _images(document: Document, base: Base) -> dict[str, str]:
-    images = {}
+    return {source: base.resolve(source) or source for source in dict.fromkeys(_sources(document))}
+
+
+def _sources(document: Document) -> Iterator[str]:
     for element in document.iter_elements(_MEDIA):
-        source = next(filter(None, map(element.attr, _SOURCES)), None)
         # A counter's pixel has a new address each time.
-        if source and source not in images and element.attr("width") not in ("0", "1"):
-            images[source] = base.resolve(source) or source
-    return images
+        if element.attr("width") not in ("0", "1"):
+            yield from filter(None, map(element.attr, filter(_is_source, element.attrs)))
+    for element in document.select('[style*="url("]'):
+        yield from _BACKGROUND.findall(element.attr("style") or "")
 
 
 def _quoted(text: str) -> str:

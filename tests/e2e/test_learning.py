@@ -140,3 +140,15 @@ def test_impostors_and_hidden_links_each_have_their_reason(serve, crawl):
 
     fates = [result.fate(site.url(path)) for path in ("/bait", "/later", "/lost", "/wall")]
     assert fates == ["skipped/hidden", "collected", "failed/soft_404", "failed/blocked"]
+
+
+def test_thin_pages_behind_redirects_are_as_near_as_their_links(serve, crawl):
+    rooms = range(100, 140)
+    routes = {"/": page("Home", *(f"/go/{n}" for n in rooms)), **NO_ROBOTS}
+    for n in rooms:
+        routes[f"/go/{n}"] = Reply("", 302, {"Location": f"/room/{n}"})
+        routes[f"/room/{n}"] = f'<title>Room {n}</title><a href="/plan/{n}">Plan {n * 7}</a>'
+
+    result = crawl(serve(routes).url(), trap_policy={"patience": 5})
+
+    assert {f"/room/{n}" for n in rooms} <= set(result.paths)

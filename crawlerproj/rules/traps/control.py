@@ -6,6 +6,7 @@ from enum import IntFlag
 
 from crawlerproj.records import Gist
 from crawlerproj.rules.traps.accounts import Accounts, account_of, is_near
+from crawlerproj.rules.traps.merits import Merits
 from crawlerproj.rules.traps.novelty import Finding, Judge, Novelty
 from crawlerproj.rules.traps.phrases import Memory, mark
 from crawlerproj.rules.traps.policy import TrapPolicy
@@ -50,7 +51,7 @@ class TrapControl:
     def __init__(self, policy: TrapPolicy, state: State, memory: Memory) -> None:
         self.policy, self.state, self.memory = policy, state, memory
         self.accounts = Accounts(state, policy.patience)
-        self._judge = Judge(memory)
+        self._judge, self._merits = Judge(memory), Merits(memory)
         self._folders: Counter[int] = Counter()
 
     def ticket(
@@ -77,6 +78,13 @@ class TrapControl:
             self.accounts.pay(ticket.account, 1)
             clears = Standing.CHARGED in ticket.parent and Standing.INBRED not in ticket.standing
             return Judgement(ticket.standing, clears_parent=clears)
+        if novelty is Novelty.NEW:
+            self._merits.note_new(ticket.key)
+        elif novelty is finding.novelty and self._has_merit(ticket, gist, finding):
+            self._count(template, novelty)
+            self.accounts.pay(ticket.account, 1)
+            probe = self._is_time_to_probe(template, Standing.INBRED in ticket.standing)
+            return Judgement(ticket.standing, wants_probes=probe)
         return self._settle(ticket, novelty)
 
     def judge_file(self, ticket: Ticket) -> Judgement:
@@ -88,10 +96,10 @@ class TrapControl:
 
     def judge_probe(self, template: Template, key: str, gist: Gist) -> None:
         site = self.state.sites[template.origin]
-        finding = self._judge.page(key, gist, site, template, remember=False)
+        fresh = self._judge.made_up(key, gist, site, template)
         links = self._links_within(template, gist)
-        if template.probes is not None and links and finding.fresh >= _PROBE_PHRASES:
-            template.probes.append([finding.same, links])
+        if template.probes is not None and links and fresh >= _PROBE_PHRASES:
+            template.probes.append([mark(gist.text), links])
             if len({page for page, _ in template.probes}) == PROBES:
                 template.generator_links = min(2, *(links for _, links in template.probes))
 
@@ -131,6 +139,14 @@ class TrapControl:
             return "fan_out"
         return None
 
+    def _has_merit(self, ticket: Ticket, gist: Gist, finding: Finding) -> bool:
+        is_free = finding.novelty is Novelty.THIN and is_near(ticket.account)
+        if is_free or not finding.unsure or ticket.template.generator_links:
+            return False
+        lists_more = self._merits.lists_more(gist, ticket.template.branch)
+        has_words = self._merits.has_words(ticket.key, gist, finding.news) or finding.captioned
+        return has_words or (lists_more and Standing.INBRED in ticket.standing)
+
     def _with_history(self, ticket: Ticket, gist: Gist, finding: Finding) -> Novelty:
         """Generators give new text for ever, so what is known of the template overrules that."""
         template, runaway = ticket.template, self.policy.runaway
@@ -148,7 +164,8 @@ class TrapControl:
         template, standing = ticket.template, ticket.standing
         self._count(template, novelty)
         if novelty is Novelty.NEW:
-            probe = may_probe and self._is_time_to_probe(ticket)
+            descends = Standing.CHILD_OF_NEW in standing & ticket.parent
+            probe = may_probe and self._is_time_to_probe(template, descends)
             return Judgement(standing | Standing.NEW, wants_probes=probe)
         if novelty is Novelty.COPY or not is_near(ticket.account):
             self.accounts.pay(ticket.account, -1)
@@ -156,9 +173,9 @@ class TrapControl:
                 standing |= Standing.CHARGED
         return Judgement(standing)
 
-    def _is_time_to_probe(self, ticket: Ticket) -> bool:
-        template, after = ticket.template, self.policy.probe_after
-        template.descendants += Standing.CHILD_OF_NEW in ticket.standing & ticket.parent
+    def _is_time_to_probe(self, template: Template, descends: bool) -> bool:
+        after = self.policy.probe_after
+        template.descendants += descends
         if after is None or template.probes is not None or template.descendants < after:
             return False
         template.probes = []

@@ -1,22 +1,24 @@
 """Whether a page gives the crawl anything that it doesn't have."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import compress, count, islice
-from urllib.parse import unquote_plus
+from itertools import islice
 
 from crawlerproj.records import Gist
 from crawlerproj.rules.traps.phrases import (
     PHRASE,
     Memory,
+    echoes_of,
     has_digit,
+    holding,
     mark,
     masked,
     phrase_marks,
+    short_lines,
     tokens_of,
+    url_tokens,
 )
+from crawlerproj.rules.traps.stamps import learn_stamps, stamps_in
 from crawlerproj.rules.traps.state import Site, Template, marks
 
 # A page's cost is bounded by sampling: its lines by their marks, which agree between pages.
@@ -24,15 +26,11 @@ _MOST_LINES = 384
 _MOST_TOKENS = 384
 _TOKENS_OF_A_LONG_PAGE = 96  # It can't be remembered whole, and so many tell new from old.
 _MOST_COMPARED_CHARACTERS = 20_000
-_LONG_LINE = 600
 _CHARACTERS_A_TOKEN = 6
-_MOST_STAMPS = 3
 _MOST_FRAME_IMAGES = 64
-_STAMP_LINES = 12  # From each end of a page.
 _ENOUGH_PHRASES = 16
-_SENTENCE = re.compile(r"\S.{0,600}?(?:[.!?;](?=\s)|[。！？]|$)|\S.{0,600}")
 
-_TITLE, _IMAGE, _PAGE, _FILE = range(1, 5)
+_TITLE, _IMAGE, _PAGE, _FILE, _MADE_UP = range(1, 6)
 
 
 class Novelty(StrEnum):
@@ -46,8 +44,9 @@ class Novelty(StrEnum):
 class Finding:
     novelty: Novelty
     wordless: bool = False
-    fresh: float = 0  # Own phrases never seen before.
-    same: int = 0  # The mark of the whole page.
+    unsure: bool = False  # Not new, but what it shares with others may be a mere frame.
+    news: set[int] = field(default_factory=set)
+    captioned: bool = False  # Its title says something of its own.
 
 
 @dataclass(slots=True)
@@ -58,6 +57,7 @@ class _Own:
     fresh_with_digits: float = 0
     known: float = 0
     unseen: set[int] = field(default_factory=set)
+    news: set[int] = field(default_factory=set)  # The fresh phrases that were read.
     all_marks: set[int] = field(default_factory=set)  # Boilerplate included.
 
 
@@ -72,15 +72,19 @@ class Judge:
         self._memory.add([name])
         return Finding(novelty)
 
-    def page(
-        self, key: str, gist: Gist, site: Site, template: Template, *, remember: bool = True
-    ) -> Finding:
+    def made_up(self, key: str, gist: Gist, site: Site, template: Template) -> int:
+        """The new phrases in the answer to a probe. 0 if they are mostly another answer's.
+
+        So a "no such page" that quotes the URL is no new page, however long.
+        """
+        linked = replace(gist, lines=gist.text.splitlines())  # A maze may be all links.
+        news = self._own_of(key, linked, site, template)[0].news
+        unshared = len(self._memory.take(hash((phrase, template.id, _MADE_UP)) for phrase in news))
+        return unshared if 2 * unshared >= len(news) else 0
+
+    def page(self, key: str, gist: Gist, site: Site, template: Template) -> Finding:
         memory = self._memory
-        stamps = _stamps(gist.lines, site)
-        url_tokens = set(tokens_of(unquote_plus(key.split("/", 3)[3])))
-        echoes = url_tokens.union(tokens_of(gist.title))
-        boilerplate = set(site.text if template.first_title is None else template.boilerplate)
-        own = self._own([line for line in gist.lines if line not in stamps], boilerplate, echoes)
+        own, stamps, echoes = self._own_of(key, gist, site, template)
 
         title, bare_title = mark(gist.title, _TITLE), mark(masked(gist.title), _TITLE)
         # A logo with a relative `src` would be another image under every path.
@@ -89,25 +93,37 @@ class Judge:
         has_news = own.fresh > 0 and 3 * own.fresh >= own.known
         same = _page_marks(gist.text, images, stamps, own, None if has_news else echoes)
 
-        wordless = not new_images and 4 * own.fresh_with_digits >= 3 * own.fresh
-        version = "?" in key and title in memory and own.known >= max(_ENOUGH_PHRASES, own.fresh)
         named = bare_title not in memory
+        captioned = named and _tells(gist.title, key, template)
+        wordless = not (new_images or captioned) and 4 * own.fresh_with_digits >= 3 * own.fresh
+        version = "?" in key and title in memory and own.known >= max(_ENOUGH_PHRASES, own.fresh)
+        finding = Finding(Novelty.COPY, wordless, news=own.news, captioned=captioned)
         if len(memory.unseen(same)) < len(set(same)):
-            novelty = Novelty.THIN if named else Novelty.COPY
-        elif version and wordless:
-            novelty = Novelty.COPY
-        elif new_images or has_news or (named and _tells(gist.title, url_tokens, template)):
-            novelty = Novelty.NEW
+            finding.novelty = Novelty.THIN if named else Novelty.COPY
+            finding.unsure = same[0] not in memory
+        elif (new_images or has_news or captioned) and not (version and wordless):
+            finding.novelty = Novelty.NEW
+        elif version:
+            # A title that the whole template has doesn't make its pages versions of each other.
+            finding.unsure = not template.boilerplate_is_known
         else:
-            novelty = Novelty.COPY if version else Novelty.THIN
+            finding.novelty, finding.unsure = Novelty.THIN, True
 
-        if remember:
-            memory.add((*own.unseen, *new_images, *same, title, bare_title))
-            _learn(gist, own, site, template)
-        return Finding(novelty, wordless, own.fresh, same[0])
+        memory.add((*own.unseen, *new_images, *same, title, bare_title))
+        _learn(gist, own, site, template)
+        return finding
+
+    def _own_of(
+        self, key: str, gist: Gist, site: Site, template: Template
+    ) -> tuple[_Own, set[str], set[str]]:
+        """With the stamps and the echoes that were left out."""
+        stamps, echoes = stamps_in(gist.lines, site, template), echoes_of(key, gist.title)
+        boilerplate = set(site.text if template.first_title is None else template.boilerplate)
+        lines = [line for line in gist.lines if line not in stamps]
+        return self._own(lines, boilerplate, echoes), stamps, echoes
 
     def _own(self, lines: list[str], boilerplate: set[int], echoes: set[str]) -> _Own:
-        by_mark = {mark(line): line for line in _short(lines)}
+        by_mark = {mark(line): line for line in short_lines(lines)}
         own = _Own(all_marks=boilerplate.intersection(by_mark))
         sample = sorted(by_mark.keys() - boilerplate)[:_MOST_LINES]
         own.all_marks.update(sample)
@@ -127,6 +143,7 @@ class Judge:
         own.fresh, own.fresh_with_digits = read.fresh * scale, read.fresh_with_digits * scale
         own.known += read.known * scale
         own.unseen |= read.unseen
+        own.news = read.news
         own.all_marks |= read.all_marks
         return own
 
@@ -141,42 +158,13 @@ class Judge:
         own.unseen |= unseen
         if unseen:
             if not echoes.isdisjoint(tokens):
-                unseen = unseen - _holding(phrases, map(echoes.__contains__, tokens))
+                unseen = unseen - holding(phrases, map(echoes.__contains__, tokens))
             own.fresh += len(unseen)
+            own.news |= unseen
             if has_digit(line):
-                numbers = _holding(phrases, map(bool, map(has_digit, tokens)))
+                numbers = holding(phrases, map(bool, map(has_digit, tokens)))
                 own.fresh_with_digits += len(unseen & numbers)
         return len(tokens)
-
-
-def _holding(phrases: list[int], flags: Iterable[bool]) -> set[int]:
-    """The phrases that hold a flagged token."""
-    held: set[int] = set()
-    for at in compress(count(), flags):
-        held.update(phrases[max(0, at - PHRASE + 1) : at + 1])
-    return held
-
-
-def _short(lines: Iterable[str]) -> Iterator[str]:
-    for line in lines:
-        if len(line) <= _LONG_LINE:
-            yield line
-        else:
-            yield from _SENTENCE.findall(line)
-
-
-def _stamp_marks(lines: list[str]) -> dict[str, int]:
-    edges = (*lines[:_STAMP_LINES], *lines[-_STAMP_LINES:])
-    numbered = (line for line in edges if len(line) <= _LONG_LINE and has_digit(line))
-    return {line: mark(masked(line)) for line in numbered}
-
-
-def _stamps(lines: list[str], site: Site) -> set[str]:
-    """Lines such as a clock, which differ from one of the seed's in their digits alone."""
-    if not site.stamps:
-        return set()
-    stamps = {line for line, shape in _stamp_marks(lines).items() if shape in site.stamps}
-    return stamps if len(stamps) <= _MOST_STAMPS else set()  # So many are the page's data.
 
 
 def _page_marks(
@@ -194,17 +182,17 @@ def _page_marks(
     return [mark(version + sources, _PAGE) for version in texts]
 
 
-def _tells(title: str, url_tokens: set[str], template: Template) -> bool:
+def _tells(title: str, key: str, template: Template) -> bool:
     """Whether a title has a word that is neither its URL's nor its template's: a caption."""
-    given = url_tokens.union(tokens_of(template.first_title or ""))
+    given = url_tokens(key).union(tokens_of(template.first_title or ""))
     return any(token.isalpha() and token not in given for token in tokens_of(title))
 
 
 def _learn(gist: Gist, own: _Own, site: Site, template: Template) -> None:
+    if template.first_title is None:
+        learn_stamps(gist.lines, site, template)
     if not site.seen:
         site.seen, site.text = True, marks(own.all_marks)
-        stamps = _stamp_marks(gist.lines)
-        site.stamps = marks(shape for line, shape in stamps.items() if _has_two_words(line))
         site.images = marks(map(mark, islice(gist.images, _MOST_FRAME_IMAGES)))
         site.links = marks(map(mark, gist.links[:_MOST_LINES]))
     if template.first_title is None:
@@ -212,7 +200,3 @@ def _learn(gist: Gist, own: _Own, site: Site, template: Template) -> None:
     elif not template.boilerplate_is_known and gist.title[:200] != template.first_title:
         template.boilerplate = marks(own.all_marks.intersection(template.boilerplate))
         template.boilerplate_is_known = True
-
-
-def _has_two_words(line: str) -> bool:
-    return sum(map(str.isalpha, tokens_of(line))) >= 2

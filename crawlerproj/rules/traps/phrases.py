@@ -2,7 +2,9 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
+from urllib.parse import unquote_plus
 from zlib import crc32
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han: scripts that put no space between words.
@@ -14,7 +16,9 @@ _UNSPACED = (
 _TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+")
 _WITH_DIGIT = re.compile(r"\b[^\W\d]*+\d\w*+")
+_SENTENCE = re.compile(r"\S.{0,600}?(?:[.!?;](?=\s)|[。！？]|$)|\S.{0,600}")
 _SLOTS = 1 << 22
+LONG_LINE = 600
 PHRASE = 4  # Tokens.
 
 has_digit = re.compile(r"\d").search
@@ -22,6 +26,22 @@ has_digit = re.compile(r"\d").search
 
 def tokens_of(text: str) -> list[str]:
     return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text.lower())
+
+
+def url_tokens(key: str) -> set[str]:
+    return set(tokens_of(unquote_plus(key.split("/", 3)[3])))
+
+
+def echoes_of(key: str, title: str) -> set[str]:
+    return url_tokens(key).union(tokens_of(title))
+
+
+def short_lines(lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        if len(line) <= LONG_LINE:
+            yield line
+        else:
+            yield from _SENTENCE.findall(line)
 
 
 def masked(text: str) -> str:
@@ -40,6 +60,14 @@ def phrase_marks(tokens: Sequence[str]) -> list[int]:
     if len(codes) < PHRASE:
         return [hash((*codes, 0, 0, 0, 0))] if codes else []
     return list(map(hash, zip(codes, codes[1:], codes[2:], codes[3:], strict=False)))
+
+
+def holding(phrases: list[int], flags: Iterable[bool]) -> set[int]:
+    """The phrases that hold a flagged token."""
+    held: set[int] = set()
+    for at in compress(count(), flags):
+        held.update(phrases[max(0, at - PHRASE + 1) : at + 1])
+    return held
 
 
 class Memory:
@@ -62,6 +90,12 @@ class Memory:
         slots, last = self._slots, _SLOTS - 1
         for mark in marks:
             slots[(mark >> 20) & last] = mark & 0xFFFF or 1
+
+    def take(self, marks: Iterable[int]) -> set[int]:
+        """Adds marks, and gives those that were unseen."""
+        unseen = self.unseen(marks)
+        self.add(unseen)
+        return unseen
 
     def saved(self) -> memoryview:
         return memoryview(self._slots).cast("B")

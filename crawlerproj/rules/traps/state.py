@@ -28,6 +28,9 @@ class Site:
     seen: bool = False
     text: "array[int]" = field(default_factory=marks)
     stamps: "array[int]" = field(default_factory=marks)
+    stamps_shown: list[int] = field(default_factory=list)  # By so many of the later templates.
+    first_template: int = 0
+    later_templates: int = 0
     links: "array[int]" = field(default_factory=marks)
     images: "array[int]" = field(default_factory=marks)
     prefixes: int = 0
@@ -48,6 +51,7 @@ class Template:
     prefix: str  # With its origin.
     branch: str
     boilerplate: "array[int]" = field(default_factory=marks)
+    stamps: "array[int]" = field(default_factory=marks)  # The site's that its first page had.
     first_title: str | None = None
     boilerplate_is_known: bool = False
     judged: dict[str, int] = field(default_factory=dict)  # Pages, by their novelty.
@@ -80,6 +84,14 @@ class State:
         templates = list(self.templates.values())
         data = {"sites": self.sites, "prefixes": self.prefixes, "templates": templates}
         return orjson.dumps(data, default=list)
+
+    def forgive(self) -> None:
+        """For a state that is older than the ledger, and so may lack credit that was earned."""
+        for prefix in self.prefixes.values():
+            prefix.pool, prefix.samples = POOL, 0
+        for template in self.templates.values():
+            template.balances = [max(0, balance) for balance in template.balances]
+            template.samples = [0] * 4
 
     def template_of(self, key: str) -> Template | None:
         shape = shape_of(key)
