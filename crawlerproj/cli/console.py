@@ -18,13 +18,13 @@ class _Lines(logging.Handler):
 
 
 @contextlib.contextmanager
-def console(*, verbose: bool) -> Iterator[Callable[[str], None] | None]:
+def console(*, verbose: bool, live: bool = True) -> Iterator[Callable[[str], None] | None]:
     """Gives a function that shows a line of progress, or None if progress should be logged."""
     root = logging.getLogger()
     root.addHandler(_Lines(verbose=verbose))
     logging.disable(logging.NOTSET if verbose else logging.DEBUG)
     root.setLevel(logging.DEBUG)
-    if not sys.stderr.isatty():
+    if not (live and sys.stderr.isatty()):
         yield None
         return
 

@@ -2,31 +2,40 @@
 
 import contextlib
 import gc
+import sys
 from collections.abc import Mapping
 
 from crawlerproj.cli.console import console
 
 
-def crawl(arguments: Mapping[str, object], *, verbose: bool) -> int:
+def crawl(arguments: Mapping[str, object], *, verbose: bool, stream: bool = False) -> int:
     # Imports make many objects and no garbage, and a page's objects are freed by their counts.
     gc.disable()
+    from crawlerproj.cli.stream import StandardOutput
     from crawlerproj.engine.launch import run_here
     from crawlerproj.engine.progress import DISPLAY
+    from crawlerproj.engine.streaming import settings_for
 
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
 
-    with console(verbose=verbose) as display:
+    output = StandardOutput() if stream else None
+    with console(verbose=verbose, live=not (stream and sys.stdout.isatty())) as display:
         settings = {
             "LOG_INSTALL_ROOT_HANDLER": False,
             "CRAWLERPROJ_LOG_SUMMARY": False,
             "CRAWLERPROJ_REPLAY": False,  # No feed or foreign pipeline is there to see the pages.
             DISPLAY: display,
+            **(settings_for(output) if output else {}),
         }
         run = run_here(arguments, settings)
+    if output:
+        output.close()
     if run is None:
         return 130
+    if output and output.left and run.ending and not run.ending.error:
+        return 0  # The reader has all that it wanted, which must not fail under `pipefail`.
     with contextlib.suppress(OSError):  # As after `| head`. The report has it all.
-        print(run.summary, flush=True)
+        print(run.summary, file=sys.stderr if stream else sys.stdout, flush=True)
     return run.exit_status

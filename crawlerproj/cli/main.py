@@ -46,9 +46,14 @@ def _crawl(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.usage = "crawlerproj crawl [URL ...] [options]"
     add_option_flags(parser)
     parser.add_argument("-v", "--verbose", action="store_true", help="Log every request.")
+    parser.add_argument(
+        "--stream",
+        action="store_true",
+        help="Also write each page to standard output as a line of JSON, at its reader's pace.",
+    )
     typed, extra = parser.parse_known_intermixed_args(arguments)
-    reject_unknown(extra, ["--verbose"])
-    return crawl(given_options(typed), verbose=typed.verbose)
+    reject_unknown(extra, ["--stream", "--verbose"])
+    return crawl(given_options(typed), verbose=typed.verbose, stream=typed.stream)
 
 
 def _preview(parser: argparse.ArgumentParser, arguments: list[str]) -> int:

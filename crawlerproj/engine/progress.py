@@ -1,6 +1,7 @@
-"""Progress: a live line on a terminal, and plain lines in a log."""
+"""Progress: a live line or plain lines in a log, and samples for the report's chart."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Callable
 
@@ -9,8 +10,10 @@ from scrapy.crawler import Crawler
 
 from crawlerproj.engine.component import Component
 from crawlerproj.engine.notices import logger
+from crawlerproj.errors import CrawlError
 from crawlerproj.records import Outcome
 from crawlerproj.results.summary import plural
+from crawlerproj.results.timeline import TIMELINE, sample, until_next_sample
 
 # A setting for whoever shows progress live: it is called often, with the line to show.
 DISPLAY = "CRAWLERPROJ_PROGRESS_DISPLAY"
@@ -24,7 +27,7 @@ class Progress(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._display: Callable[[str], None] | None = crawler.settings.get(DISPLAY)
-        self._task: asyncio.Task[None] | None = None
+        self._tasks: list[asyncio.Task[None]] = []
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._stop, signals.engine_stopped)
 
@@ -33,11 +36,18 @@ class Progress(Component):
         seeds = run.seeds.urls
         what = seeds[0] + (f" and {len(seeds) - 1:,} more" if len(seeds) > 1 else "")
         logger.info("%s %s in %s", "Resuming" if run.resumed else "Crawling", what, run.folder.path)
-        self._task = asyncio.create_task(self._report())
+        self._tasks = [asyncio.create_task(self._report()), asyncio.create_task(self._sample())]
 
     def _stop(self) -> None:
-        if self._task:
-            self._task.cancel()
+        for task in self._tasks:
+            task.cancel()
+
+    async def _sample(self) -> None:
+        run = self.run
+        with contextlib.suppress(CrawlError):  # The run's next commit meets the same fault.
+            while run.ending is None:
+                await run.ledger.note(TIMELINE, sample(run.seconds, run.tally.collected))
+                await asyncio.sleep(until_next_sample(run.seconds))
 
     async def _report(self) -> None:
         tally = self.run.tally

@@ -10,6 +10,7 @@ from crawlerproj.engine.run import Run
 from crawlerproj.records import Page
 
 _AT_ONCE = 64  # Scrapy takes items from `start` however slow the pipelines are.
+_CHECK_EVERY = 0.1
 _ITEM_ENDS = (signals.item_scraped, signals.item_dropped, signals.item_error)
 
 
@@ -17,6 +18,7 @@ async def replay(crawler: Crawler, run: Run) -> AsyncIterator[Page]:
     if not run.resumed or not crawler.settings.getbool("CRAWLERPROJ_REPLAY", True):
         return
     room = asyncio.Semaphore(_AT_ONCE)
+    _help_scraper_close(crawler)
 
     def item_ended() -> None:
         room.release()
@@ -28,3 +30,16 @@ async def replay(crawler: Crawler, run: Run) -> AsyncIterator[Page]:
         yield page
     for signal in _ITEM_ENDS:
         crawler.signals.disconnect(item_ended, signal)
+
+
+def _help_scraper_close(crawler: Crawler) -> None:
+    """Scrapy checks that it may close after each response, but not after an item from `start`.
+
+    So a crawl that is stopped with such an item in its pipelines would wait for ever.
+    """
+    slot = crawler.engine.scraper.slot
+    assert slot
+    if slot.closing is None or not slot.is_idle():
+        asyncio.get_running_loop().call_later(_CHECK_EVERY, _help_scraper_close, crawler)
+    elif not slot.closing.called and crawler.spider:
+        slot.closing.callback(crawler.spider)

@@ -13,6 +13,7 @@ from crawlerproj.results.ending import Ending
 from crawlerproj.results.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.pages import StoredPages
 from crawlerproj.results.report import REPORT, STATUS, write_report, write_status
+from crawlerproj.results.report_page import REPORT_PAGE, write_report_page
 from crawlerproj.results.sitemaps import verdict_with
 from crawlerproj.rules.verdict import verdict_of
 from crawlerproj.store.folder import Folder
@@ -51,7 +52,8 @@ class Finale:
             ending.files += (form.path for form in self._formats)
         write_status(folder, view.entries())
         write_report(folder, self._run, ending)
-        ending.files += (STATUS, REPORT)
+        write_report_page(folder, self._run, ending)
+        ending.files += (STATUS, REPORT, REPORT_PAGE)
         ending.earlier_files = earlier_files(folder, ending.files)
         if not interrupted:
             folder.runs.end(self._run.id, ending.verdict)
@@ -70,8 +72,10 @@ class Finale:
         with contextlib.suppress(CrawlError):
             folder.reopen()
             ending.take_stock(folder.view(self._run.id), self._options)
-            folder.check_free([REPORT])
+            folder.check_free([REPORT, REPORT_PAGE])
             with folder.writing():
                 (folder.path / REPORT).unlink(missing_ok=True)
+                (folder.path / REPORT_PAGE).unlink(missing_ok=True)
             write_report(folder, self._run, ending)
+            write_report_page(folder, self._run, ending)
         return ending

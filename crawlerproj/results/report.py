@@ -21,7 +21,7 @@ _COLUMNS = ("url", "outcome", "reason", "detail", "status", "depth", "parent")
 Report = dict[str, Any]
 
 
-def _report(run: RunInfo, ending: Ending) -> Report:
+def report_of(run: RunInfo, ending: Ending) -> Report:
     reasons: Counter[str] = Counter()
     for fate, count in ending.fates.items():
         if fate.reason:
@@ -48,7 +48,7 @@ def _report(run: RunInfo, ending: Ending) -> Report:
 
 
 def write_report(folder: Folder, run: RunInfo, ending: Ending) -> None:
-    write_file(folder, REPORT, [json.dumps(_report(run, ending), indent=2).encode(), b"\n"])
+    write_file(folder, REPORT, [json.dumps(report_of(run, ending), indent=2).encode(), b"\n"])
 
 
 def write_status(folder: Folder, entries: Iterable[Entry]) -> None:

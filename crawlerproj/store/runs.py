@@ -27,6 +27,9 @@ class Runs:
     def latest(self) -> RunInfo | None:
         return self._last("1")
 
+    def numbered(self, run: int) -> RunInfo | None:
+        return self._last(f"id = {run:d}")
+
     def latest_with_pages(self) -> RunInfo | None:
         return self._last("EXISTS (SELECT 1 FROM pages WHERE run = runs.id)")
 

@@ -1,0 +1,20 @@
+"""What Python programs, notebooks and the command line call. Nothing here imports Scrapy."""
+
+from crawlerproj.api.calls import acrawl, crawl, stream
+from crawlerproj.api.keywords import Keywords
+from crawlerproj.api.pages import Page, Pages
+from crawlerproj.api.result import Crawl, Failure, open_crawl
+from crawlerproj.api.streams import Stream
+
+__all__ = [
+    "Crawl",
+    "Failure",
+    "Keywords",
+    "Page",
+    "Pages",
+    "Stream",
+    "acrawl",
+    "crawl",
+    "open_crawl",
+    "stream",
+]

@@ -1,0 +1,173 @@
+"""The options as keywords, for editors. Written by docs/generate_options.py: don't edit it."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Literal, TypedDict
+
+
+# fmt: off
+class Keywords(TypedDict, total=False):
+    config: str | PathLike[str] | None
+    """A JSON or TOML file of options. Keywords win over it."""
+
+    urls_file: str | PathLike[str] | None
+    """A text or CSV file of more seeds. With a `depth` of 0, only these pages are fetched."""
+
+    domain: str | None
+    """Regex that a link's host must match, from the scheme or the start of a label to the host's
+    end or beyond: `example\\.com` takes www.example.com but not notexample.com. Default: the seeds'
+    hosts."""
+
+    delimiter: str | None
+    """Regex searched in the URL. Only links that match are fetched and followed. Default:
+    everything."""
+
+    target: str | None
+    """Regex searched in the URL. Fetched pages that match are collected; the rest are only
+    traversed. Default: everything."""
+
+    include: str | Sequence[str]
+    """Follow only links whose path matches one of these globs, such as `/docs/*`. `*` crosses `/`,
+    and a glob with `?` or `=` also sees the query. `re:REGEX` is searched in both. Default:
+    everything."""
+
+    exclude: str | Sequence[str]
+    """Skip links that match one of these globs. Written like `include`, and wins over it."""
+
+    depth: int | None
+    """Most links from a seed, by the shortest path; 0 is seeds only. Redirects add none. Default:
+    unbounded."""
+
+    limit: int | None
+    """Stop at exactly this many collected pages. Failures, duplicates and traversed pages don't
+    count. Default: unbounded."""
+
+    max_requests: int | None
+    """Most URLs to fetch, robots.txt and retries aside. Default: unbounded."""
+
+    max_time: float | None
+    """Most seconds to crawl for. Default: unbounded."""
+
+    sitemap: bool
+    """Also take URLs, at depth 1, from the sitemaps that robots.txt names, or else from
+    `/sitemap.xml`. They pass the same rules as links. Default: false."""
+
+    hidden_links: Literal["skip", "follow"]
+    """Whether to `skip` or `follow` links that a person could not see or open. Those in closed
+    menus, tabs and `<details>` are always followed. Default: `skip`."""
+
+    ignore_params: str | Sequence[str]
+    """Query parameters (names or globs) that don't make a page different, besides `utm_*` and the
+    well-known click and session ids."""
+
+    traps: bool
+    """Stop following branches of a site that never end. Default: true."""
+
+    prefix_budget: str | int | Mapping[str, int] | None
+    """Hard cap on URLs fetched under one origin and first path segment: a number, or a map of path
+    prefixes such as `{"/archive/": 100}`. Default: 250,000, or twice `limit` if that is more."""
+
+    trap_policy: str | Mapping[str, int | str | None]
+    """Tunes single checks of trap control, or turns them off with null: `candidates`, `fan_out`,
+    `path_depth`, `repeated_segments`, `opaque_segments`, `signs`, `patience`, `probe_after`,
+    `runaway`, `growth`."""
+
+    concurrency: int
+    """Most requests at once to a host, up to 256. A public host starts at 2 and gets more while its
+    latency holds. Lowered on 429 and 503. Default: 8."""
+
+    delay: float | None
+    """Least seconds between requests to a host. Default: 0.1 for a public host, else 0."""
+
+    jitter: float
+    """Most seconds added to `delay` at random. Default: 0."""
+
+    robots: bool
+    """Obey robots.txt and its `Crawl-delay`. Default: true."""
+
+    timeout: float
+    """Seconds allowed for a whole response. Default: 30."""
+
+    retries: int
+    """Further tries after a passing fault. Default: 2."""
+
+    max_bytes: str | int
+    """Largest page after decompression: bytes, or a size such as `5MB` or `512KiB`. Default: 32
+    MiB."""
+
+    user_agent: str
+    """The User-Agent header. Default: `crawlerproj/VERSION`."""
+
+    headers: str | Mapping[str, str]
+    """Request headers for `credential_hosts`. Their values are never saved or logged."""
+
+    cookies: str | Mapping[str, str]
+    """Cookies for `credential_hosts`. Their values are never saved or logged."""
+
+    proxy: str | None
+    """An http or https proxy, such as `http://user:password@host:3128`."""
+
+    credential_hosts: str | Sequence[str]
+    """The only hosts that get `headers` and `cookies`; never over http if the seed is https.
+    Default: the first seed's host and its `www` twin."""
+
+    verify_tls: bool
+    """Refuse a host whose certificate is not valid. Default: true."""
+
+    allow_private: bool | None
+    """Whether loopback, private and link-local addresses may be contacted. Default: only the seeds'
+    own kind."""
+
+    cache: Literal["revalidate", "reuse", "offline", "off"]
+    """For pages that an earlier run stored: `revalidate` asks whether they changed, `reuse` fetches
+    only what is missing, `offline` fetches nothing and `off` everything. Default: `revalidate`."""
+
+    render: Literal["auto", "always", "never"]
+    """When pages are rendered in Chromium: `never`, `always`, or `auto` for those that turn out to
+    be an empty script shell. Default: `auto`."""
+
+    wait_for: str | None
+    """CSS selector of an element to wait for before a rendered page is read."""
+
+    click: str | None
+    """CSS selector of an element to click before a rendered page is read."""
+
+    block_urls: str | Sequence[str]
+    """The browser's requests are aborted if their URL holds one of these strings."""
+
+    stealth: bool
+    """Hide the well-known signs of a headless browser. Default: false."""
+
+    out: str | PathLike[str] | None
+    """The crawl's folder. An interrupted crawl there is resumed; any other is crawled again.
+    Default: `crawls/HOST-HASH`."""
+
+    fresh: bool
+    """Forget the crawl that `out` holds. Default: false."""
+
+    strict: bool
+    """Exit with 3 when the verdict is `incomplete`. Default: false."""
+
+    workers: int | None
+    """Further processes that read pages; 0 reads them all in the crawler's own. Default: as many as
+    pay, up to 4."""
+
+    formats: str | Sequence[Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls"]]
+    """Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html` and `urls`.
+    Default: `jsonl,markdown`."""
+
+    content: Literal["main", "full"]
+    """`main` leaves out navigation, banners and footers; `full` keeps the whole page. Default:
+    `main`."""
+
+    select: str | Sequence[str]
+    """CSS selectors of the elements that hold the content, in place of `content`. Each element's
+    text also lands in `texts`."""
+
+    extract: str | Mapping[str, str | Sequence[str]]
+    """Fields to take from each page by CSS selector, such as `{"price": ".price", "image":
+    "img::attr(src)", "tags": ["a.tag"]}`. A string gives the first match, a list all."""
+
+    ad_slots: bool
+    """Find each page's ad slots, with their size and position. Renders every page. Default:
+    false."""

@@ -1,0 +1,83 @@
+"""Page records for Python: one page, and a crawl's pages read as they are needed."""
+
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any, overload
+
+from crawlerproj.results.summary import plural
+from crawlerproj.store.view import RunView
+
+_BATCH = 64
+
+
+class Page(dict[str, Any]):
+    """A page's record: a dict whose fields are attributes too."""
+
+    url: str
+    requested_url: str
+    status: int
+    depth: int
+    parent: str | None
+    title: str
+    description: str | None
+    language: str | None
+    markdown: str
+    links: list[dict[str, str]]
+    rendered: bool
+    content_hash: str
+    fetched_at: str
+    change: str
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"The page has no {name!r}, only {', '.join(self)}") from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+    def __dir__(self) -> list[str]:
+        return [*dir(dict), *self]
+
+    def __repr__(self) -> str:
+        return f"<Page {self.get('url')} {self.get('title')!r}>"
+
+
+class Pages(Sequence[Page]):
+    """In natural order of URL. Only their ids stay in memory, and no file stays open."""
+
+    def __init__(self, open_view: Callable[[], AbstractContextManager[RunView]]) -> None:
+        self._open_view = open_view
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @overload
+    def __getitem__(self, index: int) -> Page: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Page]: ...
+    def __getitem__(self, index: int | slice) -> Page | list[Page]:
+        if isinstance(index, slice):
+            return self._read(self._ids[index])
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"The crawl has {plural(len(self), 'page')}, so none at {index}")
+        return self._read([self._ids[index]])[0]
+
+    def __iter__(self) -> Iterator[Page]:
+        for start in range(0, len(self), _BATCH):
+            yield from self[start : start + _BATCH]
+
+    def __repr__(self) -> str:
+        return f"<{plural(len(self), 'page')}>"
+
+    @cached_property
+    def _ids(self) -> Sequence[int]:
+        with self._open_view() as view:
+            return array("q", (page for page, _ in view.page_urls()))
+
+    def _read(self, ids: Sequence[int]) -> list[Page]:
+        with self._open_view() as view:
+            return [Page(view.record(page)) for page in ids]

@@ -1,0 +1,167 @@
+"""A crawl in its folder: to read, to ask, to export and to look at."""
+
+import contextlib
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from crawlerproj.api.frames import data_frame
+from crawlerproj.api.pages import Pages
+from crawlerproj.errors import CrawlError, UsageError
+from crawlerproj.formats import FORMATS
+from crawlerproj.inputs.load import validated
+from crawlerproj.options import Options
+from crawlerproj.records import Outcome, Verdict
+from crawlerproj.results.ending import Ending
+from crawlerproj.results.explain import explain
+from crawlerproj.results.files import write_formats
+from crawlerproj.results.pages import StoredPages
+from crawlerproj.results.report import REPORT, Report, report_of
+from crawlerproj.results.report_page import report_fragment
+from crawlerproj.results.summary import plural
+from crawlerproj.store.folder import Folder
+from crawlerproj.store.runs import RunInfo
+from crawlerproj.store.view import RunView
+from crawlerproj.urls import origin_of, web_url
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Failure(NamedTuple):
+    """A URL that could not be read, and the page that led to it."""
+
+    url: str
+    reason: str
+    detail: str
+    status: int | None
+    parent: str | None
+
+
+class Crawl:
+    """The run that was a folder's latest when this was made. It may still be running."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        with Folder(Path(folder).expanduser()) as opened:
+            self.folder = opened.path.absolute()
+            self._latest = opened.runs.latest()
+        self._written_report = self._read_report()  # Now, because the next run replaces it.
+        self.pages = Pages(self._view)
+
+    @property
+    def verdict(self) -> str:
+        """`complete`, `limited`, `incomplete`, `failed`, or `interrupted` if it hasn't ended."""
+        if self._written_report:
+            return str(self._written_report["verdict"])
+        return str(self._run.verdict or Verdict.INTERRUPTED)
+
+    @cached_property
+    def report(self) -> Report:
+        """What report.json holds. For a run that has written none, it is made from the ledger."""
+        if self._written_report:
+            return self._written_report
+        with self._view() as view:
+            report: Report = json.loads(json.dumps(report_of(self._run, self._ending(view))))
+        return report
+
+    @property
+    def urls(self) -> list[str]:
+        """Those of `pages`, in the same order."""
+        with self._view() as view:
+            return [url for _, url in view.page_urls()]
+
+    @property
+    def failed(self) -> list[Failure]:
+        """Every URL that could not be read, dead links included."""
+        with self._view() as view:
+            return [
+                Failure(url, str(fate.reason), fate.detail, fate.status, parent)
+                for _, url, fate, _, parent, *_ in view.entries()
+                if fate.outcome is Outcome.FAILED
+            ]
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each page, with a column for each field and for each of `extract`."""
+        return data_frame(self.pages)
+
+    def explain(self, url: str) -> str:
+        """Why a URL is in or out. A path stands for that path on the first seed's origin."""
+        with Folder(self.folder) as folder:
+            run = folder.runs.latest()
+            if run is None:
+                raise UsageError(f"The crawl in {self.folder} has not begun.")
+            view = folder.view(run.id)
+            if url.startswith("/"):
+                url = origin_of(next(view.seed_urls())) + url
+            absolute = web_url(validated({"url": [url]})["urls"][0], routes=True)
+            assert absolute
+            return explain(view, Options.model_validate(run.options), absolute)
+
+    def export(self, formats: str | Iterable[str] | None = None) -> list[Path]:
+        """Writes formats from the ledger, with no network. By default, those of the crawl.
+
+        The pages are those of the last run that ended, or else of the unfinished one.
+        """
+        with Folder(self.folder, lock=True) as folder:
+            run = folder.runs.latest_good() or folder.runs.latest_with_pages()
+            if run is None:
+                raise UsageError(f"The crawl in {self.folder} has no pages to export.")
+            options = Options.model_validate(run.options)
+            if formats is not None:
+                names = formats if isinstance(formats, str) else list(formats)
+                options = options.model_copy(update=validated({"formats": names}))
+            wanted = [FORMATS[name] for name in options.formats]
+            write_formats(folder, StoredPages(folder.view(run.id), options), wanted)
+            return [self.folder / form.path for form in wanted]
+
+    def __repr__(self) -> str:
+        return f"<Crawl {self.verdict}: {plural(len(self.pages), 'page')} in {self.folder}>"
+
+    def _repr_html_(self) -> str:
+        with self._view() as view:
+            return report_fragment(view, self._run, self._ending(view))
+
+    @property
+    def _run(self) -> RunInfo:
+        if self._latest is None:
+            raise UsageError(f"The crawl in {self.folder} has not begun.")
+        return self._latest
+
+    @contextlib.contextmanager
+    def _view(self) -> Iterator[RunView]:
+        with Folder(self.folder) as folder:
+            kept = folder.runs.numbered(self._run.id)
+            if kept is None or kept.started_at != self._run.started_at:
+                raise CrawlError(
+                    f"Later crawls into {self.folder} have replaced this one."
+                    " `open_crawl` gives the latest."
+                )
+            yield folder.view(kept.id)
+
+    def _ending(self, view: RunView) -> Ending:
+        written = self._written_report or {}
+        ending = Ending(Verdict(self.verdict), written.get("error"))
+        ending.changes = Counter(written["changes"]) if written.get("changes") else None
+        ending.take_stock(view, Options.model_validate(self._run.options))
+        return ending
+
+    def _read_report(self) -> Report | None:
+        """None if it is older than the ledger, as when the crawl was killed or still runs."""
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            report: Report = json.loads((self.folder / REPORT).read_bytes())
+            timings, run = report["timings"], self._run
+            if (
+                timings["started_at"] == run.started_at
+                and timings["seconds"] + 0.001 >= run.seconds
+            ):
+                return report
+        return None
+
+
+def open_crawl(folder: str | os.PathLike[str]) -> Crawl:
+    """Raises `UsageError` if the folder holds no crawl."""
+    return Crawl(folder)
