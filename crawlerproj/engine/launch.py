@@ -6,6 +6,8 @@ from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 
 from crawlerproj.engine.run import Run, run_of
 
@@ -15,7 +17,13 @@ def run_crawler(
 ) -> Run | None:
     """Raises what kept the spider from starting. None if a signal came before that."""
     started = process.crawl(crawler, **arguments)
-    process.start()
+    failures: list[Failure] = []
+    if isinstance(started, Deferred):  # In a project that has chosen another reactor.
+        started.addErrback(failures.append)
+    if not failures:
+        process.start()
+    if failures:
+        failures[0].raiseException()
     if isinstance(started, asyncio.Future) and started.done() and not started.cancelled():
         started.result()
     return run_of(crawler) if crawler.spider else None

@@ -71,6 +71,7 @@ _DEFAULTS = {
 }
 
 _REQUIRED = {
+    "TWISTED_REACTOR": "twisted.internet.asyncioreactor.AsyncioSelectorReactor",
     "SCHEDULER": "crawlerproj.engine.scheduler.PassThroughScheduler",
     "CONCURRENT_ITEMS": 1,  # A response gives one item, and Scrapy starts this many tasks for it.
     # The dispatcher holds each host's limits, and bounds the responses that await their turn.
