@@ -10,7 +10,7 @@ from importlib import resources
 from time import monotonic
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, Request
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, Request
 
 from crawlerproj.browser.cookies import cookies_in, jar_entries
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
@@ -67,6 +67,8 @@ class Tab:
         self._page.on("requestfailed", self._on_request_end)
         self._session = await self._context.new_cdp_session(self._page)
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        if not self._options.stealth:  # It gives the window an odd size.
+            await self._hide_toolbar()
         await self._evaluate(
             f"fetch('{LOGIN_URL}', {{mode: 'no-cors', credentials: 'include'}}).then(() => 0)"
         )
@@ -83,12 +85,9 @@ class Tab:
         self.pages += 1
         self.awaited = "the page did not settle"
         await self._set_cookies(job)
-        self._settling = Settling(monotonic())
         with self._traffic.visit(self._frame, job) as visit:
-            navigation = await self._session.send("Page.navigate", {"url": job.url})
             try:
-                if error := navigation.get("errorText"):
-                    raise RenderFault(failed(Reason.RENDER_ERROR, error), passing=True)
+                await self._navigate(job.url)
                 await self._prepare(visit)
                 return await self._read()
             except Exception:
@@ -97,8 +96,8 @@ class Tab:
                 raise
 
     async def clear(self) -> None:
-        """Leave the page, so that its scripts stop and the next route of an app loads afresh."""
-        await self._page.goto("about:blank", wait_until="commit", timeout=0)
+        """Stop the page's scripts, which would otherwise run on until the next page comes."""
+        await self._evaluate(f"{_WATCHER}.leave()")
         for popup in self._context.pages:
             if popup is not self._page:
                 await popup.close()
@@ -107,6 +106,22 @@ class Tab:
         with contextlib.suppress(Exception):
             async with asyncio.timeout(_CLOSE_SECONDS):
                 await self._context.close()
+
+    async def _hide_toolbar(self) -> None:
+        """Even headless, Chromium paints one. Minimising saves more, but slows a page's frames."""
+        with contextlib.suppress(Error):
+            window = await self._session.send("Browser.getWindowForTarget")
+            bounds = {"windowId": window["windowId"], "bounds": {"windowState": "fullscreen"}}
+            await self._session.send("Browser.setWindowBounds", bounds)
+
+    async def _navigate(self, url: str) -> None:
+        self._page.once("framenavigated", self._on_arrival)
+        navigation = await self._session.send("Page.navigate", {"url": url})
+        if error := navigation.get("errorText"):
+            raise RenderFault(failed(Reason.RENDER_ERROR, error), passing=True)
+        if "loaderId" not in navigation:  # Another route of the last page, which must load afresh.
+            await self._page.goto("about:blank", wait_until="commit", timeout=0)
+            await self._navigate(url)
 
     async def _prepare(self, visit: Visit) -> None:
         """`wait_for` may name what has to come before the click, or what the click brings."""
@@ -178,6 +193,10 @@ class Tab:
         for cookie in jar_entries(given | cookies_in({"Cookie": job.cookies}), job.url):
             with contextlib.suppress(Error):  # One that Chromium won't take costs only itself.
                 await self._session.send("Network.setCookie", cookie)
+
+    def _on_arrival(self, _frame: Frame) -> None:
+        """What the last page still awaited is forgotten."""
+        self._settling = Settling(monotonic())
 
     def _on_request(self, request: Request) -> None:
         kind = request.resource_type

@@ -13,7 +13,7 @@ from typing import Any
 from playwright.async_api import CDPSession, Error
 
 from crawlerproj.browser.blocking import Blocklist
-from crawlerproj.browser.cookies import cookies_in, jar_entries
+from crawlerproj.browser.cookies import cookies_in
 from crawlerproj.browser.jobs import Access, Job
 from crawlerproj.browser.proxy import LOGIN_URL, USER, FilteringProxy
 
@@ -114,7 +114,7 @@ class Traffic:
             await self._is_tab(frame) or not await self._access.may_open(url)
         ):
             return _ABORT
-        return await self._with_credentials(url, request["headers"])
+        return self._with_credentials(url, request["headers"])
 
     async def _is_tab(self, frame: str) -> bool:
         """True of a pop-up, and of a tab of ours that is between jobs."""
@@ -124,25 +124,16 @@ class Traffic:
             return False
         return bool(target["targetInfo"]["type"] != "iframe")
 
-    async def _with_credentials(self, url: str, sent: dict[str, str]) -> _Command:
+    def _with_credentials(self, url: str, sent: dict[str, str]) -> _Command:
         """Chromium drops these again at a redirect, whose next hop is then decided afresh."""
         if not (credentials := self._access.credentials(url)):
             return _CONTINUE
         # The page's own headers win: an app may have swapped the user's login for a token.
         headers = {name.lower(): value for name, value in [*credentials.items(), *sent.items()]}
-        given, in_jar = cookies_in(credentials), cookies_in(sent)
-        if in_jar and (missing := {name: given[name] for name in given.keys() - in_jar}):
-            headers["cookie"] = "; ".join(map("=".join, (in_jar | missing).items()))
-            await self._fill_jars(jar_entries(missing, url))
+        if cookies := cookies_in(credentials) | cookies_in(sent):
+            headers["cookie"] = "; ".join(map("=".join, cookies.items()))
         entries = [{"name": name, "value": value} for name, value in headers.items()]
         return "Fetch.continueRequest", {"headers": entries}
-
-    async def _fill_jars(self, cookies: list[dict[str, Any]]) -> None:
-        """Every context's, since a request doesn't say which one it comes from."""
-        for context in (await self._session.send("Target.getBrowserContexts"))["browserContextIds"]:
-            with contextlib.suppress(Error):  # It has closed meanwhile.
-                arguments = {"cookies": cookies, "browserContextId": context}
-                await self._session.send("Storage.setCookies", arguments)
 
 
 def _serve(job: Job) -> _Command:

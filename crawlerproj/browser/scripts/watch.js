@@ -1,8 +1,9 @@
-// Runs before a page's own scripts, and leaves `look` and `click` under the window's `key`.
+// Runs before a page's own scripts, and puts `look`, `click` and `leave` in `window[key]`.
 (key, blockedTexts) => {
   const REPEATS_AFTER = 2;
   const UNREAD = new Set(["script", "style", "noscript", "template"]);
-  const SPINNER_NAME = /(?:^|[\s_-])(?:spinner|loader|loading|preloader|skeleton)(?:$|\s|-(?:icon|screen|text))/i;
+  const SPINNER_NAME =
+    /(?:^|[\s_-])(?:spinner|loader|loading|preloader|skeleton)(?:$|\s|-(?:icon|screen|text))/i;
   const SPINNER_TEXT = /^\s*(?:loading|please wait)\b[^.…]{0,30}[.…\s]*$/i;
   const now = performance.now.bind(performance);
 
@@ -16,7 +17,11 @@
       construct(Socket, [url, ...rest], target) {
         const absolute = new URL(url, document.baseURI).href;
         const blocked = blockedTexts.some((text) => absolute.includes(text));
-        return Reflect.construct(Socket, [blocked ? "wss://blocked.invalid:1" : url, ...rest], target);
+        return Reflect.construct(
+          Socket,
+          [blocked ? "wss://blocked.invalid:1" : url, ...rest],
+          target,
+        );
       },
     });
   }
@@ -29,27 +34,39 @@
   }).observe(document, { childList: true, subtree: true });
 
   // A download link would otherwise look like a move to its file.
+  let hasLeft = false;
   window.navigation?.addEventListener("navigate", (event) => {
-    if (event.downloadRequest !== null) event.preventDefault();
+    if (hasLeft || event.downloadRequest !== null) event.preventDefault();
   });
 
   const timers = new Map();
   const firings = new Map();
-  wrap("setTimeout", {
-    apply(schedule, self, [callback, delay, ...rest]) {
-      if (typeof callback !== "function") return schedule(callback, delay, ...rest);
-      // A ticker makes a new closure each time, but from the same source.
-      const source = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
-      const fired = firings.get(source) ?? 0;
-      const id = schedule(function (...values) {
-        timers.delete(id);
-        firings.set(source, fired + 1);
-        return callback.apply(this, values);
-      }, delay, ...rest);
-      timers.set(id, { due: now() + (Number(delay) || 0), repeats: fired >= REPEATS_AFTER });
-      return id;
-    },
-  });
+  // Frames are numbered apart from timers, so their ids are kept negative.
+  for (const [name, sign] of [
+    ["setTimeout", 1],
+    ["requestAnimationFrame", -1],
+  ]) {
+    wrap(name, {
+      apply(schedule, self, [callback, delay, ...rest]) {
+        if (typeof callback !== "function") return schedule(callback, delay, ...rest);
+        // A ticker makes a new closure each time, but from the same source.
+        const source = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+        const fired = firings.get(source) ?? 0;
+        function fire(...values) {
+          timers.delete(sign * id);
+          firings.set(source, fired + 1);
+          return callback.apply(this, values);
+        }
+        const id = schedule(fire, delay, ...rest);
+        timers.set(sign * id, {
+          due: now() + (Number(delay) || 0),
+          repeats: fired >= REPEATS_AFTER,
+        });
+        return id;
+      },
+    });
+  }
+  wrap("cancelAnimationFrame", { apply: (cancel, self, [id]) => (timers.delete(-id), cancel(id)) });
   wrap("setInterval", {
     apply(schedule, self, values) {
       const id = schedule(...values);
@@ -58,12 +75,13 @@
     },
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
-    wrap(name, { apply: (clear, self, [id]) => (timers.delete(id), clear(id)) });
+    wrap(name, { apply: (clear, self, [id]) => (timers.delete(Number(id)), clear(id)) });
   }
 
   function nextTimer(repeats) {
     let due = Infinity;
-    for (const timer of timers.values()) if (timer.repeats === repeats) due = Math.min(due, timer.due);
+    for (const timer of timers.values())
+      if (timer.repeats === repeats) due = Math.min(due, timer.due);
     return due === Infinity ? null : (due - now()) / 1000;
   }
 
@@ -72,10 +90,13 @@
       element.getAttribute("aria-busy") === "true" ||
       (element.getAttribute("role") === "progressbar" && !element.hasAttribute("aria-valuenow")) ||
       SPINNER_NAME.test(`${element.getAttribute("class")} ${element.getAttribute("id")}`);
-    if (!marked || !element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+    if (!marked || !element.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+      return false;
     const box = element.getBoundingClientRect();
     // Some apps leave the class on the element that they have filled.
-    return box.width > 0 && box.height > 0 && box.top < innerHeight && element.textContent.length < 100;
+    return (
+      box.width > 0 && box.height > 0 && box.top < innerHeight && element.textContent.length < 100
+    );
   }
 
   function survey() {
@@ -90,12 +111,12 @@
         seen.spinner ||= isSpinner(parent);
         if (parent.shadowRoot) parents.push(parent.shadowRoot);
       }
-      // By index, since a form's fields can shadow `firstChild` and send a walk in circles.
       for (const node of Array.from(parent.childNodes)) {
         if (node.nodeType === Node.ELEMENT_NODE) parents.push(node);
         else if (node.nodeType === Node.TEXT_NODE) {
           seen.letters += node.data.replace(/[\s\d]+/g, "").length;
-          seen.spinner ||= SPINNER_TEXT.test(node.data) && /[.…]\s*$|^\s*loading\s*$/i.test(node.data);
+          seen.spinner ||=
+            SPINNER_TEXT.test(node.data) && /[.…]\s*$|^\s*loading\s*$/i.test(node.data);
         }
       }
     }
@@ -104,7 +125,8 @@
 
   function* matches(selector, root = document) {
     yield* root.querySelectorAll(selector);
-    for (const host of root.querySelectorAll("*")) if (host.shadowRoot) yield* matches(selector, host.shadowRoot);
+    for (const host of root.querySelectorAll("*"))
+      if (host.shadowRoot) yield* matches(selector, host.shadowRoot);
   }
 
   const look = (selector) => ({
@@ -121,10 +143,23 @@
     const element = all.find((match) => match.checkVisibility()) ?? all[0];
     for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
       const Kind = type.startsWith("mouse") ? MouseEvent : PointerEvent;
-      element?.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, composed: true, view: window }));
+      element?.dispatchEvent(
+        new Kind(type, { bubbles: true, cancelable: true, composed: true, view: window }),
+      );
     }
     return Boolean(element);
   }
 
-  Object.defineProperty(window, key, { value: { look, click } });
-}
+  // Stills a page that has been read, for a fraction of the cost of going to a blank one.
+  function leave() {
+    hasLeft = true;
+    for (const id of [...timers.keys()]) clearTimeout(id);
+    window.setTimeout = window.setInterval = window.requestAnimationFrame = () => 0;
+    window.fetch = () => new Promise(() => {});
+    window.name = "";
+    document.open(); // Drops every frame and listener.
+    document.close();
+  }
+
+  Object.defineProperty(window, key, { value: { look, click, leave } });
+};
