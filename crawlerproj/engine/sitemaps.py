@@ -119,7 +119,8 @@ class Sitemaps:
         absent = answer.status in (404, 410) if isinstance(answer, Fate) else not file.is_sitemap
         note["state"] = State.MISSING if absent and not note["named_by"] else state
         note["detail"] = detail
-        logger.info("Sitemap %s: %s.", note["url"], detail or plural(note["urls"], "page URL"))
+        listed = plural(note["urls"], "URL") if note["urls"] else "read"
+        logger.info("Sitemap %s: %s.", note["url"], detail or listed)
 
     async def _take(self, file: SitemapFile, note: SitemapNote) -> tuple[State, str]:
         if not file.is_index:

@@ -78,6 +78,19 @@ def test_sitemaps_keep_the_delay_and_leave_requests_for_pages(serve, crawl):
     assert all(late - early >= 0.2 for early, late in itertools.pairwise(arrivals[:4:2]))
 
 
+def test_paused_reading_goes_on_when_the_queue_runs_dry(serve, crawl):
+    site = serve(
+        pages("/", "/a") | {"/1.xml": listing("/x1", "/x2", "/x3"), "/2.xml": listing("/a")}
+    )
+    site.routes["/robots.txt"] = text(
+        "User-agent: *\nDisallow: /x\nSitemap: /1.xml\nSitemap: /2.xml"
+    )
+
+    result = crawl(site.url(), sitemap=True, max_requests=5)
+
+    assert (result.verdict, site.fetched) == ("complete", ["/1.xml", "/", "/2.xml", "/a"])
+
+
 def test_a_resume_reads_only_what_was_left_and_an_offline_run_reads_none(serve, crawl):
     site = serve(pages("/", "/a", "/b") | {"/a.xml": listing("/a"), "/b.xml": listing("/b")})
     site.routes["/sitemap.xml"] = listing("/a.xml", "/b.xml", index=True)
