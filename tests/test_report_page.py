@@ -37,7 +37,7 @@ def test_the_report_shows_a_resumed_crawl_and_keeps_text_as_text(serve, crawl):
 
     document = crawl(site.url(), **options).text("report.html")
 
-    for expected in ("Limited: 9 pages", "Stopped branches", "prefix_budget", "books/"):
+    for expected in ("Limited: 9 pages", "Stopped branches", "a dead link", "books/"):
         assert expected in document
     for escaped in ("a&amp;amp;b/", "&amp;lt;img&amp;gt;&#x27;", "&lt;img src=x&gt;"):
         assert escaped in document

@@ -1,12 +1,13 @@
 """report.html, and the same view for a notebook. All text from a site goes through `_text`."""
 
 import html
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import islice
 
-from crawlerproj.records import Entry, Fate, Outcome, Verdict
+from crawlerproj.records import Entry, Fate, Outcome, Reason, Verdict
 from crawlerproj.results.chart import chart
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words
@@ -14,6 +15,7 @@ from crawlerproj.results.files import write_file
 from crawlerproj.results.sections import Section, sections_of
 from crawlerproj.results.summary import plural
 from crawlerproj.results.timeline import timeline
+from crawlerproj.rules.verdict import is_dead_link
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
@@ -91,7 +93,7 @@ def _head(view: RunView, run: RunInfo, ending: Ending) -> str:
         f'<div class="cp-head cp-{verdict}">'
         f'<div class="cp-verdict" role="heading" aria-level="1">'
         f"{verdict.capitalize()}: {pages}</div>"
-        + "".join(f"<div>{_text(line)}</div>" for line in lines)
+        + "".join(f"<div>{_prose(line)}</div>" for line in lines)
         + f'<div class="cp-note">{" · ".join(map(_text, facts))}</div></div>'
     )
 
@@ -100,12 +102,14 @@ def _outcomes(ending: Ending) -> Iterator[str]:
     counts: Counter[Fate] = Counter()
     examples: dict[Fate, Entry] = {}
     for fate, count in ending.fates.most_common():
-        kind = Fate(fate.outcome, fate.reason)
+        # Dead links don't make a crawl incomplete, so they must not hide the errors that do.
+        dead = fate.reason is Reason.HTTP_ERROR and is_dead_link(fate)
+        kind = Fate(fate.outcome, fate.reason, "a dead link" if dead else "")
         counts[kind] += count
         examples.setdefault(kind, ending.examples[fate])
     for kind in sorted(counts, key=lambda kind: (list(Outcome).index(kind.outcome), -counts[kind])):
         name, _, meaning = in_words(kind).partition(": ")
-        label = f"<b>{_text(name)}</b>" + (f": {_text(meaning)}" if meaning else "")
+        label = f"<b>{_text(name)}</b>" + (f": {_prose(meaning)}" if meaning else "")
         if kind.reason:
             example = examples[kind]
             status = f" ({example.fate.status})" if (example.fate.status or 0) >= 400 else ""
@@ -116,7 +120,7 @@ def _outcomes(ending: Ending) -> Iterator[str]:
 def _branches(ending: Ending) -> Iterator[str]:
     total = sum(branch["refused"] for branch in ending.branches)
     for branch in ending.branches[:_MOST_BRANCHES]:
-        why = _text(f"{branch['reason']}: {branch['evidence']}")
+        why = _prose(f"{branch['reason']}: {branch['evidence']}")
         label = f'<b>{_text(branch["pattern"])}</b><div class="cp-note">{why}</div>'
         yield _row(label, branch["refused"], total, Outcome.SKIPPED)
     if rest := ending.branches[_MOST_BRANCHES:]:
@@ -156,6 +160,11 @@ def _link(url: str) -> str:
     if len(url) > _LONGEST_TEXT or not url.startswith(("http://", "https://")):
         return _text(url)
     return f'<a href="{html.escape(url)}" target="_blank" rel="noreferrer">{_text(url)}</a>'
+
+
+def _prose(text: str) -> str:
+    """Our own sentences, which put the names of options in backticks."""
+    return re.sub(r"`(\w[\w.]*)`", r"<code>\1</code>", _text(text))
 
 
 def _text(text: str) -> str:
