@@ -11,6 +11,14 @@ from twisted.python.failure import Failure
 
 from crawlerproj.engine.run import Run, run_of
 
+# Without Scrapy's own command there is no feed to write, and nobody to see Scrapy's own stats.
+_UNSEEN = {
+    "DOWNLOADER_STATS": False,
+    "EXTENSIONS_BASE": {},
+    "LOG_VERSIONS": [],
+    "STATS_CLASS": "scrapy.statscollectors.DummyStatsCollector",
+}
+
 
 def run_crawler(
     process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]
@@ -33,6 +41,7 @@ def run_here(arguments: Mapping[str, Any], overrides: Mapping[str, Any]) -> Run 
     """With our own settings, wherever the process was started."""
     settings = Settings()
     settings.setmodule("crawlerproj.settings", "project")
+    settings.setdict(_UNSEEN, "project")
     settings.setdict(dict(overrides), "cmdline")
     process = AsyncCrawlerProcess(settings)
     return run_crawler(process, process.create_crawler("site"), arguments)
