@@ -1,6 +1,7 @@
 """One call's crawl: starts its process, acts on its messages, and sees that it ends."""
 
 import asyncio
+import contextlib
 import inspect
 import logging
 import weakref
@@ -103,6 +104,8 @@ class Job:
                 self._process.close()
             finally:
                 self._line.end(_STOPPED if self._folder else "")
+            with contextlib.suppress(CrawlError):
+                self.result()  # Now, or a stream's would be that of a later run in its folder.
 
     async def close_async(self) -> None:
         if self._process and not self._closed:

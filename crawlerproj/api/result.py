@@ -119,11 +119,18 @@ class Crawl:
             return [self.folder / form.path for form in wanted]
 
     def __repr__(self) -> str:
-        return f"<Crawl {self.verdict}: {plural(len(self.pages), 'page')} in {self.folder}>"
+        try:
+            with self._view() as view:
+                pages = plural(view.page_count(), "page")
+        except CrawlError as error:  # Showing a variable must not raise.
+            return f"<Crawl: {error}>"
+        return f"<Crawl {self.verdict}: {pages} in {self.folder}>"
 
-    def _repr_html_(self) -> str:
-        with self._view() as view:
+    def _repr_html_(self) -> str | None:
+        """None makes a notebook show `repr`."""
+        with contextlib.suppress(CrawlError), self._view() as view:
             return report_fragment(view, self._run, self._ending(view))
+        return None
 
     @property
     def _run(self) -> RunInfo:

@@ -14,7 +14,7 @@ from crawlerproj.store.folder import Folder
 def diff(path: str, *, as_json: bool) -> int:
     """Lists the changes on standard output, and sums them up on standard error."""
     with Folder(Path(path)) as folder:
-        run = folder.runs.latest_good()
+        run, latest = folder.runs.latest_good(), folder.runs.latest()
         if run is None:
             raise UsageError(f"No crawl in {path} has ended with pages, so there is no difference.")
         counts: Counter[str] = Counter()
@@ -28,4 +28,7 @@ def diff(path: str, *, as_json: bool) -> int:
         print(
             f"It was {run.verdict}, so pages that it didn't reach are not listed.", file=sys.stderr
         )
+    if latest and latest.id != run.id:
+        state = "failed" if latest.verdict else "has not ended"
+        print(f"A later run, of {latest.started_at}, {state} and is left out.", file=sys.stderr)
     return 0

@@ -1,6 +1,7 @@
 """Writes to a pipe from a thread, so that a slow reader never holds up the event loop."""
 
 import os
+import select
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
@@ -38,12 +39,18 @@ class Outlet:
                 batch = [self._queue.get()]
                 while self.is_behind and len(batch) < _MOST_AT_ONCE:
                     batch.append(self._queue.get())
-                rest = memoryview(b"".join(data for data, _ in batch))
-                while rest:
-                    rest = rest[os.write(self._descriptor, rest) :]
+                self._write(b"".join(data for data, _ in batch))
                 for _, on_written in batch:
                     if on_written:
                         on_written()
         except OSError as error:
             self._on_broken(error)
             self._broken = True
+
+    def _write(self, data: bytes) -> None:
+        rest = memoryview(data)
+        while rest:
+            try:
+                rest = rest[os.write(self._descriptor, rest) :]
+            except BlockingIOError:  # Whoever shares the pipe may have made it non-blocking.
+                select.select([], [self._descriptor], [])

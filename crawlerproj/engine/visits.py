@@ -23,6 +23,7 @@ from crawlerproj.records import (
     skipped,
 )
 from crawlerproj.results.pages import new_record, recipe_for
+from crawlerproj.rules.cache import needs_no_request
 from crawlerproj.rules.verdict import is_loss
 from crawlerproj.urls import route_of, web_url
 
@@ -99,7 +100,8 @@ class Visits:
         if not is_loss(fate):
             lease.answer = result.answer
         if fate.outcome is Outcome.REDIRECTED:
-            visit.fate, visit.redirect = fate, Link(fate.detail)
+            visit.redirect = Link(fate.detail)
+            lease.answer = lease.answer or Answer()  # Or a stale one would age as if unmet.
         if reading:
             visit.links = list(map(Link, reading.links))
             if reading.hidden and self._options.hidden_links == "skip":
@@ -110,6 +112,9 @@ class Visits:
         if wanted and reading and reading.fields and result.answer:
             slots = result.answer.slots
             visit.page = new_record(lease, result.status, reading.fields, slots, self._options)
+            if needs_no_request(lease, self._options.cache):
+                then = self._run.ledger.answers.fetched_at(lease.key)
+                visit.page["fetched_at"] = then or visit.page["fetched_at"]
             visit.content_hash, visit.matched = reading.fields["content_hash"], reading.matched
             visit.fingerprint = None if lease.stale else reading.fingerprint
         return visit

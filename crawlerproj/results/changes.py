@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from crawlerproj.options import Options
 from crawlerproj.records import LIMITING_REASONS, LINK_REASONS, Entry, Outcome, Reason
 from crawlerproj.results.explain import in_words
 from crawlerproj.rules.verdict import is_loss
@@ -10,8 +11,10 @@ from crawlerproj.store.answers import Answers
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
+from crawlerproj.urls import PageKeys, natural_key
 
 GONE = "gone"  # The topic of the ledger's notes.
+_NOT_ASKED = LIMITING_REASONS | {Reason.PRIVATE_ADDRESS}
 _WORDS = {"new": "added", "changed": "changed", "stale": "stale"}
 
 
@@ -21,29 +24,48 @@ class Change(NamedTuple):
     why: str = ""
 
 
-def note_gone(folder: Folder, run: RunInfo, *, whole: bool) -> None:
-    """`whole` is for a run that asked the site for all that its links led to."""
+def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> None:
+    """`asked` is for a run that asked the site about the pages that were stored."""
     answers, before = Answers(folder.database, run.id), folder.runs.latest_good()
     # Under other rules, a page that wasn't met may only be out of reach.
-    whole = whole and before is not None and before.rules == run.rules
+    whole = asked and complete and before is not None and before.rules == run.rules
+    view, keys = folder.view(run.id), PageKeys(Options.model_validate(run.options).ignore_params)
     gone = {
-        key: (url, why) for key, url, entry in answers.missing() if (why := _why_gone(entry, whole))
+        key: (url, why)
+        for key, url, entry in answers.missing()
+        if (why := _why_gone(entry, whole)) and not _is_unread(entry, view, keys)
     }
     folder.runs.note(run.id, GONE, dict(gone.values()))
-    answers.forget(list(gone), unseen_too=whole)
+    answers.forget(list(gone))
+    if asked:
+        answers.expire(unseen_too=whole)
+    else:  # Trying rules on a few stored pages, however often, must not cost the others.
+        answers.spare()
 
 
 def changes(view: RunView) -> Iterator[Change]:
     """Each kind in turn, in natural order of URL."""
     for change, kind in _WORDS.items():
         yield from (Change(kind, url) for url in view.page_urls_by_change(change))
-    yield from (Change(GONE, url, why) for url, why in sorted(view.notes(GONE).items()))
+    gone = view.notes(GONE)
+    yield from (Change(GONE, url, gone[url]) for url in sorted(gone, key=natural_key))
 
 
 def _why_gone(entry: Entry | None, whole: bool) -> str | None:
     if entry is None:
         return "no longer linked" if whole else None
     fate = entry.fate
-    unread = fate.outcome is Outcome.QUEUED or fate.reason in LIMITING_REASONS or is_loss(fate)
     by_choice = fate.outcome is Outcome.TRAVERSED or fate.reason in (*LINK_REASONS, Reason.DROPPED)
-    return None if unread or (by_choice and not whole) else in_words(fate)
+    return None if by_choice and not whole else in_words(fate)
+
+
+def _is_unread(entry: Entry | None, view: RunView, keys: PageKeys) -> bool:
+    """By where its redirects end, since a site may send all to one page while it is down."""
+    passed = set()
+    while entry and entry.fate.outcome is Outcome.REDIRECTED and entry.id not in passed:
+        passed.add(entry.id)
+        entry = view.find(keys(entry.fate.detail))
+    if entry is None:
+        return False
+    fate = entry.fate
+    return fate.outcome is Outcome.QUEUED or fate.reason in _NOT_ASKED or is_loss(fate)

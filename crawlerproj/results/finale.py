@@ -60,10 +60,10 @@ class Finale:
         return ending
 
     def _compare(self, view: RunView, ending: Ending) -> None:
-        asked_for_all = self._options.cache in ("revalidate", "off")
-        whole = asked_for_all and ending.verdict is Verdict.COMPLETE
+        asked = self._options.cache in ("revalidate", "off")
+        complete = ending.verdict is Verdict.COMPLETE
         if self._folder.runs.latest_good():
-            note_gone(self._folder, self._run, whole=whole)
+            note_gone(self._folder, self._run, asked=asked, complete=complete)
             ending.changes = view.changes() + Counter({GONE: len(view.notes(GONE))})
 
     def _report_error(self, error: str) -> Ending:

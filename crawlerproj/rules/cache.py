@@ -24,7 +24,11 @@ def needs_no_request(lease: Lease, mode: str) -> bool:
 
 def falls_back(lease: Lease, fate: Fate, mode: str) -> bool:
     """Whether a failure leaves the page's last good answer standing, as `stale`."""
-    if lease.stale or stored_body(lease, mode) is None:
+    stored = lease.stored
+    if lease.stale or mode == "off" or not (stored and stored.earlier):
+        return False
+    # A redirect too, or the pages behind it would drop out: all of them, if it is the seed's.
+    if stored.body is None and stored.fate.outcome is not Outcome.REDIRECTED:
         return False
     server_error = fate.reason is Reason.HTTP_ERROR and (fate.status or 500) >= 500
     passing = retries.is_passing(fate) or robots.was_unavailable(fate)

@@ -49,6 +49,16 @@ class Answers:
         reading, slots = self._db.row(sql, recipe, body)
         return self._packer.unpack(reading) if reading else b"", slots and orjson.loads(slots)
 
+    def fetched_at(self, key: str) -> str | None:
+        """From the page's record in an earlier run, if the ledger still has one."""
+        row = self._db.row(
+            """SELECT coalesce(p.original, p.record) FROM runs r
+               CROSS JOIN urls u ON u.run = r.id AND u.key = ? CROSS JOIN pages p ON p.id = u.id
+               WHERE r.id < ? ORDER BY r.id DESC LIMIT 1""",
+            *(key, self._run),
+        )
+        return str(orjson.loads(self._packer.unpack(row[0]))["fetched_at"]) if row else None
+
     def keep(
         self, lease: Lease, fate: Fate, answer: Answer, content_hash: str | None
     ) -> int | None:
@@ -85,9 +95,15 @@ class Answers:
         )
         return ((key, url, view.find(key)) for key, url in rows)
 
-    def forget(self, gone: list[str], *, unseen_too: bool) -> None:
+    def forget(self, gone: list[str]) -> None:
         """If a page that is gone comes back, it is new."""
         sql = "UPDATE answers SET content_hash = NULL WHERE key = ?"
         self._db.write_many(sql, ((key,) for key in gone))
+
+    def spare(self) -> None:
+        """Keeps this run from counting towards the age of the answers that it didn't meet."""
+        self._db.write("UPDATE answers SET run = run + 1 WHERE run < ?", self._run)
+
+    def expire(self, *, unseen_too: bool) -> None:
         oldest = self._run - (1 if unseen_too else _RUNS_REMEMBERED)
         self._db.write("DELETE FROM answers WHERE run < ?", oldest)

@@ -3,9 +3,12 @@
 import hashlib
 import json
 import sqlite3
+import time
 from contextlib import closing
 
 from support import Reply, library, page, redirect, status
+
+import crawlerproj
 
 
 def tagged(html):
@@ -125,6 +128,83 @@ def test_the_pages_of_a_host_that_is_down_are_stale(serve, crawl):
     assert stale == other.urls("/", "/tales/1", "/tales/2")
 
 
+def test_the_pages_behind_a_redirect_that_fails_are_still_checked(serve, crawl):
+    site = serve({"/": redirect("/en/"), "/en/": page("Home", "/a"), "/a": page("A")})
+    crawl(site.url())
+    site.routes["/"] = status(503)
+
+    result = crawl(site.url(), retries=0)
+
+    assert changes(result) == {"/a": "unchanged", "/en/": "unchanged"}
+    assert (result.fate(site.url()), result.verdict) == ("failed/http_error", "incomplete")
+
+
+def test_a_page_that_redirects_is_gone_only_once_its_target_answers(serve, crawl):
+    site = serve({"/": page("Home", "/a"), "/a": page("A")})
+    crawl(site.url())
+    site.routes |= {"/a": redirect("/b"), "/b": status(503)}
+
+    crawl(site.url(), retries=0)
+    assert diff(crawl) == {}
+
+    site.routes["/b"] = page("B")
+    crawl(site.url())
+    assert diff(crawl) == {"a": "gone", "b": "added"}
+
+
+def test_a_page_behind_a_cookie_gate_is_unchanged_in_every_mode(serve, crawl):
+    def gated(request):
+        return page("A") if "ok=1" in request.headers.get("Cookie", "") else redirect("/gate")
+
+    gate = redirect("/a", headers={"Set-Cookie": "ok=1; Path=/"})
+    site = serve({"/": page("Home", "/a"), "/a": gated, "/gate": gate})
+    crawl(site.url())
+
+    for mode in ("revalidate", "reuse", "offline"):
+        assert changes(crawl(site.url(), cache=mode)) == {"/": "unchanged", "/a": "unchanged"}
+
+
+def test_a_record_that_was_not_fetched_keeps_its_time(serve, crawl):
+    site = serve({"/": page("Home", "/a"), "/a": page("A")})
+    then = crawl(site.url()).record(site.url("/a"))["fetched_at"]
+    site.routes["/a"] = status(503)
+    time.sleep(1)
+
+    for options in ({"retries": 0}, {"cache": "offline"}):
+        assert crawl(site.url(), **options).record(site.url("/a"))["fetched_at"] == then
+
+
+def test_offline_trials_on_a_few_pages_keep_the_others_stored(serve, crawl):
+    site = serve(library(3))
+    crawl(site.url())
+    with closing(sqlite3.connect(crawl.out / "crawl.db")) as ledger, ledger:
+        ledger.execute("UPDATE answers SET run = run - 30")  # As old as they may get.
+
+    crawl(site.url(), cache="offline", limit=1)
+
+    assert len(crawl(site.url(), cache="offline").paths) == 4
+
+
+def test_gone_pages_are_in_natural_order(serve, crawl):
+    site = serve({"/": page("Home", "/9", "/10"), "/9": page("Nine"), "/10": page("Ten")})
+    crawl(site.url())
+    site.routes |= {"/9": status(404), "/10": status(404)}
+    crawl(site.url())
+
+    assert list(diff(crawl)) == ["9", "10"]
+
+
+def test_a_replaced_result_says_so_and_never_passes_for_the_later_one(serve, tmp_path):
+    site = serve(library(2))
+    pages = crawlerproj.stream(site.url(), out=tmp_path / "crawl", limit=1)
+    list(pages)
+    crawlerproj.crawl(site.url(), out=tmp_path / "crawl")
+
+    assert pages.crawl.verdict == "limited"
+    assert "replaced" in repr(pages.crawl)
+    assert pages.crawl._repr_html_() is None
+
+
 def test_a_failed_run_leaves_the_last_good_files_and_their_diff(serve, crawl):
     site = serve(library(2))
     before = crawl(site.url()).text("pages.jsonl")
@@ -134,6 +214,7 @@ def test_a_failed_run_leaves_the_last_good_files_and_their_diff(serve, crawl):
 
     assert (result.exit, result.text("pages.jsonl")) == (1, before)
     assert set(diff(crawl).values()) == {"added"}
+    assert "failed and is left out" in crawl.command("diff", crawl.out).stderr
 
 
 def test_the_ledger_does_not_grow_with_daily_runs(serve, crawl):
