@@ -159,7 +159,9 @@ def test_wait_for_may_come_before_or_after_the_click(chromium, serve):
 
 def test_a_navigation_is_reported_and_a_new_route_is_not(chromium, serve):
     site = serve({})
-    by_script, by_meta, *routes = render(
+    full, form = f"<p>{PROSE}</p>", "<form id=f method=post action=/login></form>"
+    once = "sessionStorage.n ? show('again') : (sessionStorage.n = 1, location.reload())"
+    pages = render(
         chromium,
         access_to(site),
         app(site, "location.replace('/next#/route')"),
@@ -167,8 +169,22 @@ def test_a_navigation_is_reported_and_a_new_route_is_not(chromium, serve):
         app(site, "location.hash = '#/home'; show(location.hash)"),
         app(site, "show(location.hash)", path="/#/one"),
         app(site, "show(location.hash)", path="/#/two"),
+        app(site, "show('kept'); location = '/file.zip'", full),
+        app(site, "location = '/login'", f"<nav>{PROSE}</nav>"),
+        app(site, "show('kept'); f.submit()", full + form),
+        app(site, "f.submit()", form),
+        app(site, once, path="/#/three"),
+        app(site, "location.reload()"),
+        app(site, "show('kept'); history.back(); location = 'about:blank'", full),
         in_turn=True,
     )
+    by_script, by_meta, *routes, download, framed, posted, only_posts, reloaded, loops, back = pages
+    assert [*map(shown, (download, posted, back, reloaded))] == ["kept", "kept", "kept", "again"]
+    assert f'href="{site.url("/file.zip")}"' in download.html.decode()
+    assert b"<a hidden" not in posted.html
+    assert framed.moves_to == site.url("/login")
+    assert (only_posts.fate.reason, only_posts.passing) == (Reason.RENDER_ERROR, False)
+    assert loops.fate.reason is Reason.REDIRECT_LOOP
     assert [by_script.moves_to, by_meta.moves_to] == site.urls("/next#/route", "/meta")
     assert [*map(shown, routes)] == ["#/home", "#/one", "#/two"]
     assert site.fetched == []
@@ -289,20 +305,22 @@ def test_certificates_and_the_signs_of_a_robot_follow_the_options(chromium, serv
 
 
 def test_a_page_that_hangs_or_swells_fails_alone(chromium, serve):
-    site = serve({})
-    spinning, swollen, clinging, fine = render(
+    site = serve({"/down": Reply("", status=503)})
+    spinning, swollen, clinging, starved, fine = render(
         chromium,
         access_to(site),
         app(site, "for (;;) {}"),
         app(site, "show('word '.repeat(30000))"),
         app(site, "show('read'); onbeforeunload = onpagehide = () => { for (;;) {} }"),
-        app(site, "show('fine')"),
+        app(site, "get('/down')"),
+        app(site, "show('fine'); get('/down')"),
         in_turn=True,
         timeout=6,
         max_bytes=100_000,
     )
     assert (spinning.fate.reason, spinning.passing) == (Reason.TIMEOUT, True)
     assert (swollen.fate.reason, swollen.passing) == (Reason.TOO_LARGE, False)
+    assert (starved.fate.reason, starved.passing) == (Reason.RENDER_ERROR, True)
     assert (shown(clinging), shown(fine)) == ("read", "fine")
 
 
@@ -323,11 +341,18 @@ def test_a_cancelled_page_gives_its_tab_back(chromium, serve):
     assert shown(asyncio.run(run())) == "fine"
 
 
-def test_a_browser_that_cannot_start_is_needs_browser(serve, tmp_path):
+@pytest.mark.parametrize(
+    ("complaint", "told"),
+    [
+        ("libnss3.so is missing", "libnss3.so is missing"),
+        ("No usable sandbox!", "CRAWLERPROJ_NO_SANDBOX=1"),
+    ],
+)
+def test_a_browser_that_cannot_start_is_needs_browser(serve, tmp_path, complaint, told):
     site = serve({})
     broken = tmp_path / "chromium"
-    broken.write_text("#!/bin/sh\necho 'libnss3.so is missing' >&2\nexit 127\n")
+    broken.write_text(f"#!/bin/sh\necho '{complaint}' >&2\nexit 127\n")
     broken.chmod(0o755)
     for fault in render(str(broken), access_to(site), app(site), app(site)):
         assert (fault.fate.reason, fault.passing) == (Reason.NEEDS_BROWSER, False)
-        assert "libnss3.so is missing" in fault.fate.detail
+        assert told in fault.fate.detail

@@ -39,6 +39,8 @@ def test_a_carousel_is_seen_through_and_an_endless_feed_is_cut_off():
         ("https://example.com/v1/click?ad=1", True),
         ("https://example.com/v1/dogear-event", True),
         ("https://example.com/v1/clickhouse.md", False),
+        ("https://example.com/docs/v1/click.md", False),
+        ("https://example.com/v1/cta-banners", False),
         ("https://wikimedia.net/app.js?from=doubleclick.net", False),
     ],
 )

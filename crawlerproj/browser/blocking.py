@@ -21,8 +21,8 @@ _AD_HOSTS = """
     teads.tv ethicalads.io adthrive.com mediavine.com serving-sys.com flashtalking.com
 """
 _AD_HOST = re.compile(rf"(?:^|\.)(?:{'|'.join(map(re.escape, _AD_HOSTS.split()))})\.?$")
-# Promovolve's delivery paths, on any host. Whole words, so that `/v1/imports` still loads.
-_AD_PATH = re.compile(r"promovolve-bootstrap|/v1/(?:serve/|(?:imp|click|cta|dogear-event)\b)")
+# Promovolve's delivery paths, on any host. Whole segments, so that `/v1/imports` still loads.
+_AD_PATH = re.compile(r"promovolve-bootstrap|/v1/(?:serve/|(?:imp|click|cta|dogear-event)(?:/|$))")
 
 
 class Blocklist:

@@ -16,6 +16,8 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from crawlerproj.options import Options
 
+NO_SANDBOX = "CRAWLERPROJ_NO_SANDBOX"
+
 _LAUNCH_SECONDS = 60
 _ANSWER_SECONDS = 10
 _CLOSE_SECONDS = 3
@@ -62,6 +64,7 @@ class Chromium:
     async def start(self) -> None:
         async with asyncio.timeout(_LAUNCH_SECONDS):
             await self._provider.start()
+            _expect_driver_death(self._provider)
             self.browser = await self._provider.launch_browser()
             self.session = await self.browser.new_browser_cdp_session()
             processes = (await self.session.send("SystemInfo.getProcessInfo"))["processInfo"]
@@ -102,6 +105,13 @@ class Chromium:
                 os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
+def _expect_driver_death(provider: Any) -> None:
+    """Playwright leaves that error in a future that nobody reads, which asyncio would log."""
+    with contextlib.suppress(AttributeError):  # The names are private, and differ by version.
+        death = provider.playwright_context_manager._client._transport.on_error_future
+        death.add_done_callback(lambda future: future.cancelled() or future.exception())
+
+
 def _folders(command_line: str) -> list[Path]:
     """What a killed driver or browser leaves in the temporary folder."""
     if not (match := _PROFILE.search(command_line)):
@@ -109,6 +119,12 @@ def _folders(command_line: str) -> list[Path]:
     profile = Path(match[1])
     socket = profile / "SingletonSocket"
     return [profile, socket.readlink().parent] if socket.is_symlink() else [profile]
+
+
+def _wants_sandbox() -> bool:
+    """Chromium won't start as root with its sandbox on."""
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    return not is_root and os.environ.get(NO_SANDBOX) != "1"
 
 
 def _launch_options(options: Options, executable: str, proxy_port: int) -> dict[str, Any]:
@@ -137,8 +153,7 @@ def _launch_options(options: Options, executable: str, proxy_port: int) -> dict[
         "executable_path": executable,
         "args": flags,
         "ignore_default_args": ["--disable-popup-blocking"],
-        # Chromium won't start as root with its sandbox on.
-        "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
+        "chromium_sandbox": _wants_sandbox(),
         # Ctrl-C is the crawl's to handle.
         "handle_sigint": False,
     }

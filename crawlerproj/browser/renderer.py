@@ -5,6 +5,7 @@ import contextlib
 import os
 import re
 
+from crawlerproj.browser.chromium import NO_SANDBOX
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
 from crawlerproj.browser.pool import BrowserLost, Pool
 from crawlerproj.browser.proxy import FilteringProxy
@@ -15,7 +16,12 @@ _MOST_TABS = 8
 _LAUNCH_TRIES = 3
 _DEATHS_BEFORE_SUSPICION = 2
 _MOST_DEATHS = 6
+_ABOUT_SANDBOX = re.compile(r"sandbox|new namespace", re.IGNORECASE)
 _LAST_WORDS = re.compile(r"\[err\] (?:\[.*?\] )?(.+)")
+_SANDBOX_ADVICE = (
+    "its sandbox needs user namespaces. Allow them, or set "
+    f"{NO_SANDBOX}=1 if you trust the sites that you crawl"
+)
 
 
 class Renderer:
@@ -93,7 +99,9 @@ class Renderer:
 def _why(error: Exception) -> str:
     """Playwright's message is a whole log, in which the browser's own complaint says most."""
     complaints = _LAST_WORDS.findall(str(error))
-    about_sandbox = [line for line in complaints if "sandbox" in line.lower()]
-    if telling := about_sandbox[:1] or complaints[-1:]:
-        return printable(telling[0])
+    # Playwright puts words of its own in place of the commonest complaints about the sandbox.
+    if "sandboxing failed" in str(error) or any(map(_ABOUT_SANDBOX.search, complaints)):
+        return _SANDBOX_ADVICE
+    if complaints:
+        return printable(complaints[-1])
     return describe(error).partition(" Browser logs:")[0]

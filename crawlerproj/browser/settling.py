@@ -31,6 +31,11 @@ class Sight(NamedTuple):
             self.spinner and self.letters < _SPINNER_LETTERS
         )
 
+    @property
+    def is_bare(self) -> bool:
+        """Blank, and with too little beside any spinner to be worth keeping."""
+        return self.blank and self.letters < _THIN_LETTERS
+
 
 @dataclass(frozen=True)
 class _Patience:
@@ -65,6 +70,9 @@ class Settling:
         self._asked[what] += 1
         if self._asked[what] <= _POLL_AFTER:
             self._pending[request] = is_code
+
+    def awaits(self, request: Hashable) -> bool:
+        return request in self._pending
 
     def request_ended(self, request: Hashable, now: float) -> None:
         if request in self._pending:

@@ -10,10 +10,20 @@ from importlib import resources
 from time import monotonic
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, Request
+from playwright.async_api import (
+    Browser,
+    BrowserContext,
+    CDPSession,
+    Error,
+    Frame,
+    Page,
+    Request,
+    Response,
+)
 
 from crawlerproj.browser.cookies import cookies_in, jar_entries
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
+from crawlerproj.browser.moves import MOST_RELOADS
 from crawlerproj.browser.proxy import LOGIN_URL
 from crawlerproj.browser.settling import Settling, Sight
 from crawlerproj.browser.traffic import Traffic, Visit
@@ -26,6 +36,7 @@ _WATCHER = "_" + secrets.token_hex(6)
 _FIRST_GLANCE_SECONDS, _SLOWEST_GLANCE_SECONDS = 0.05, 0.25
 _CLOSE_SECONDS = 3
 _CODE = ("script", "stylesheet")
+_SOURCES = ("script", "fetch", "xhr")
 _ENDLESS = ("eventsource", "websocket")
 _SYSTEMS = {"darwin": "Macintosh; Intel Mac OS X 10_15_7", "win32": "Windows NT 10.0; Win64; x64"}
 
@@ -48,6 +59,7 @@ class Tab:
         self._traffic = traffic
         self._settling = Settling(monotonic())
         self._crashed = asyncio.Event()
+        self._missing = ""  # A script or data that did not come, and may next time.
 
     async def open(self, browser: Browser) -> None:
         self._context = await browser.new_context(
@@ -64,7 +76,8 @@ class Tab:
         self._page.on("crash", lambda _page: self._crashed.set())
         self._page.on("request", self._on_request)
         self._page.on("requestfinished", self._on_request_end)
-        self._page.on("requestfailed", self._on_request_end)
+        self._page.on("requestfailed", self._on_request_failure)
+        self._page.on("response", self._on_response)
         self._session = await self._context.new_cdp_session(self._page)
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         if not self._options.stealth:  # It gives the window an odd size.
@@ -85,15 +98,19 @@ class Tab:
         self.pages += 1
         self.awaited = "the page did not settle"
         await self._set_cookies(job)
-        with self._traffic.visit(self._frame, job) as visit:
-            try:
-                await self._navigate(job.url)
-                await self._prepare(visit)
-                return await self._read()
-            except Exception:
-                if visit.moves_to:
-                    return Rendered(moves_to=visit.moves_to)
-                raise
+        url, reloads = job.url, 0
+        while True:
+            with self._traffic.visit(self._frame, job, may_reload=reloads < MOST_RELOADS) as visit:
+                try:
+                    await self._navigate(url)
+                    await self._prepare(visit)
+                    return await self._read(visit)
+                except Exception:
+                    if visit.spared or not visit.move:
+                        raise
+            if not (visit.move.reloads and visit.may_reload):
+                return visit.move.as_outcome()
+            url, reloads = visit.move.url, reloads + 1
 
     async def clear(self) -> None:
         """Stop the page's scripts, which would otherwise run on until the next page comes."""
@@ -126,6 +143,9 @@ class Tab:
     async def _prepare(self, visit: Visit) -> None:
         """`wait_for` may name what has to come before the click, or what the click brings."""
         sight = await self._settle(visit)
+        if sight.is_bare and self._missing:
+            detail = f"it stayed empty after {printable(self._missing)}"
+            raise RenderFault(failed(Reason.RENDER_ERROR, detail), passing=True)
         clicked = await self._click(visit)
         if not sight.found:
             self.awaited = f"nothing matched wait_for ({self._options.wait_for})"
@@ -162,11 +182,17 @@ class Tab:
 
     async def _look(self, visit: Visit) -> Sight:
         seen = await self._evaluate(f"{_WATCHER}.look({json.dumps(self._options.wait_for)})")
-        if visit.moves_to:
-            raise _Moved
-        return Sight(**seen)
+        sight = Sight(**seen)
+        if visit.move and not visit.spared:
+            letters = await self._evaluate(f"{_WATCHER}.ownLetters()")
+            visit.spared = sight.found and visit.move.spares(
+                letters, blank=sight.blank, may_reload=visit.may_reload
+            )
+            if not visit.spared:
+                raise _Moved
+        return sight
 
-    async def _read(self) -> Rendered:
+    async def _read(self, visit: Visit) -> Rendered:
         slots = await self._evaluate(_call("ad_slots")) if self._options.ad_slots else []
         most = self._options.max_bytes
         # Measured in the page first, so that a huge one is never carried over.
@@ -175,6 +201,9 @@ class Tab:
         if text is None or len(html := text.encode(errors="replace")) > most:
             detail = f"more than {most:,} bytes once rendered"
             raise RenderFault(failed(Reason.TOO_LARGE, detail), passing=False)
+        if visit.move:
+            await self._look(visit)  # The move may have come since the last one.
+            html += visit.move.as_link().encode()
         return Rendered(html, slots=slots)
 
     async def _evaluate(self, expression: str) -> Any:
@@ -196,6 +225,7 @@ class Tab:
 
     def _on_arrival(self, _frame: Frame) -> None:
         """What the last page still awaited is forgotten."""
+        self._missing = ""
         self._settling = Settling(monotonic())
 
     def _on_request(self, request: Request) -> None:
@@ -206,6 +236,20 @@ class Tab:
 
     def _on_request_end(self, request: Request) -> None:
         self._settling.request_ended(request, monotonic())
+
+    def _on_request_failure(self, request: Request) -> None:
+        if request.failure != "net::ERR_ABORTED":  # Which is the block list's doing, or the page's.
+            self._note_missing(request, request.failure or "a failure")
+        self._on_request_end(request)
+
+    def _on_response(self, response: Response) -> None:
+        if response.status == 429 or response.status >= 500:
+            self._note_missing(response.request, f"status {response.status}")
+
+    def _note_missing(self, request: Request, why: str) -> None:
+        if request.resource_type in _SOURCES and self._settling.awaits(request):
+            # The query may hold a token.
+            self._missing = f"{why} for {request.url.partition('?')[0]}"
 
 
 def _user_agent(options: Options, version: str) -> str:

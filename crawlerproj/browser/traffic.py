@@ -15,6 +15,7 @@ from playwright.async_api import CDPSession, Error
 from crawlerproj.browser.blocking import Blocklist
 from crawlerproj.browser.cookies import cookies_in
 from crawlerproj.browser.jobs import Access, Job
+from crawlerproj.browser.moves import Move
 from crawlerproj.browser.proxy import LOGIN_URL, USER, FilteringProxy
 
 _Event = dict[str, Any]
@@ -30,11 +31,13 @@ _WITHHELD_HEADERS = ("content-disposition", "clear-site-data", "nel", "speculati
 class Visit:
     """A job in a tab."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, *, may_reload: bool) -> None:
         self.job = job
-        self.served = False
+        self.may_reload = may_reload
+        self.served_at: str | None = None  # The job's URL as Chromium spells it.
         self.stays = False  # After our own click, which is no reason to give up the page.
-        self.moves_to: str | None = None
+        self.move: Move | None = None
+        self.spared = False  # It tried to leave, but has content of its own.
 
 
 class Traffic:
@@ -58,9 +61,9 @@ class Traffic:
             task.cancel()
 
     @contextlib.contextmanager
-    def visit(self, frame: str, job: Job) -> Iterator[Visit]:
+    def visit(self, frame: str, job: Job, *, may_reload: bool) -> Iterator[Visit]:
         """Answer the frame's next navigation with the job's page, and refuse those after it."""
-        visit = self._visits[frame] = Visit(job)
+        visit = self._visits[frame] = Visit(job, may_reload=may_reload)
         try:
             yield visit
         finally:
@@ -99,16 +102,18 @@ class Traffic:
         if url == LOGIN_URL:
             return _CONTINUE
         visit = self._visits.get(frame) if kind == "document" else None
-        if visit and not visit.served:
-            visit.served = True
+        if visit and not visit.served_at:
+            visit.served_at = url
             return _serve(visit.job)
         if "prefetch" in request["headers"].get("Sec-Purpose", ""):
             kind = "prefetch"
         if not url.startswith(("http://", "https://")) or self._blocklist.blocks(url, kind):
             return _ABORT
         if visit:
-            if not visit.stays and not visit.moves_to:
-                visit.moves_to = url + request.get("urlFragment", "")
+            if not visit.stays and not visit.move:
+                posts = request["method"] != "GET"
+                reloads = url == visit.served_at and not posts
+                visit.move = Move(url + request.get("urlFragment", ""), posts, reloads)
             return _ABORT
         if kind == "document" and (
             await self._is_tab(frame) or not await self._access.may_open(url)

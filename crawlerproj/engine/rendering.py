@@ -9,6 +9,7 @@ from scrapy.http import Response
 
 from crawlerproj.browser.finding import find_chromium
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
+from crawlerproj.engine.notices import logger
 from crawlerproj.engine.resolver import AddressRefused
 from crawlerproj.engine.run import Run
 from crawlerproj.records import Lease, Reason, failed
@@ -26,6 +27,7 @@ class Rendering:
     def __init__(self, run: Run, chromium: str | None) -> None:
         self._run, self._chromium = run, chromium
         self._tasks: set[asyncio.Task[Rendered]] = set()
+        self._has_warned = False
         run.frontier.on_stop(self._abandon)
 
     async def render(self, lease: Lease, response: Response) -> Rendered:
@@ -42,7 +44,13 @@ class Rendering:
         await asyncio.wait([task])
         if task.cancelled():
             raise RenderFault(failed(Reason.RENDER_ERROR, "the crawl stopped"), passing=True)
-        return task.result()
+        try:
+            return task.result()
+        except RenderFault as fault:
+            if fault.fate.reason is Reason.NEEDS_BROWSER and not self._has_warned:
+                self._has_warned = True
+                logger.warning("%s.", fault.fate.detail.rstrip("."))
+            raise
 
     async def close(self) -> None:
         if renderer := vars(self).get("_renderer"):

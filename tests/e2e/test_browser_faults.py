@@ -89,6 +89,7 @@ def test_killing_the_browser_or_its_driver_costs_no_page_and_no_try(serve, crawl
     result = running.finish()
     assert result.report["counts"] == {"collected": 21}
     assert "Traceback" not in result.output
+    assert "never retrieved" not in result.output
     wait_until(lambda: seen.isdisjoint(processes()))
     assert list(scratch.glob("*/*")) == []  # A killed driver leaves one empty folder.
 

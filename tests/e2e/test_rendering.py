@@ -40,12 +40,22 @@ def test_a_script_redirect_obeys_scope_and_robots(serve, crawl):
     other = serve({"/": page("Elsewhere")})
     moves = {"/in": "/behind", "/out": other.url(), "/door": "/private"}
     routes = {path: shell(f"location.replace({json.dumps(to)})") for path, to in moves.items()}
+    routes["/wall"] = app("<p>Please confirm you are human.</p><div class=g-recaptcha></div>")
+    offer = json.dumps(f'{TEXT * 4}<a href="notes">Notes</a>')
+    routes["/get"] = shell(f"show({offer}); history.pushState(0, '', '/v2/'); location = 'a.zip'")
+    routes["/v2/a.zip"] = Reply(b"PK", content_type="application/zip")
+    routes["/v2/notes"] = page("Notes")
     robots = Reply("User-agent: *\nDisallow: /private", content_type="text/plain")
-    site = serve(SITE | routes | {"/": page("Home", *moves), "/robots.txt": robots})
+    site = serve(
+        SITE | routes | {"/": page("Home", *moves, "/wall", "/get"), "/robots.txt": robots}
+    )
 
     result = crawl(site.url())
 
-    assert result.paths == ["/", "/behind"]
+    assert result.paths == ["/", "/behind", "/get", "/v2/notes"]
+    assert "a.zip" not in result.record(site.url("/get"))["markdown"]
+    assert result.fate(site.url("/v2/a.zip")) == "skipped/not_html"
+    assert result.fate(site.url("/wall")) == "failed/blocked"
     assert result.fate(other.url()) == "skipped/domain"
     assert result.fate(site.url("/private")) == "skipped/robots"
     assert other.fetched == site.requests_for("/private") == []

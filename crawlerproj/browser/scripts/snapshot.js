@@ -82,6 +82,21 @@
     return certain ? href.slice(0, href.indexOf("#")) + route : href;
   }
 
+  // The snapshot is read at the URL that was fetched, which the History API may have changed since.
+  const hasNewPath = once(() => {
+    const fetched = performance.getEntriesByType("navigation")[0]?.name;
+    return Boolean(fetched) && new URL(fetched).pathname !== location.pathname;
+  });
+
+  function rebased(href) {
+    if (/^\s*(?:[#/]|[a-z][\w+.-]*:|$)/i.test(href)) return href;
+    try {
+      return hasNewPath() ? new URL(href, document.baseURI).href : href;
+    } catch {
+      return href;
+    }
+  }
+
   // ---- The flat tree, as markup
 
   const VOID = setOf(
@@ -117,7 +132,7 @@
     for (const name of attributeNamesOf(element)) {
       if (name === HIDDEN) continue;
       let value = attribute(element, name) ?? "";
-      if (name === "href" && LINKS.has(tag)) value = plainHref(value);
+      if (name === "href" && LINKS.has(tag)) value = rebased(plainHref(value));
       markup += ` ${name}="${escaped(value)}"`;
     }
     return markup;
@@ -134,7 +149,7 @@
     for (const child of host.children) {
       if (child.assignedSlot) continue;
       for (const link of matches(child, "a[href]") ? [child] : child.querySelectorAll("a[href]")) {
-        const href = escaped(plainHref(attribute(link, "href")));
+        const href = escaped(rebased(plainHref(attribute(link, "href"))));
         parts.push(`<a hidden href="${href}" title="${escaped(link.textContent.trim())}"></a>`);
       }
     }

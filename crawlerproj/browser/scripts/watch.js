@@ -1,7 +1,9 @@
-// Runs before a page's own scripts, and puts `look`, `click` and `leave` in `window[key]`.
+// Runs before a page's own scripts, and puts what the crawl asks of it in `window[key]`.
 (key, blockedTexts) => {
   const REPEATS_AFTER = 2;
   const UNREAD = new Set(["script", "style", "noscript", "template"]);
+  const SITE_FRAME =
+    "header, nav, footer, aside, dialog, [role=banner], [role=navigation], [role=contentinfo]";
   const SPINNER_NAME =
     /(?:^|[\s_-])(?:spinner|loader|loading|preloader|skeleton)(?:$|\s|-(?:icon|screen|text))/i;
   const SPINNER_TEXT = /^\s*(?:loading|please wait)\b[^.…]{0,30}[.…\s]*$/i;
@@ -33,11 +35,19 @@
     for (const script of [...scripts]) if (/speculationrules/i.test(script.type)) script.remove();
   }).observe(document, { childList: true, subtree: true });
 
-  // A download link would otherwise look like a move to its file.
+  // A download link would otherwise look like a move to its file. A move to `about:blank` or a
+  // blob makes no request that could be refused, and would take the page's text with it.
   let hasLeft = false;
   window.navigation?.addEventListener("navigate", (event) => {
-    if (hasLeft || event.downloadRequest !== null) event.preventDefault();
+    const unseen = /^(?:about|blob):/.test(event.destination.url);
+    if (hasLeft || unseen || event.downloadRequest !== null) event.preventDefault();
   });
+  // The tab's history holds the crawl's other pages.
+  for (const name of ["back", "forward", "go"]) {
+    History.prototype[name] = new Proxy(History.prototype[name], {
+      apply: (go, self, [steps]) => (name === "go" && !steps ? go.call(self) : undefined),
+    });
+  }
 
   const timers = new Map();
   const firings = new Map();
@@ -99,13 +109,13 @@
     );
   }
 
-  function survey() {
+  function survey(leftOut) {
     const seen = { letters: 0, links: 0, spinner: false };
     const parents = document.body ? [document.body] : [];
     while (parents.length) {
       const parent = parents.pop();
       if (parent instanceof Element) {
-        if (UNREAD.has(parent.localName)) continue;
+        if (UNREAD.has(parent.localName) || (leftOut && parent.matches(leftOut))) continue;
         if (!parent.checkVisibility() && getComputedStyle(parent).display !== "contents") continue;
         if (parent.localName === "a") seen.links += 1;
         seen.spinner ||= isSpinner(parent);
@@ -137,6 +147,8 @@
     found: !selector || !matches(selector).next().done,
   });
 
+  const ownLetters = () => survey(SITE_FRAME).letters;
+
   // Events and not the mouse, which would hit whatever covers the element, an ad perhaps.
   function click(selector) {
     const all = [...matches(selector)];
@@ -161,5 +173,5 @@
     document.close();
   }
 
-  Object.defineProperty(window, key, { value: { look, click, leave } });
+  Object.defineProperty(window, key, { value: { look, ownLetters, click, leave } });
 };
