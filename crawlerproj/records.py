@@ -126,6 +126,7 @@ class Stored(NamedTuple):
     etag: str | None
     modified: str | None
     content_hash: str | None  # From when the page was last collected.
+    fetched_at: str | None
     fate: Fate
 
 
@@ -137,6 +138,7 @@ class Answer(NamedTuple):
     slots: list[dict[str, Any]] | None = None  # None unless the body is the browser's snapshot.
     etag: str | None = None
     modified: str | None = None
+    fetched_at: str | None = None
     recipe: str = ""
     reading: bytes | None = None  # None if what is stored still holds.
 

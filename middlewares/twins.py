@@ -15,4 +15,5 @@ class TwinMiddleware(VisitMiddleware):
         )
         if kept := next(twins, None) or await self.run.ledger.page_with(visit.fingerprint):
             visit.page = None
-            visit.fate = Fate(Outcome.DUPLICATE, Reason.SAME_CONTENT, kept, visit.fate.status)
+            twin = Fate(Outcome.DUPLICATE, Reason.SAME_CONTENT, kept, visit.fate.status)
+            visit.fate = visit.lease.stale or twin

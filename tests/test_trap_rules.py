@@ -93,6 +93,16 @@ def test_echoes_links_forms_a_clock_and_a_relative_logo_are_not_new(body):
     assert not any(news[2:])
 
 
+def test_a_title_that_adds_the_same_words_to_each_url_is_no_caption():
+    crawl = Crawl()
+    crawl.is_new("/pub/a/readme", "Read me", prose("readme"))
+    paths = [f"/pub/a/{prose(n, 1)}" for n in range(20)]
+
+    news = [crawl.is_new(path, f"Index of {path}", "") for path in paths]
+
+    assert not any(news[1:])
+
+
 def test_a_download_is_new_once_whatever_path_leads_to_it():
     crawl = Crawl()
     paths = ["/pub/a.pdf", "/pub/loop/a.pdf", "/pub/b.pdf"]

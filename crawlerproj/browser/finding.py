@@ -32,6 +32,8 @@ _PACKAGE_COMMANDS = {
     "opensuse-tumbleweed": "sudo zypper install chromium",
 }
 
+NOT_FOUND = "no Chromium was found"
+
 
 def find_chromium(setting: str | None = None) -> str | None:
     """The browser to run. One that the user named is never replaced by another."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
-from crawlerproj.browser.finding import find_chromium
+from crawlerproj.browser.finding import NOT_FOUND, find_chromium
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.resolver import AddressRefused
@@ -35,7 +35,7 @@ class Rendering:
         if self._run.options.render == "never":
             raise RenderFault(failed(Reason.NEEDS_BROWSER, "`render` is never"), passing=False)
         if self._renderer is None:
-            raise RenderFault(failed(Reason.NEEDS_BROWSER, "no Chromium was found"), passing=False)
+            raise RenderFault(failed(Reason.NEEDS_BROWSER, NOT_FOUND), passing=False)
         task = asyncio.create_task(self._renderer.render(_job(lease, response)))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

@@ -1,6 +1,7 @@
 """From a page's response to its visit: reads it, and renders it first if it needs that."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from scrapy.http import Response
 
@@ -68,7 +69,9 @@ class Visits:
             return await self._recall(lease)
         body = Body(response.body, header(response, "Content-Type"))
         etag, modified = (_validator(response, name) for name in ("ETag", "Last-Modified"))
-        plain = await self._read(lease, response.status, body, Answer(etag=etag, modified=modified))
+        plain = await self._read(
+            lease, response.status, body, Answer(etag=etag, modified=modified, fetched_at=_now())
+        )
         reading = plain.reading
         if reading is None or reading.moves_to or _is_challenge(reading):
             return plain
@@ -87,7 +90,9 @@ class Visits:
             gone = skipped(Reason.NOT_HTML, "redirects to no web address", response.status)
             return Result(response.status, moved if target else gone)
         snapshot = Body(rendered.html, _SNAPSHOT)
-        return await self._read(lease, response.status, snapshot, Answer(slots=rendered.slots))
+        return await self._read(
+            lease, response.status, snapshot, Answer(slots=rendered.slots, fetched_at=_now())
+        )
 
     def visit(self, lease: Lease, result: Result) -> Visit:
         """For when its turn has come, since only then are its depth and parent final."""
@@ -110,13 +115,11 @@ class Visits:
         # Only a page that had a record can have a stale one.
         wanted = fate.outcome is Outcome.COLLECTED and (not lease.stale or _had_record(lease))
         if wanted and reading and reading.fields and result.answer:
-            slots = result.answer.slots
-            visit.page = new_record(lease, result.status, reading.fields, slots, self._options)
-            if needs_no_request(lease, self._options.cache):
-                then = self._run.ledger.answers.fetched_at(lease.key)
-                visit.page["fetched_at"] = then or visit.page["fetched_at"]
+            visit.page = new_record(
+                lease, result.status, reading.fields, result.answer, self._options
+            )
             visit.content_hash, visit.matched = reading.fields["content_hash"], reading.matched
-            visit.fingerprint = None if lease.stale else reading.fingerprint
+            visit.fingerprint = reading.fingerprint
         return visit
 
     async def close(self) -> None:
@@ -144,11 +147,17 @@ class Visits:
         assert stored
         assert stored.body
         saved, slots = await answers.reading(stored.body, self._recipe_for(lease)[1])
-        answer = Answer(stored.body, slots=slots, etag=stored.etag, modified=stored.modified)
+        # A 304 confirms the page as of now.
+        when = stored.fetched_at if needs_no_request(lease, self._options.cache) else _now()
+        answer = Answer(stored.body, "", slots, stored.etag, stored.modified, when)
         status = stored.fate.status or 200
         if saved and stored.url == lease.url:
             return Result(status, reading=saving.load(saved), answer=answer)
         return await self._read(lease, status, await answers.body(stored.body), answer)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _validator(response: Response, name: str) -> str | None:

@@ -61,7 +61,9 @@ class Finale:
 
     def _compare(self, view: RunView, ending: Ending) -> None:
         asked = self._options.cache in ("revalidate", "off")
-        complete = ending.verdict is Verdict.COMPLETE
+        # A sitemap with a flaw may have been the only way to some pages.
+        flawed = any(note["detail"] and note["named_by"] for note in ending.sitemaps)
+        complete = ending.verdict is Verdict.COMPLETE and not flawed
         if self._folder.runs.latest_good():
             note_gone(self._folder, self._run, asked=asked, complete=complete)
             ending.changes = view.changes() + Counter({GONE: len(view.notes(GONE))})

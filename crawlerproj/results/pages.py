@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
 from crawlerproj.extract import Recipe, read_page
 from crawlerproj.formats import html_file
 from crawlerproj.options import Options
-from crawlerproj.records import Lease, Page
+from crawlerproj.records import Answer, Lease, Page
 from crawlerproj.rules.cache import change_of
 from crawlerproj.rules.media import charset
 from crawlerproj.store.view import RunView
@@ -28,10 +27,9 @@ def new_record(
     lease: Lease,
     status: int,
     fields: dict[str, Any],
-    slots: list[dict[str, Any]] | None,
+    answer: Answer,
     options: Options,
 ) -> Page:
-    """`slots` is None unless the page was rendered."""
     record = {
         "url": lease.url,
         "requested_url": lease.requested_url or lease.url,
@@ -39,12 +37,12 @@ def new_record(
         "depth": lease.depth,
         "parent": lease.parent,
         **fields,
-        "rendered": slots is not None,
-        "fetched_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "rendered": answer.slots is not None,
+        "fetched_at": answer.fetched_at,
         "change": change_of(lease, fields["content_hash"]),
     }
     if options.ad_slots:
-        record["slots"] = slots
+        record["slots"] = answer.slots
     if "html" in options.formats:
         record["html_file"] = html_file(lease.url)
     return record

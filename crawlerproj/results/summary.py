@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from crawlerproj.browser.finding import install_command
+from crawlerproj.browser.finding import NOT_FOUND, install_command
 from crawlerproj.formats import FORMATS
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
@@ -99,12 +99,17 @@ def _label(fate: Fate, reason: Reason) -> str:
 
 
 def _browser_advice(ending: Ending, options: Options) -> Iterator[str]:
-    if not any(fate.reason is Reason.NEEDS_BROWSER for fate in ending.fates):
+    unread = (
+        entry for fate, entry in ending.examples.items() if fate.reason is Reason.NEEDS_BROWSER
+    )
+    if (example := next(unread, None)) is None:
         return
     if options.render == "never":
         yield "Some pages need a browser. Crawl again with `render` set to auto."
-    else:
+    elif example.fate.detail == NOT_FOUND:
         yield f"Some pages need Chromium. Install it, and crawl again: {install_command()}"
+    else:
+        yield f"Some pages need a browser. {example.fate.detail}"
 
 
 def _stopped_branches(ending: Ending) -> Iterator[str]:

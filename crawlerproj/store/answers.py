@@ -26,15 +26,23 @@ class Answers:
             return None
         row = self._db.row(
             """SELECT a.run, a.url, a.body, b.slots IS NOT NULL, a.etag, a.modified, a.content_hash,
-                      a.outcome, a.reason, a.detail, a.status
+                      a.fetched_at, a.outcome, a.reason, a.detail, a.status
                FROM answers a LEFT JOIN bodies b ON b.id = a.body WHERE a.key = ?""",
             key,
         )
         if row is None:
             return None
-        run, url, body, rendered, etag, modified, content_hash, *fate = row
+        run, url, body, rendered, etag, modified, content_hash, fetched_at, *fate = row
         return Stored(
-            run < self._run, url, body, rendered, etag, modified, content_hash, to_fate(*fate)
+            run < self._run,
+            url,
+            body,
+            rendered,
+            etag,
+            modified,
+            content_hash,
+            fetched_at,
+            to_fate(*fate),
         )
 
     async def body(self, body: int) -> Body:
@@ -48,16 +56,6 @@ class Answers:
         sql = "SELECT iif(recipe = ?, reading, NULL), slots FROM bodies WHERE id = ?"
         reading, slots = self._db.row(sql, recipe, body)
         return self._packer.unpack(reading) if reading else b"", slots and orjson.loads(slots)
-
-    def fetched_at(self, key: str) -> str | None:
-        """From the page's record in an earlier run, if the ledger still has one."""
-        row = self._db.row(
-            """SELECT coalesce(p.original, p.record) FROM runs r
-               CROSS JOIN urls u ON u.run = r.id AND u.key = ? CROSS JOIN pages p ON p.id = u.id
-               WHERE r.id < ? ORDER BY r.id DESC LIMIT 1""",
-            *(key, self._run),
-        )
-        return str(orjson.loads(self._packer.unpack(row[0]))["fetched_at"]) if row else None
 
     def keep(
         self, lease: Lease, fate: Fate, answer: Answer, content_hash: str | None
@@ -78,10 +76,10 @@ class Answers:
             self._db.write("UPDATE answers SET run = ? WHERE key = ?", self._run, lease.key)
             return body
         self._db.write(
-            """INSERT OR REPLACE INTO answers VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+            """INSERT OR REPLACE INTO answers VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
                    coalesce(?, (SELECT content_hash FROM answers WHERE key = ?1)))""",
             *(lease.key, self._run, lease.url, *fate, body, answer.etag, answer.modified),
-            content_hash,
+            *(answer.fetched_at, content_hash),
         )
         return body
 

@@ -49,6 +49,7 @@ CREATE TABLE answers (
     body INTEGER,
     etag TEXT,
     modified TEXT,
+    fetched_at TEXT,
     content_hash TEXT  -- from when it was last collected; NULL once it is gone
 ) WITHOUT ROWID;
 

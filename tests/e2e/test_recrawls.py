@@ -227,3 +227,27 @@ def test_the_ledger_does_not_grow_with_daily_runs(serve, crawl):
             sizes.append([ledger.execute(f"SELECT count(*) FROM {t}").fetchone() for t in tables])
 
     assert sizes[2] == sizes[3] == sizes[4]
+
+
+def test_a_stale_page_and_its_twin_are_still_one_record(serve, crawl):
+    site = serve({"/": page("Home", "/a", "/b"), "/a": page("Twin"), "/b": page("Twin")})
+    crawl(site.url())
+    site.routes["/a"] = status(503)
+
+    result = crawl(site.url(), retries=0)
+
+    assert [record["title"] for record in result.records] == ["Home", "Twin"]
+
+
+def test_pages_of_a_sitemap_that_went_missing_are_not_called_gone(serve, crawl):
+    site = serve({"/": page("Home"), "/listed": page("Listed")})
+    site.routes["/robots.txt"] = Reply(
+        f"Sitemap: {site.url('/map.txt')}", content_type="text/plain"
+    )
+    site.routes["/map.txt"] = Reply(site.url("/listed"), content_type="text/plain")
+    assert crawl(site.url(), sitemap=True).paths == ["/", "/listed"]
+    site.routes["/map.txt"] = status(403)
+
+    crawl(site.url(), sitemap=True)
+
+    assert diff(crawl) == {}

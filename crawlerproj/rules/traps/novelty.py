@@ -30,7 +30,7 @@ _CHARACTERS_A_TOKEN = 6
 _MOST_FRAME_IMAGES = 64
 _ENOUGH_PHRASES = 16
 
-_TITLE, _IMAGE, _PAGE, _FILE, _MADE_UP = range(1, 6)
+_TITLE, _IMAGE, _PAGE, _FILE, _MADE_UP, _CAPTION = range(1, 7)
 
 
 class Novelty(StrEnum):
@@ -94,7 +94,8 @@ class Judge:
         same = _page_marks(gist.text, images, stamps, own, None if has_news else echoes)
 
         named = bare_title not in memory
-        captioned = named and _tells(gist.title, key, template)
+        caption = _caption(gist.title, key, template) if named else []
+        captioned = bool(memory.unseen(caption))
         wordless = not (new_images or captioned) and 4 * own.fresh_with_digits >= 3 * own.fresh
         version = "?" in key and title in memory and own.known >= max(_ENOUGH_PHRASES, own.fresh)
         finding = Finding(Novelty.COPY, wordless, news=own.news, captioned=captioned)
@@ -109,7 +110,7 @@ class Judge:
         else:
             finding.novelty, finding.unsure = Novelty.THIN, True
 
-        memory.add((*own.unseen, *new_images, *same, title, bare_title))
+        memory.add((*own.unseen, *new_images, *same, *caption, title, bare_title))
         _learn(gist, own, site, template)
         return finding
 
@@ -182,10 +183,16 @@ def _page_marks(
     return [mark(version + sources, _PAGE) for version in texts]
 
 
-def _tells(title: str, key: str, template: Template) -> bool:
-    """Whether a title has a word that is neither its URL's nor its template's: a caption."""
-    given = url_tokens(key).union(tokens_of(template.first_title or ""))
-    return any(token.isalpha() and token not in given for token in tokens_of(title))
+def _caption(title: str, key: str, template: Template) -> list[int]:
+    """The mark of a title's words less its URL's, unless the template's first title has them all.
+
+    So "Index of /a/b" is a caption once, not once for each path.
+    """
+    in_url = url_tokens(key)
+    words = [token for token in tokens_of(title) if token.isalpha() and token not in in_url]
+    if set(words) <= set(tokens_of(template.first_title or "")):
+        return []
+    return [mark(" ".join(words), _CAPTION)]
 
 
 def _learn(gist: Gist, own: _Own, site: Site, template: Template) -> None:
