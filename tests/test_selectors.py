@@ -9,7 +9,8 @@ from crawlerproj.inputs.load import load_options
 SHOP = """<html><head><meta property="og:type" content="product">
 <script type="application/ld+json">{"sku": "K-7"}</script></head><body>
 <nav><a href="/">Home</a></nav>
-<div class="card"><h1>Ket<b>tle</b></h1><p>Steel</p><p>1.7 litres<br>2 kW</p><script>x()</script></div>
+<div class="card"><h1>Ket<b>tle</b></h1><p>Steel</p><p>1.7 litres<br>2 kW</p>
+<script>x()</script></div>
 <img alt="No source"><img src="../img/kettle.png" alt="Kettle">
 <a class="tag" href="steel#all">steel</a><a class="tag" href="mailto:shop@example.com">ask</a>
 <table><tr><th>Size</th><th>Price</th></tr><tr><td>S</td><td>12</td></tr></table>
