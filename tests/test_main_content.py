@@ -1,3 +1,4 @@
+import gc
 import time
 
 import pytest
@@ -256,3 +257,13 @@ def test_with_no_h1_the_headline_is_what_repeats_the_title(headline):
 def test_a_manual_loses_its_buttons_and_hidden_forms():
     body = "<main><h1>API<button>Copy</button></h1><form hidden>Helpful?</form></main>"
     assert content(body, SPHINX) == "# API"
+
+
+def test_reading_a_page_leaves_no_cycle_to_hold_its_tree():
+    html = b"<div><div><p>Some words.</p><ul><li><a href='/a'>More</a></li></ul></div></div>"
+    read_page(html, "https://example.com/", None, Recipe())
+    gc.collect()
+
+    read_page(html, "https://example.com/", None, Recipe())
+
+    assert gc.collect() == 0

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -88,7 +89,8 @@ class Block:
         self.prose += self.linked * _LABEL_WEIGHT
 
 
-def measure(root: Element) -> Block:
+@contextmanager
+def measured(root: Element) -> Iterator[Block]:
     """One pass over the tree, without recursion."""
     blocks = [Block(root, None)]
     for block in blocks:
@@ -105,7 +107,12 @@ def measure(root: Element) -> Block:
     for block in reversed(blocks):
         if block.size and block.parent:
             block.parent._absorb(block)
-    return blocks[0]
+    try:
+        yield blocks[0]
+    finally:
+        # The cycles would keep the page's whole tree in memory until a garbage collection.
+        for block in blocks:
+            block.parent = None
 
 
 def _has_header_row(table: Element) -> bool:

@@ -3,7 +3,14 @@
 from turbohtml import Document, Element, Node
 
 from crawlerproj.extract import chrome, essentials, narrowing, teasers
-from crawlerproj.extract.blocks import has_text, lineage, measure, remove_unless_all, size_of
+from crawlerproj.extract.blocks import (
+    Block,
+    has_text,
+    lineage,
+    measured,
+    remove_unless_all,
+    size_of,
+)
 from crawlerproj.extract.kinds import Kind, kind_of
 
 _UNSEEN = "script, style, template, svg"
@@ -98,12 +105,16 @@ def _choose(body: Element, headline: Element | None, kind: Kind) -> Element:
     spoken = root.select(_SPOKEN_ONLY)
     remove_unless_all(root, [e for e in spoken if e not in kept and not e.closest("pre, code")])
 
-    page = measure(root)
+    with measured(root) as page:
+        return _narrow(page, kept, kind)
+
+
+def _narrow(page: Block, kept: set[Node], kind: Kind) -> Element:
     discussion = kind is Kind.DISCUSSION
     chrome.remove_chrome(page, kept, discussion=discussion)
     if posts := narrowing.posts_of(page, discussion=discussion):
         return Element("div", children=[post.element for post in posts])
-    code = lineage(root.iter_elements("pre"))
+    code = lineage(page.element.iter_elements("pre"))
     kept |= code
     teasers.remove_teaser_sections(page, kept)
     if kind is Kind.PRODUCT:
