@@ -41,7 +41,7 @@ def run_here(arguments: Mapping[str, Any], overrides: Mapping[str, Any]) -> Run 
     """With our own settings, wherever the process was started."""
     settings = Settings()
     settings.setmodule("crawlerproj.settings", "project")
-    settings.setdict(_UNSEEN, "project")
+    settings.setdict(_UNSEEN, "default")  # So that the spider can still add its own extension.
     settings.setdict(dict(overrides), "cmdline")
     process = AsyncCrawlerProcess(settings)
     return run_crawler(process, process.create_crawler("site"), arguments)
