@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from crawlerproj import __version__
 from crawlerproj import option_types as kind
 from crawlerproj.option_types import Format
-from crawlerproj.option_types.network import without_login
+from crawlerproj.option_types.network import without_login, without_query
 from crawlerproj.rules.traps.policy import TrapPolicy
 
 __all__ = ["DECLARATIONS", "Declaration", "Format", "Group", "Options"]
@@ -354,6 +354,41 @@ class Options(BaseModel):
         "Find each page's ad slots, with their size and position. Renders every page.",
         mark="fixed",
     )
+    classify: kind.Classify = option(
+        "off",
+        "Results",
+        "Give each page up to three IAB `categories`: `local` with a small model on this machine, "
+        "or `llm` with the model at `llm_url`.",
+        metavar="local|llm",
+        mark="fixed",
+    )
+    taxonomy: kind.OrBlank[kind.Location] = option(
+        None,
+        "Results",
+        "A copy of the IAB Content Taxonomy's TSV file.",
+        metavar="FILE",
+        unset="version 3.1, downloaded once",
+    )
+    rewrite: bool = option(
+        False, "Results", "Also write `context.rewritten.md`, condensed by the model at `llm_url`."
+    )
+    llm_url: kind.OrBlank[kind.Endpoint] = option(
+        None,
+        "Results",
+        "An OpenAI-compatible API, such as `http://localhost:8080/v1`. Its key, if it needs one, "
+        "comes from `CRAWLERPROJ_LLM_KEY`.",
+        metavar="URL",
+        redact=without_query,
+    )
+    llm_model: kind.OrBlank[kind.Text] = option(
+        None, "Results", "The name of the model at `llm_url`.", metavar="NAME"
+    )
+    llm_concurrency: kind.Concurrency = option(
+        4, "Results", "Most requests at once to `llm_url`.", metavar="N"
+    )
+    llm_timeout: kind.Deadline = option(
+        120.0, "Results", "Seconds allowed for one reply of the model.", metavar="SECONDS"
+    )
 
     def public(self) -> dict[str, Any]:
         """Every option as JSON, less its secrets. `model_validate` accepts the result."""
@@ -366,6 +401,10 @@ class Options(BaseModel):
     @property
     def renders_all(self) -> bool:
         return self.render == "always" or (self.ad_slots and self.render == "auto")
+
+    @property
+    def needs_llm(self) -> bool:
+        return self.rewrite or self.classify == "llm"
 
     def trap_rules(self) -> TrapPolicy:
         checks: dict[str, Any] = self.trap_policy

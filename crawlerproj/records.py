@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
@@ -95,6 +96,14 @@ def skipped(reason: Reason, detail: str = "", status: int | None = None) -> Fate
 
 def failed(reason: Reason, detail: str = "", status: int | None = None) -> Fate:
     return Fate(Outcome.FAILED, reason, detail, status)
+
+
+NO_WEB_TARGET = skipped(Reason.NOT_HTML, "redirects to no web address")
+
+
+def timestamp() -> str:
+    """Now, as records and reports write it."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def printable(text: str) -> str:

@@ -10,6 +10,7 @@ import pytest
 import trustme
 from hypothesis import settings
 from support import Crawler, Route, Site
+from support.model_server import ModelServer
 
 from crawlerproj.browser.finding import find_chromium, install_command
 
@@ -56,6 +57,13 @@ def serve(certificate_authority: trustme.CA) -> Iterator[Callable[..., Site]]:
             return sites.enter_context(closing(Site(routes, host, context)))
 
         yield start
+
+
+@pytest.fixture
+def serve_model() -> Iterator[Callable[..., ModelServer]]:
+    """`serve_model(script)` starts an OpenAI-compatible endpoint."""
+    with ExitStack() as servers:
+        yield lambda *args, **kwargs: servers.enter_context(closing(ModelServer(*args, **kwargs)))
 
 
 @pytest.fixture

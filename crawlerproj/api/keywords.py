@@ -171,3 +171,26 @@ class Keywords(TypedDict, total=False):
     ad_slots: bool
     """Find each page's ad slots, with their size and position. Renders every page. Default:
     false."""
+
+    classify: Literal["off", "local", "llm"]
+    """Give each page up to three IAB `categories`: `local` with a small model on this machine, or
+    `llm` with the model at `llm_url`. Default: `off`."""
+
+    taxonomy: str | PathLike[str] | None
+    """A copy of the IAB Content Taxonomy's TSV file. Default: version 3.1, downloaded once."""
+
+    rewrite: bool
+    """Also write `context.rewritten.md`, condensed by the model at `llm_url`. Default: false."""
+
+    llm_url: str | None
+    """An OpenAI-compatible API, such as `http://localhost:8080/v1`. Its key, if it needs one, comes
+    from `CRAWLERPROJ_LLM_KEY`."""
+
+    llm_model: str | None
+    """The name of the model at `llm_url`."""
+
+    llm_concurrency: int
+    """Most requests at once to `llm_url`. Default: 4."""
+
+    llm_timeout: float
+    """Seconds allowed for one reply of the model. Default: 120."""

@@ -153,6 +153,7 @@ class Crawl:
         written = self._written_report or {}
         ending = Ending(Verdict(self.verdict), written.get("error"))
         ending.changes = Counter(written["changes"]) if written.get("changes") else None
+        ending.rewrite = written.get("rewrite")
         ending.take_stock(view, Options.model_validate(self._run.options))
         return ending
 

@@ -16,7 +16,16 @@ from crawlerproj.engine.wire import (
     location_of,
 )
 from crawlerproj.extract import challenge_by_headers, challenge_in
-from crawlerproj.records import Fate, Lease, Outcome, Reason, failed, printable, skipped
+from crawlerproj.records import (
+    NO_WEB_TARGET,
+    Fate,
+    Lease,
+    Outcome,
+    Reason,
+    failed,
+    printable,
+    skipped,
+)
 from crawlerproj.rules import cache, media, retries
 
 _OVERLOADED = (429, 503)
@@ -33,7 +42,7 @@ def fate_by_status(lease: Lease, response: Response) -> Fate | None:
     if target := location_of(response):
         return Fate(Outcome.REDIRECTED, None, target, status)
     if status in REDIRECT_STATUSES and header(response, "Location"):
-        return skipped(Reason.NOT_HTML, "redirects to no web address", status)
+        return NO_WEB_TARGET._replace(status=status)
     if status != 200 and (challenge := _challenge(response)):
         return failed(Reason.BLOCKED, challenge, status)
     if not 200 <= status < 300:

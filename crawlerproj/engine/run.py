@@ -10,9 +10,11 @@ from scrapy.exceptions import NotConfigured
 
 from crawlerproj.engine.dispatcher import Dispatcher
 from crawlerproj.engine.frontier import Frontier
+from crawlerproj.engine.models import Models
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.origins import Origins
 from crawlerproj.engine.resolver import GuardedResolver
+from crawlerproj.engine.rewriting import rewrite_pages
 from crawlerproj.engine.tally import Tally
 from crawlerproj.errors import CrawlError
 from crawlerproj.formats import Format
@@ -28,6 +30,7 @@ from crawlerproj.rules.credentials import CredentialHosts, Credentials
 from crawlerproj.rules.verdict import exit_status, is_loss
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
+from crawlerproj.store.memos import Memos
 from crawlerproj.urls import PageKeys, origin_of
 
 _TICK = 0.1  # Seconds between commits, and so the most settled work that a kill can undo.
@@ -35,16 +38,18 @@ _SEEDS_AT_ONCE = 1000
 
 
 class Run:
-    """Raises `CrawlError` if the seeds or the folder can't be used."""
+    """Raises `CrawlError` if the seeds, the models or the folder can't be used."""
 
     def __init__(self, crawler: Crawler, options: Options) -> None:
         self.options = options
         self.seeds = read_seeds(options)
+        self.models = Models(options)
         self.folder = Folder(folder_for(options, self.seeds.urls), lock=True, create=True)
         try:
             self.info, self.resumed = open_run(self.folder, options, self.seeds.urls)
             self.view = self.folder.view(self.info.id)
             self.ledger = Ledger(self.folder.database, self.info.id)
+            self.memos = Memos(self.folder.database, self.info.id)
             totals = (self.view.fates()[0], self.view.requests(), self.view.page_count())
             self.tally = Tally(crawler, *totals)
             self.scope = scope_for(options, [*self.seeds.urls, *self.view.seed_urls()])
@@ -75,6 +80,10 @@ class Run:
     def seconds(self) -> float:
         """Over all the processes that have worked on this run."""
         return time.monotonic() - self._started
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.options.max_time is not None and self.seconds >= self.options.max_time
 
     @property
     def learns_traps(self) -> bool:
@@ -130,9 +139,13 @@ class Run:
             elif not self._error:
                 at_limit = self.frontier.pages_wanted == 0
                 await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
+                if self.options.rewrite:
+                    await self.ledger.commit(self.seconds)
+                    interrupted = not await rewrite_pages(self, self._crawler)
             await self.ledger.commit(self.seconds)
         except CrawlError as error:
             self.fail(error)
+        await self.models.close()
         with self.folder:
             info = self.info._replace(seconds=self.seconds)
             finale = Finale(self.folder, info, self.options, self.formats)
@@ -147,14 +160,14 @@ class Run:
                 raise CrawlError(f"{host} can't be crawled just now: {in_words(closed)}.")
 
     async def _keep_time(self) -> None:
-        engine, max_time = self._crawler.engine, self.options.max_time
+        engine = self._crawler.engine
         try:
             while True:
                 await asyncio.sleep(_TICK)
                 await self.ledger.commit(self.seconds)
                 # Scrapy has no signal for having begun to close, and waits for our callbacks.
                 closing = engine.needs_backout() and not engine.downloader.needs_backout()
-                if closing or not engine.running or (max_time and self.seconds >= max_time):
+                if closing or not engine.running or self.out_of_time:
                     self.frontier.stop()
         except CrawlError as error:
             self.fail(error)

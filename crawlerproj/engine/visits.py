@@ -1,7 +1,6 @@
 """From a page's response to its visit: reads it, and renders it first if it needs that."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from scrapy.http import Response
 
@@ -12,6 +11,7 @@ from crawlerproj.engine.run import Run
 from crawlerproj.engine.wire import STORED_FLAG, header
 from crawlerproj.extract import Reading, Recipe, saving
 from crawlerproj.records import (
+    NO_WEB_TARGET,
     Answer,
     Body,
     Fate,
@@ -22,6 +22,7 @@ from crawlerproj.records import (
     Visit,
     failed,
     skipped,
+    timestamp,
 )
 from crawlerproj.results.pages import new_record, recipe_for
 from crawlerproj.rules.cache import needs_no_request
@@ -70,7 +71,10 @@ class Visits:
         body = Body(response.body, header(response, "Content-Type"))
         etag, modified = (_validator(response, name) for name in ("ETag", "Last-Modified"))
         plain = await self._read(
-            lease, response.status, body, Answer(etag=etag, modified=modified, fetched_at=_now())
+            lease,
+            response.status,
+            body,
+            Answer(etag=etag, modified=modified, fetched_at=timestamp()),
         )
         reading = plain.reading
         if reading is None or reading.moves_to or _is_challenge(reading):
@@ -86,12 +90,11 @@ class Visits:
             return plain
         if rendered.moves_to:
             target = web_url(rendered.moves_to, routes=True)
-            moved = Fate(Outcome.REDIRECTED, None, target or "", response.status)
-            gone = skipped(Reason.NOT_HTML, "redirects to no web address", response.status)
-            return Result(response.status, moved if target else gone)
+            fate = Fate(Outcome.REDIRECTED, None, target) if target else NO_WEB_TARGET
+            return Result(response.status, fate._replace(status=response.status))
         snapshot = Body(rendered.html, _SNAPSHOT)
         return await self._read(
-            lease, response.status, snapshot, Answer(slots=rendered.slots, fetched_at=_now())
+            lease, response.status, snapshot, Answer(slots=rendered.slots, fetched_at=timestamp())
         )
 
     def visit(self, lease: Lease, result: Result) -> Visit:
@@ -148,16 +151,12 @@ class Visits:
         assert stored.body
         saved, slots = await answers.reading(stored.body, self._recipe_for(lease)[1])
         # A 304 confirms the page as of now.
-        when = stored.fetched_at if needs_no_request(lease, self._options.cache) else _now()
+        when = stored.fetched_at if needs_no_request(lease, self._options.cache) else timestamp()
         answer = Answer(stored.body, "", slots, stored.etag, stored.modified, when)
         status = stored.fate.status or 200
         if saved and stored.url == lease.url:
             return Result(status, reading=saving.load(saved), answer=answer)
         return await self._read(lease, status, await answers.body(stored.body), answer)
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _validator(response: Response, name: str) -> str | None:

@@ -47,6 +47,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         **dict.fromkeys(("data", "file", "ftp", "s3")),
     },
     "ITEM_PIPELINES_BASE": {
+        "crawlerproj.pipelines.classify.ClassifyPipeline": -1,  # Before any of a project's own.
         "crawlerproj.pipelines.store.StorePipeline": 1000,
         **{
             f"crawlerproj.pipelines.formats.{name}Pipeline": 1010 + number

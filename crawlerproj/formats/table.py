@@ -34,21 +34,30 @@ def _cell(value: object) -> object:
     return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
 
 
-def _flat(record: Page) -> Page:
+def flat(record: Page) -> Page:
     """Gives each `extract` field a column. One named like a standard field gets a prefix."""
-    fields = record.get("extract")
-    if not isinstance(fields, dict):
-        return record
-    row = {name: value for name, value in record.items() if name != "extract"}
+    row = dict(record)
+    if best := _best_path(row):
+        row["top_category"] = best
+    if not isinstance(row.get("extract"), dict):
+        return row
+    fields = row.pop("extract")
     return row | {f"extract.{name}" if name in row else name: fields[name] for name in fields}
+
+
+def _best_path(record: Page) -> str | None:
+    match record.get("categories"):
+        case [{"path": [*names]}, *_]:  # A pipeline may have put anything there.
+            return " > ".join(map(str, names))
+    return None
 
 
 def _table(pages: Pages) -> Iterator[bytes]:
     # A pipeline may have added a field to any one page.
-    names = {name: None for row in map(_flat, pages.records()) for name in row}
+    names = {name: None for row in map(flat, pages.records()) for name in row}
     columns = sorted(names, key=lambda name: name in _BULKY)
     yield codecs.BOM_UTF8  # Without it Excel reads UTF-8 as a legacy code page.
-    yield from csv_rows(columns, (map(row.get, columns) for row in map(_flat, pages.records())))
+    yield from csv_rows(columns, (map(row.get, columns) for row in map(flat, pages.records())))
 
 
 CSV = single_file("csv", "pages.csv", _table)

@@ -45,6 +45,12 @@ def load_options(arguments: Mapping[str, object]) -> Options:
     needing = [name for name in _NEED_A_BROWSER if getattr(options, name)]
     if needing and options.render == "never":
         raise UsageError(f"{needing[0]} needs a browser, but render is never")
+    missing = [name for name in ("llm_url", "llm_model") if not getattr(options, name)]
+    if missing and options.needs_llm:
+        raise UsageError(
+            f"{'rewrite' if options.rewrite else 'classify=llm'} needs {' and '.join(missing)}: an"
+            " OpenAI-compatible API, such as http://localhost:8080/v1, and the name of its model"
+        )
     return options
 
 

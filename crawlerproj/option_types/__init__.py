@@ -52,6 +52,8 @@ TrapChecks = Annotated[
 Cache = Annotated[
     Literal["revalidate", "reuse", "offline", "off"], BeforeValidator(strings.lowered)
 ]
+Classify = Annotated[Literal["off", "local", "llm"], BeforeValidator(strings.lowered)]
+Endpoint = Annotated[str, AfterValidator(network.valid_endpoint)]
 Content = Annotated[Literal["main", "full"], BeforeValidator(strings.lowered)]
 Selectors = Annotated[list[Selector], _UNIQUE, Spelling(patterns.split_selectors)]
 ExtractRules = Annotated[

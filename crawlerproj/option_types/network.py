@@ -132,6 +132,19 @@ def valid_proxy(text: str) -> str:
     return url.href.removesuffix("/")
 
 
+def valid_endpoint(text: str) -> str:
+    url = _parse(text.strip())
+    if url is None or url.protocol not in ("http:", "https:"):
+        raise ValueError("should be like http://localhost:8080/v1 or https://api.example.com/v1")
+    if url.username or url.password:
+        raise ValueError("may not hold a login; the key goes in CRAWLERPROJ_LLM_KEY")
+    return url.href.partition("#")[0]
+
+
+def without_query(url: str) -> str:
+    return url.partition("?")[0]
+
+
 def valid_host(text: str) -> str:
     text = text.strip()
     url = None if re.search(r"[/@?#\\]", text) else _parse("http://" + text)

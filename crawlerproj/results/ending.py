@@ -2,9 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome, Verdict
+from crawlerproj.results.categories import Classification, classification_of
 from crawlerproj.results.selectors import unmatched_selectors
 from crawlerproj.results.sitemaps import SitemapNote, sitemap_notes
 from crawlerproj.results.traps import StoppedBranch, stopped_branches
@@ -23,6 +25,8 @@ class Ending:
     branches: list[StoppedBranch] = field(default_factory=list)
     unmatched: list[dict[str, str]] = field(default_factory=list)
     changes: Counter[str] | None = None  # None for a folder's first run.
+    classification: Classification | None = None
+    rewrite: dict[str, Any] | None = None
     files: list[str] = field(default_factory=list)
     earlier_files: list[str] = field(default_factory=list)
 
@@ -41,3 +45,5 @@ class Ending:
         self.branches = stopped_branches(view, self.fates)
         if self.outcomes[Outcome.COLLECTED]:
             self.unmatched = unmatched_selectors(view, options)
+            if options.classify != "off":
+                self.classification = classification_of(view.originals())

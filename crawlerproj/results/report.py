@@ -3,12 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 from typing import Any
 
 from crawlerproj import __version__
 from crawlerproj.formats.table import csv_rows
-from crawlerproj.records import Entry
+from crawlerproj.records import Entry, timestamp
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.files import write_file
 from crawlerproj.store.folder import Folder
@@ -36,10 +35,12 @@ def report_of(run: RunInfo, ending: Ending) -> Report:
         "probes": ending.probes,
         "sitemaps": ending.sitemaps,
         "unmatched_selectors": ending.unmatched,
+        "classification": ending.classification,
+        "rewrite": ending.rewrite,
         "requests": ending.requests,
         "timings": {
             "started_at": run.started_at,
-            "ended_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "ended_at": timestamp(),
             "seconds": round(run.seconds, 3),
         },
         "options": run.options,

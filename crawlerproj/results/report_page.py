@@ -12,6 +12,7 @@ from crawlerproj.results.chart import chart
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.files import write_file
+from crawlerproj.results.model_lines import model_lines
 from crawlerproj.results.sections import Section, sections_of
 from crawlerproj.results.summary import plural
 from crawlerproj.results.timeline import timeline
@@ -61,6 +62,7 @@ def report_fragment(view: RunView, run: RunInfo, ending: Ending) -> str:
         parts += [_title("Pages over time"), chart(timeline(view, run.seconds, pages))]
     parts += _table("Outcomes", _outcomes(ending))
     parts += _table("Stopped branches", _branches(ending))
+    parts += _table("Categories", _categories(ending))
     site = sections_of(url for _, url in view.page_urls())
     parts += _table("Largest sections", _sections(site, site.pages))
     body = "\n".join(parts)
@@ -84,6 +86,7 @@ def _head(view: RunView, run: RunInfo, ending: Ending) -> str:
         f"No page matched the selector {miss['selector']} of `{miss['option']}`."
         for miss in ending.unmatched
     )
+    lines += model_lines(ending)
     facts = (
         _subject(view, run),
         f"{plural(ending.requests, 'request')} in {run.seconds:,.1f} s",
@@ -126,6 +129,12 @@ def _branches(ending: Ending) -> Iterator[str]:
     if rest := ending.branches[_MOST_BRANCHES:]:
         label = f"in {len(rest):,} smaller branches, which report.json lists"
         yield _row(label, sum(branch["refused"] for branch in rest), total, Outcome.SKIPPED)
+
+
+def _categories(ending: Ending) -> Iterator[str]:
+    if found := ending.classification:
+        for name, count in found["categories"].items():
+            yield _row(_text(name), count, found["classified"], Outcome.COLLECTED)
 
 
 def _sections(section: Section, total: int, level: int = 0) -> Iterator[str]:

@@ -10,6 +10,7 @@ from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words
+from crawlerproj.results.model_lines import model_lines
 from crawlerproj.results.sitemaps import State, sitemap_lines
 from crawlerproj.rules.cache import NOT_STORED
 from crawlerproj.rules.robots import was_unavailable
@@ -49,6 +50,7 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
             lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
     lines += sitemap_lines(ending.sitemaps)
     lines += _left_out(ending)
+    lines += model_lines(ending)
     lines += _browser_advice(ending, options)
     lines += _stopped_branches(ending)
     lines += (

@@ -8,7 +8,7 @@ from typing import Any
 
 from crawlerproj.errors import StorageError, UsageError
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2  # schema/N.sql makes format N of the one before.
 _APPLICATION_ID = int.from_bytes(b"crwl")
 
 Values = Sequence[object]
@@ -19,6 +19,8 @@ class Database:
 
     After one error every write fails. SQLite may have rolled back by then, and a later write
     that went through could record a page whose links were lost.
+
+    With `create`, which is for a crawl, an older format is upgraded. Reading changes nothing.
     """
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
@@ -75,9 +77,10 @@ class Database:
             empty = not application and not run("SELECT 1 FROM sqlite_master").fetchone()
             if application != _APPLICATION_ID and not (empty and create):
                 raise self._foreign()
-            if empty:
-                self._create()
-            self._check_version(run("PRAGMA user_version").fetchone()[0])
+            (version,) = run("PRAGMA user_version").fetchone()
+            self._check_version(version)
+            if create and version < SCHEMA_VERSION:
+                self._upgrade(version)
             # In WAL mode this survives a killed process whole, and a power cut consistently.
             run("PRAGMA synchronous = NORMAL")
             run("PRAGMA wal_autocheckpoint = 8192")
@@ -87,8 +90,9 @@ class Database:
                 raise self._foreign() from error
             raise self._error(error) from error
 
-    def _create(self) -> None:
-        schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
+    def _upgrade(self, version: int) -> None:
+        steps = range(version + 1, SCHEMA_VERSION + 1)
+        schema = "".join((files(__package__) / f"schema/{n}.sql").read_text("utf-8") for n in steps)
         self._connection.executescript(
             f"PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA application_id = {_APPLICATION_ID};"
             f" PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import orjson
 
-from crawlerproj.records import Verdict
+from crawlerproj.records import Verdict, timestamp
 from crawlerproj.store.database import Database
+from crawlerproj.store.memos import Memos
 
 
 class RunInfo(NamedTuple):
@@ -38,10 +38,9 @@ class Runs:
         return self._last("verdict != 'failed'")
 
     def begin(self, options: Mapping[str, Any], rules: Mapping[str, Any]) -> RunInfo:
-        now = datetime.now(UTC).isoformat(timespec="seconds")
         self._db.write(
             "INSERT INTO runs (options, rules, started_at) VALUES (?, ?, ?)",
-            *(json.dumps(options), json.dumps(rules), now),
+            *(json.dumps(options), json.dumps(rules), timestamp()),
         )
         run = self.latest()
         assert run
@@ -67,6 +66,7 @@ class Runs:
         """Also forgets old runs, so that a daily crawl doesn't grow the ledger for ever."""
         self._db.write("UPDATE runs SET verdict = ? WHERE id = ?", verdict.value, run)
         self._db.write("DELETE FROM learnt")
+        Memos(self._db, run).expire()
         old = self._db.rows(
             """SELECT id FROM runs WHERE id != ? AND id IS NOT
                (SELECT max(id) FROM runs WHERE verdict != 'failed')""",

@@ -1,0 +1,41 @@
+"""What models have answered, kept over runs so that nothing is asked twice."""
+
+from typing import Any
+
+import orjson
+
+from crawlerproj.store.database import Database
+
+_RUNS_REMEMBERED = 30
+
+
+class Memos:
+    """A key is a hash of all that the answer depends on."""
+
+    def __init__(self, database: Database, run: int) -> None:
+        self._db, self._run = database, run
+
+    def peek(self, topic: str, key: str) -> Any:
+        """None if there is no such memo."""
+        row = self._db.row("SELECT value FROM memos WHERE topic = ? AND key = ?", topic, key)
+        return orjson.loads(row[0]) if row else None
+
+    async def recall(self, topic: str, key: str) -> Any:
+        """`peek`, which also counts as a use."""
+        value = self.peek(topic, key)
+        if value is not None:
+            sql = "UPDATE memos SET run = ? WHERE topic = ? AND key = ?"
+            self._db.write(sql, self._run, topic, key)
+        return value
+
+    async def keep(self, topic: str, key: str, value: object) -> None:
+        """Commits at once, because the answer may have been paid for."""
+        self._db.write(
+            """INSERT INTO memos VALUES (?, ?, ?, ?)
+               ON CONFLICT (topic, key) DO UPDATE SET run = excluded.run, value = excluded.value""",
+            *(topic, key, self._run, orjson.dumps(value)),
+        )
+        self._db.commit()
+
+    def expire(self) -> None:
+        self._db.write("DELETE FROM memos WHERE run < ?", self._run - _RUNS_REMEMBERED)
