@@ -60,4 +60,4 @@ class Progress(Component):
             if waiting := self.run.waiting_branches:
                 more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
                 line += f"; last in line: {waiting[0]}{more}"
-            (self._display or logger.info)(line)
+            (self._display or logger.info)(self.run.stage or line)

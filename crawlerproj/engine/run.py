@@ -14,7 +14,7 @@ from crawlerproj.engine.models import Models
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.origins import Origins
 from crawlerproj.engine.resolver import GuardedResolver
-from crawlerproj.engine.rewriting import rewrite_pages
+from crawlerproj.engine.rewriting import Rewriting
 from crawlerproj.engine.tally import Tally
 from crawlerproj.errors import CrawlError
 from crawlerproj.formats import Format
@@ -30,7 +30,6 @@ from crawlerproj.rules.credentials import CredentialHosts, Credentials
 from crawlerproj.rules.verdict import exit_status, is_loss
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
-from crawlerproj.store.memos import Memos
 from crawlerproj.urls import PageKeys, origin_of
 
 _TICK = 0.1  # Seconds between commits, and so the most settled work that a kill can undo.
@@ -49,7 +48,7 @@ class Run:
             self.info, self.resumed = open_run(self.folder, options, self.seeds.urls)
             self.view = self.folder.view(self.info.id)
             self.ledger = Ledger(self.folder.database, self.info.id)
-            self.memos = Memos(self.folder.database, self.info.id)
+            self.memos = self.folder.memos(self.info.id)
             totals = (self.view.fates()[0], self.view.requests(), self.view.page_count())
             self.tally = Tally(crawler, *totals)
             self.scope = scope_for(options, [*self.seeds.urls, *self.view.seed_urls()])
@@ -70,6 +69,7 @@ class Run:
         self.waiting_branches: list[str] = []
         self.on_interruption: list[Callable[[], Awaitable[None]]] = []
         self.ending: Ending | None = None
+        self.stage = ""  # What goes on after the last page, for the progress line.
         self.summary = ""
         self._crawler = crawler
         self._started = time.monotonic() - self.info.seconds
@@ -141,7 +141,7 @@ class Run:
                 await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
                 if self.options.rewrite:
                     await self.ledger.commit(self.seconds)
-                    interrupted = not await rewrite_pages(self, self._crawler)
+                    interrupted = not await Rewriting(self).complete(self._crawler)
             await self.ledger.commit(self.seconds)
         except CrawlError as error:
             self.fail(error)

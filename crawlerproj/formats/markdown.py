@@ -23,7 +23,7 @@ def _escaped(markup: re.Pattern[str], text: str) -> str:
     return markup.sub(r"\\\g<0>", text)
 
 
-def _header(pages: Pages) -> str:
+def context_header(pages: Pages) -> bytes:
     """With no date, so that the same site gives the same bytes."""
     hosts = list(dict.fromkeys(map(host_of, pages.seeds())))
     more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
@@ -31,13 +31,17 @@ def _header(pages: Pages) -> str:
     return (
         f"# {_escaped(_INLINE_MARKUP, ', '.join(hosts[:_HOSTS_NAMED]))}{more}\n\n"
         f"{count} page{'s' * (count != 1)}, each under a heading that links to its source.\n"
-    )
+    ).encode()
+
+
+def context_section(record: Page, markdown: str) -> bytes:
+    return f"\n{source_heading(record)}\n\n{markdown}\n\n---\n".encode()
 
 
 def _context(pages: Pages) -> Iterator[bytes]:
-    yield _header(pages).encode()
+    yield context_header(pages)
     for record, markdown in trimmed(pages, "markdown"):
-        yield f"\n{source_heading(record)}\n\n{markdown}\n\n---\n".encode()
+        yield context_section(record, markdown)
 
 
 MARKDOWN = single_file("markdown", "context.md", _context)

@@ -14,6 +14,7 @@ from crawlerproj.results.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.pages import StoredPages
 from crawlerproj.results.report import REPORT, STATUS, write_report, write_status
 from crawlerproj.results.report_page import REPORT_PAGE, write_report_page
+from crawlerproj.results.rewritten import REWRITTEN, write_rewritten
 from crawlerproj.results.sitemaps import verdict_with
 from crawlerproj.rules.verdict import verdict_of
 from crawlerproj.store.folder import Folder
@@ -50,6 +51,10 @@ class Finale:
             write_formats(folder, pages, self._formats)
             remove_gone(folder, pages, self._formats)
             ending.files += (form.path for form in self._formats)
+            if self._options.rewrite and not interrupted:
+                model = str(self._options.llm_model)
+                ending.rewrite = write_rewritten(folder, self._run.id, pages, model)
+                ending.files.append(REWRITTEN)
         write_status(folder, view.entries())
         write_report(folder, self._run, ending)
         write_report_page(folder, self._run, ending)

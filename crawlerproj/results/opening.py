@@ -11,6 +11,7 @@ from crawlerproj.formats import FORMATS
 from crawlerproj.options import Options
 from crawlerproj.results.report import REPORT, STATUS
 from crawlerproj.results.report_page import REPORT_PAGE
+from crawlerproj.results.rewritten import REWRITTEN
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.urls import host_of
@@ -28,7 +29,7 @@ def folder_for(options: Options, seeds: list[str]) -> Path:
 def open_run(folder: Folder, options: Options, seeds: list[str]) -> tuple[RunInfo, bool]:
     """The run, and whether it is resumed."""
     formats = (FORMATS[name].path for name in options.formats)
-    folder.check_free([REPORT, REPORT_PAGE, STATUS, *formats])
+    folder.check_free([REPORT, REPORT_PAGE, STATUS, *formats, *[REWRITTEN] * options.rewrite])
     if options.fresh:
         folder.forget()
     rules = {"urls": _in_brief(seeds), **options.fixed()}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crawlerproj.browser.finding import NOT_FOUND, install_command
-from crawlerproj.formats import FORMATS
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.ending import Ending
@@ -59,7 +58,8 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
     )
     if ending.files:
         lines.append(f"Files in {folder}:")
-        lines += (f"  {name:<12} {_size(folder / name)}".rstrip() for name in ending.files)
+        width = max(12, *map(len, ending.files))
+        lines += (f"  {name:<{width}} {_size(folder / name)}".rstrip() for name in ending.files)
     if ending.earlier_files:
         lines.append(
             f"From an earlier run, and left as they were: {', '.join(ending.earlier_files)}"
@@ -130,6 +130,6 @@ def _size(path: Path) -> str:
         return ""
     size = path.stat().st_size
     shown = f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} kB"
-    if path.name != FORMATS["markdown"].path:
+    if path.suffix != ".md":
         return shown
     return f"{shown}, about {float(f'{size / _BYTES_A_TOKEN:.2g}'):,.0f} tokens"

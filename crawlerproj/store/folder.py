@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from crawlerproj.errors import StorageError, UsageError
 from crawlerproj.store.database import Database
+from crawlerproj.store.memos import Memos
 from crawlerproj.store.runs import Runs
 from crawlerproj.store.view import RunView
 
@@ -46,6 +47,9 @@ class Folder:
 
     def view(self, run: int) -> RunView:
         return RunView(self.database, run)
+
+    def memos(self, run: int) -> Memos:
+        return Memos(self.database, run)
 
     def own_files(self) -> Iterator[str]:
         return (name for (name,) in self.database.rows("SELECT name FROM files"))

@@ -1,0 +1,88 @@
+"""`rewrite`, through whole crawls. The language model is scripted."""
+
+import signal
+import threading
+
+import pytest
+from support import page
+from support.model_server import complaint
+
+CODE = "<pre><code class='language-py'>if x:\n    run(  1 )</code></pre>"
+TABLE = "<table><tr><th>Flag</th><th>Use</th></tr><tr><td>-v</td><td>Talk</td></tr></table>"
+NAMES = ("alpha", "beta", "gamma")
+
+
+@pytest.fixture
+def site(serve):
+    def chapter(name):
+        words = f"The {name} chapter takes many words to say what it could say in few. " * 4
+        return page(name, body=f"<main><p>{words}</p>{CODE}{TABLE}<p>More on {name}.</p></main>")
+
+    links = " ".join(f'<a href="/{name}">{name}</a>' for name in NAMES)
+    return serve({"/": f"<title>Home</title>{links}", **{f"/{n}": chapter(n) for n in NAMES}})
+
+
+def brief(question):
+    return f"In brief: {next(name for name in NAMES if name in question.text)}."
+
+
+def rewritten(crawl):
+    return (crawl.out / "context.rewritten.md").read_text()
+
+
+def test_pages_are_condensed_with_their_source_code_and_tables(crawl, site, serve_model):
+    model = serve_model(brief)
+
+    result = crawl(site.url(), rewrite=True, **model.options)
+
+    text = rewritten(crawl)
+    assert f"## Source: [beta]({site.url('/beta')})\n\nIn brief: beta.\n\n```py\n" in text
+    assert text.count("if x:\n    run(  1 )\n```") == text.count("| -v | Talk |") == 3
+    assert "many words" in (crawl.out / "context.md").read_text()
+    assert "many words" not in text
+    assert not any("run(" in question.text for question in model.questions)
+    assert (result.report["rewrite"]["rewritten"], result.report["rewrite"]["kept"]) == (4, 0)
+
+
+def test_a_page_that_the_model_fails_on_is_kept_counted_and_asked_again(crawl, site, serve_model):
+    model = serve_model(lambda q: complaint(400, "too long") if "beta" in q.text else brief(q))
+
+    result = crawl(site.url(), rewrite=True, **model.options)
+
+    assert "The beta chapter takes many words" in rewritten(crawl)
+    assert result.report["rewrite"]["errors"] == {"status 400 too long": 1}
+    assert "kept as they were: 1" in result.output
+
+    model.script, model.questions = brief, []
+    again = crawl(site.url(), rewrite=True, **model.options)
+
+    assert [brief(question) for question in model.questions] == ["In brief: beta."]
+    assert (again.report["rewrite"]["kept"], again.report["rewrite"]["errors"]) == (0, {})
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_rewrite_that_is_cut_short_pays_for_nothing_twice(crawl, site, serve_model, how):
+    reached, let_go = threading.Event(), threading.Event()
+
+    def script(question):
+        if "gamma" in question.text:
+            reached.set()
+            let_go.wait(60)
+        return brief(question)
+
+    model = serve_model(script)
+    options = {"rewrite": True, "llm_concurrency": 1, **model.options}
+    running = crawl.start(site.url(), **options)
+    assert reached.wait(60)
+    running.send(how)
+    stopped = running.finish()
+    let_go.set()
+    model.questions.clear()
+    fetched = len(site.fetched)
+
+    result = crawl(site.url(), **options)
+
+    assert stopped.exit == (130 if how is signal.SIGINT else -9)
+    assert [brief(question) for question in model.questions] == ["In brief: gamma."]
+    assert len(site.fetched) == fetched
+    assert (result.verdict, rewritten(crawl).count("In brief")) == ("complete", 3)
