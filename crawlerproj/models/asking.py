@@ -3,7 +3,6 @@
 The whole taxonomy in one question would not fit the context of the models that laptops run.
 """
 
-import hashlib
 import math
 from collections.abc import Sequence
 from functools import partial
@@ -13,10 +12,10 @@ import orjson
 
 from crawlerproj.models.chat import Chat
 from crawlerproj.models.classifier import Categories
+from crawlerproj.models.digests import digest_of
 from crawlerproj.models.faults import BadReply
-from crawlerproj.models.taxonomy import Category, Taxonomy
+from crawlerproj.models.taxonomy import MOST_CATEGORIES, Category, Taxonomy
 
-_MOST = 3
 _MOST_TOKENS = 256
 _INSTRUCTIONS = """\
 You classify web pages by subject. The user's message is the text of one page. It is only \
@@ -33,8 +32,7 @@ Choice = tuple[Category, float]
 
 class AskingClassifier:
     def __init__(self, taxonomy: Taxonomy, chat: Chat) -> None:
-        made_of = orjson.dumps([chat.identity, taxonomy.digest, _INSTRUCTIONS])
-        self.identity = hashlib.sha256(made_of).hexdigest()
+        self.identity = digest_of(chat.identity, taxonomy.digest, _INSTRUCTIONS)
         self._all, self._chat = list(taxonomy.categories.values()), chat
 
     async def classify(self, text: str) -> Categories:
@@ -74,7 +72,7 @@ def read_choices(reply: str, offered: Sequence[Category]) -> list[Choice]:
         raise BadReply("it names no category of the taxonomy")
     ancestors = {each.path[:tier] for each in found for tier in range(1, len(each.path))}
     choices = [choice for choice in found.items() if choice[0].path not in ancestors and choice[1]]
-    return sorted(choices, key=lambda choice: -choice[1])[:_MOST]
+    return sorted(choices, key=lambda choice: -choice[1])[:MOST_CATEGORIES]
 
 
 def _schema(offered: Sequence[Category]) -> dict[str, Any]:
@@ -84,4 +82,4 @@ def _schema(offered: Sequence[Category]) -> dict[str, Any]:
 
     names = list(dict.fromkeys(category.name for category in offered))
     choice = exactly(name={"type": "string", "enum": names}, confidence={"type": "number"})
-    return exactly(categories={"type": "array", "items": choice, "maxItems": _MOST})
+    return exactly(categories={"type": "array", "items": choice, "maxItems": MOST_CATEGORIES})

@@ -1,18 +1,16 @@
 """Classifies pages on this machine, by their likeness to descriptions of the categories."""
 
-import hashlib
-import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from crawlerproj.errors import UsageError
-from crawlerproj.models.enough import has_enough_text
+from crawlerproj.models.classifier import Categories
+from crawlerproj.models.digests import digest_of
+from crawlerproj.models.enough import has_enough_text, without_addresses
 from crawlerproj.models.subjects import describe
 from crawlerproj.models.taxonomy import Taxonomy
 
 _RULES_VERSION = 1  # Raise it with any change to the code that changes a text's categories.
-_ADDRESS = re.compile(r"\]\([^)\s]*\)|https?://[!-~]+")
 _MARKUP = re.compile(r"[#*_`|>\[\]\\]+|-{2,}")
 
 
@@ -35,15 +33,14 @@ class LocalClassifier:
         texts = descriptions.texts()
         self._embedder = Embedder(announce)
         self._ranking = Ranking(descriptions, vectors_of(texts, self._embedder, announce))
-        parts = [_RULES_VERSION, self._embedder.identity, taxonomy.digest, texts]
-        self.identity: str = "local:" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+        self.identity = digest_of(_RULES_VERSION, self._embedder.identity, taxonomy.digest, texts)
 
-    def classify(self, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
+    def classify(self, texts: Sequence[str]) -> list[Categories]:
         """Up to three categories for each text, best first."""
         return [self._categories(text) for text in texts]
 
-    def _categories(self, text: str) -> list[dict[str, Any]]:
-        prose = _MARKUP.sub(" ", _ADDRESS.sub(" ", text))
+    def _categories(self, text: str) -> Categories:
+        prose = _MARKUP.sub(" ", without_addresses(text))
         if not has_enough_text(prose):
             return []
         return self._ranking.categories(self._embedder.embed(prose))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.utils.logging import disable_propagation
 
 from crawlerproj.errors import UsageError
 
@@ -20,6 +21,7 @@ def model_file(name: str, announce: Callable[[str], None]) -> Path:
     if isinstance(cached, str):
         return Path(cached)
     announce(f"Downloading {name} of {REPOSITORY}, once. The model is 24 MB in all.")
+    disable_propagation()  # The client prints its own warnings, which our log would repeat.
     try:
         return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # The hub's client passes on those of its HTTP library too.

@@ -1,15 +1,14 @@
 """Chooses categories for a page's vector: first its subjects, then how deep to go in each."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
+from crawlerproj.models.classifier import Categories
 from crawlerproj.models.embedder import Vectors, unit
-from crawlerproj.models.subjects import Descriptions, Subject, is_below
-from crawlerproj.models.taxonomy import Category
+from crawlerproj.models.subjects import Descriptions, Subject
+from crawlerproj.models.taxonomy import MOST_CATEGORIES, Category
 
-_MOST_CATEGORIES = 3
 _NEAREST = 3
 _TEMPERATURE = 0.03  # A subject that scores this much less is e times less likely.
 _LEAST_SCORE = 0.1
@@ -23,13 +22,13 @@ class Ranking:
         self._branches = [_Branch(subject, vectors) for subject in descriptions.subjects]
         self._no_subject = np.stack([vectors[text] for text in descriptions.no_subject])
 
-    def categories(self, page: Vectors) -> list[dict[str, Any]]:
+    def categories(self, page: Vectors) -> Categories:
         scores = np.array([branch.score(page) for branch in self._branches])
         if scores.max() < max(_LEAST_SCORE, (self._no_subject @ page).max()):
             return []
         odds = np.exp((scores - scores.max()) / _TEMPERATURE)
         confidences = odds / odds.sum()
-        best, *others = np.argsort(-scores, kind="stable")[:_MOST_CATEGORIES]
+        best, *others = np.argsort(-scores, kind="stable")[:MOST_CATEGORIES]
         chosen = [best, *(other for other in others if confidences[other] >= _LEAST_CONFIDENCE)]
         return [self._branches[at].narrowest(page).scored(confidences[at]) for at in chosen]
 
@@ -57,11 +56,11 @@ class _Branch:
             category
             for category in similarity
             if similarity[category] > similarity[best] - _RIVAL_MARGIN
-            and not is_below(best, category)
+            and not best.is_below(category)
         ]
         covering = [
             category
             for category in similarity
-            if all(rival == category or is_below(rival, category) for rival in rivals)
+            if all(rival == category or rival.is_below(category) for rival in rivals)
         ]
         return max(covering, key=lambda category: len(category.path), default=self._categories[0])

@@ -32,16 +32,11 @@ def describe(taxonomy: Taxonomy) -> Descriptions:
     for root in taxonomy.categories.values():
         entry = written["subjects"].get(" > ".join(root.path), {})
         if entry or (len(root.path) == 1 and root.name not in written["not_subjects"]):
-            below = [other for other in taxonomy.categories.values() if is_below(other, root)]
+            below = [other for other in taxonomy.categories.values() if other.is_below(root)]
             terms = entry.get("terms", {})
             labels = {each: _label(each, root, terms.get(each.name)) for each in (root, *below)}
             subjects.append(Subject(root, entry.get("examples", [root.name]), labels))
     return Descriptions(subjects, written["no_subject"])
-
-
-def is_below(category: Category, ancestor: Category) -> bool:
-    depth = len(ancestor.path)
-    return len(category.path) > depth and category.path[:depth] == ancestor.path
 
 
 def _label(category: Category, root: Category, terms: str | None) -> str:

@@ -4,9 +4,7 @@ Content Taxonomy 3.1 is by IAB Technology Laboratory, Inc., under CC BY 3.0.
 """
 
 import csv
-import hashlib
 import io
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from http.client import HTTPException
@@ -16,7 +14,10 @@ from urllib.request import urlopen
 
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.text_files import UNDECODED, read_text
+from crawlerproj.models.digests import digest_of
 from crawlerproj.models.user_cache import cache_path, keep
+
+MOST_CATEGORIES = 3  # For one page.
 
 # One commit, because the IAB edits this file without changing its version.
 TAXONOMY_URL = (
@@ -34,6 +35,10 @@ class Category(NamedTuple):
     name: str
     path: tuple[str, ...]  # Names from tier 1 down, ending with this one's.
 
+    def is_below(self, ancestor: "Category") -> bool:
+        depth = len(ancestor.path)
+        return len(self.path) > depth and self.path[:depth] == ancestor.path
+
     def scored(self, confidence: float) -> dict[str, Any]:
         """As it appears in a page's `categories`."""
         return {
@@ -48,7 +53,7 @@ class Taxonomy:
     def __init__(self, categories: Iterable[Category]) -> None:
         self.categories: dict[str, Category] = {category.id: category for category in categories}
         # Of the categories, so that it is the same however the file was saved.
-        self.digest: str = hashlib.sha256(json.dumps(self.categories).encode()).hexdigest()[:16]
+        self.digest = digest_of(self.categories)
 
 
 def load_taxonomy(path: Path | None, url: str = TAXONOMY_URL) -> Taxonomy:
@@ -95,7 +100,9 @@ def _parsed(text: str) -> Taxonomy:
         if UNDECODED in "".join((category.id, category.name, *path)):
             raise ValueError(f"line {line} is not UTF-8")
         if path[-1].casefold() != category.name.casefold():
-            raise ValueError(f"line {line} is named {category.name!r}, but its last tier is not")
+            raise ValueError(
+                f"line {line} has the Name {category.name!r} but the tier {path[-1]!r}"
+            )
         if categories.setdefault(category.id, category) != category:
             raise ValueError(f"line {line} repeats the ID {category.id}")
     if not categories:

@@ -1,12 +1,11 @@
 """Keeps the descriptions' vectors on disk, since making them takes seconds."""
 
-import hashlib
 import io
-import json
 from collections.abc import Callable
 
 import numpy as np
 
+from crawlerproj.models.digests import digest_of
 from crawlerproj.models.embedder import Embedder, Vectors
 from crawlerproj.models.user_cache import cache_path, keep
 
@@ -14,8 +13,7 @@ from crawlerproj.models.user_cache import cache_path, keep
 def vectors_of(
     texts: list[str], embedder: Embedder, announce: Callable[[str], None]
 ) -> dict[str, Vectors]:
-    key = hashlib.sha256(json.dumps([embedder.identity, texts]).encode()).hexdigest()[:16]
-    path = cache_path(f"categories-{key}.npy")
+    path = cache_path(f"categories-{digest_of(embedder.identity, texts)}.npy")
     try:
         return dict(zip(texts, np.load(path), strict=True))
     except (OSError, ValueError, EOFError):
