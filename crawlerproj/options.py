@@ -121,6 +121,12 @@ class Options(BaseModel):
         metavar="GLOB",
         mark="scope",
     )
+    linear_regex: bool = option(
+        False,
+        "Scope",
+        "Match these rules' regexes with RE2, which no pattern can stall. It has no lookaround or "
+        "backreferences, and comes with the extra `server`.",
+    )
     depth: kind.OrNone[kind.Count] = option(
         None,
         "Scope",
@@ -139,6 +145,13 @@ class Options(BaseModel):
         short="-l",
         metavar="N",
         unset="unbounded",
+    )
+    limit_counts: kind.LimitCounts = option(
+        "collected",
+        "Scope",
+        "With `processed`, `limit` counts failures, duplicates and traversed pages too.",
+        metavar="collected|processed",
+        mark="fixed",
     )
     max_requests: kind.OrNone[kind.Positive] = option(
         None,

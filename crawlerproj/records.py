@@ -89,6 +89,13 @@ class Fate(NamedTuple):
     detail: str = ""
     status: int | None = None
 
+    @property
+    def is_processed(self) -> bool:
+        """Whether the URL was tried, and that ended in anything but a redirect."""
+        if self.outcome is Outcome.SKIPPED:
+            return self.status is not None
+        return self.outcome not in (Outcome.QUEUED, Outcome.REDIRECTED)
+
 
 def skipped(reason: Reason, detail: str = "", status: int | None = None) -> Fate:
     return Fate(Outcome.SKIPPED, reason, detail, status)

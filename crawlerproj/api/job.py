@@ -32,12 +32,13 @@ class Job:
         *,
         on_url: Callable[[str], object] | None = None,
         pages: bool = False,
+        sampled: bool = False,
         progress: bool,
     ) -> None:
         if on_url is not None and not callable(on_url):
             raise UsageError("on_url: should be a function; several URLs go in one list")
         options = load_options(arguments).model_dump(mode="json", exclude_unset=True)
-        self._order = Order(options=options, pages=pages, urls=on_url is not None)
+        self._order = Order(options=options, pages=pages, urls=on_url is not None, sampled=sampled)
         self._on_url, self._cwd = on_url, Path.cwd()
         self._line = progress_line(wanted=progress, on_terminal=not pages)
         self._process: CrawlProcess | None = None
@@ -112,6 +113,11 @@ class Job:
             self._process.send(STOP)  # Now, because the reader may be waiting for a message.
             await asyncio.shield(asyncio.wrap_future(self._reader.submit(self._process.close)))
         self.close()
+
+    def kill(self) -> None:
+        """For a crawl that doesn't stop when asked. Its ledger survives that."""
+        if self._process:
+            self._process.kill()
 
     def _resume(self) -> CrawlProcess:
         if self._process:

@@ -34,6 +34,10 @@ class Keywords(TypedDict, total=False):
     exclude: str | Sequence[str]
     """Skip links that match one of these globs. Written like `include`, and wins over it."""
 
+    linear_regex: bool
+    """Match these rules' regexes with RE2, which no pattern can stall. It has no lookaround or
+    backreferences, and comes with the extra `server`. Default: false."""
+
     depth: int | None
     """Most links from a seed, by the shortest path; 0 is seeds only. Redirects add none. Default:
     unbounded."""
@@ -41,6 +45,10 @@ class Keywords(TypedDict, total=False):
     limit: int | None
     """Stop at exactly this many collected pages. Failures, duplicates and traversed pages don't
     count. Default: unbounded."""
+
+    limit_counts: Literal["collected", "processed"]
+    """With `processed`, `limit` counts failures, duplicates and traversed pages too. Default:
+    `collected`."""
 
     max_requests: int | None
     """Most URLs to fetch, robots.txt and retries aside. Default: unbounded."""

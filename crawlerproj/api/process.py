@@ -52,6 +52,9 @@ class CrawlProcess:
         kind, value = orjson.loads(line)
         return Kind(kind), value
 
+    def kill(self) -> None:
+        self._process.kill()
+
     def close(self) -> None:
         """Stops the crawl if it still runs, and waits. An interrupt meanwhile kills it."""
         if self._output.closed or os.getpid() != self._owner:

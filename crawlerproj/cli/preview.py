@@ -9,41 +9,22 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from scrapy.crawler import Crawler
-
 from crawlerproj.cli.console import console
-from crawlerproj.engine.component import Component
+from crawlerproj.engine import sampling
 from crawlerproj.engine.launch import run_here
 from crawlerproj.engine.progress import DISPLAY
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.inputs.load import load_options
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import DECLARATIONS, Options
-from crawlerproj.records import Fate, Lease, Reason, Verdict, skipped
-from crawlerproj.results.preview import PASSED_OVER, Preview, Row, preview_of
+from crawlerproj.records import Verdict
+from crawlerproj.results.preview import BUDGETS, Preview, Row, for_the_sample, preview_of
 from crawlerproj.results.summary import plural
-from crawlerproj.rules.sampling import USUAL_REQUESTS, Sampler
 from crawlerproj.store.folder import Folder
 from crawlerproj.urls import Base, split
 
-_BUDGETS = {"max_requests": USUAL_REQUESTS, "max_time": 15}
 _MOST_ROWS = 25
 _WIDEST_PATTERN = 56
-
-
-class Sampling(Component):
-    """Passes over a URL once enough of its kind were fetched."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        requests = self.run.options.max_requests or USUAL_REQUESTS
-        self._sampler = Sampler(self.run.seeds.urls[:1], requests)
-        self.run.dispatcher.gates.append(self._gate)
-
-    async def _gate(self, lease: Lease) -> Fate | None:
-        if lease.hops or lease.depth == 0 or self._sampler.takes(lease.url, lease.depth):
-            return None
-        return skipped(Reason.BUDGET, PASSED_OVER)
 
 
 def preview(
@@ -59,10 +40,10 @@ def preview(
             settings = {
                 "LOG_INSTALL_ROOT_HANDLER": False,
                 "CRAWLERPROJ_LOG_SUMMARY": False,
-                "EXTENSIONS": {Sampling: 0},
+                **sampling.SETTINGS,
                 DISPLAY: display,
             }
-            run = run_here({**given, **_for_the_sample(given, options), "out": out}, settings)
+            run = run_here({**given, **for_the_sample(given, options), "out": out}, settings)
         if run is None or run.ending is None or run.ending.verdict is Verdict.INTERRUPTED:
             return 130
         if run.ending.error:
@@ -85,19 +66,6 @@ def _resolved(url: str, seed: str) -> str:
     raise UsageError("--like: should be a URL, or a path on the first seed's site")
 
 
-def _for_the_sample(given: Mapping[str, object], options: Options) -> dict[str, object]:
-    # A budget in a config file is the whole crawl's, so it can only shorten the sample.
-    changes: dict[str, object] = {
-        name: min(usual, getattr(options, name) or usual)
-        for name, usual in _BUDGETS.items()
-        if name not in given
-    }
-    # What lies behind a mistaken `delimiter` must be seen, but a login is not taken past it.
-    if not (options.headers or options.cookies):
-        changes["delimiter"] = None
-    return changes | {"target": None, "limit": None, "formats": ["urls"]}
-
-
 def _secrets(given: Mapping[str, object], options: Options) -> list[str]:
     """The typed options that can't be printed."""
     public = options.public()
@@ -109,7 +77,7 @@ def _secrets(given: Mapping[str, object], options: Options) -> list[str]:
 
 
 def _command(given: Mapping[str, object], options: Options, found: Preview) -> str:
-    left_out = {"urls", "delimiter", "target", *_BUDGETS, *_secrets(given, options)}
+    left_out = {"urls", "delimiter", "target", *BUDGETS, *_secrets(given, options)}
     flags = {name: value for name, value in given.items() if name not in left_out}
     for name in ("delimiter", "target"):
         # An empty value overrides the config file's.

@@ -98,6 +98,7 @@ def main() -> None:
 def _crawl(order: Order, caller: _Caller) -> None:
     # Imports make many objects and no garbage, and a page's objects are freed by their counts.
     gc.disable()
+    from crawlerproj.engine import sampling
     from crawlerproj.engine.launch import run_here
     from crawlerproj.engine.progress import DISPLAY
     from crawlerproj.engine.streaming import settings_for
@@ -112,6 +113,7 @@ def _crawl(order: Order, caller: _Caller) -> None:
         "CRAWLERPROJ_LOG_SUMMARY": False,
         DISPLAY: caller.show,
         **settings_for(caller),
+        **(sampling.SETTINGS if order["sampled"] else {}),
     }
     run = run_here(order["options"], settings)
     if run is None or run.ending is None:

@@ -172,8 +172,9 @@ class Dispatcher:
         return True
 
     def _limit_has_room(self) -> bool:
-        wanted = self._frontier.pages_wanted
-        return wanted is None or len(self._frontier.sent) < wanted + self._options.concurrency
+        wanted, options = self._frontier.pages_wanted, self._options
+        spare = options.concurrency if options.limit_counts == "collected" else 0
+        return wanted is None or len(self._frontier.sent) < wanted + spare
 
     def _requests_left(self) -> int | None:
         most = self._options.max_requests

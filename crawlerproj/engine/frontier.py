@@ -30,13 +30,18 @@ class Frontier:
         self.buffered_bytes = 0
         self.stopped = False
         self._limit, self._exact_depth = options.limit, options.depth is not None
+        self._counts_all = options.limit_counts == "processed"
         self._settling: set[Lease] = set()
         self._held_back: dict[Line, None] = {}
         self._on_stop: list[Callable[[], None]] = []
 
     @property
     def pages_wanted(self) -> int | None:
-        return None if self._limit is None else self._limit - self.tally.pages
+        if self._limit is None:
+            return None
+        return max(
+            0, self._limit - (self.tally.processed if self._counts_all else self.tally.pages)
+        )
 
     def line(self, host: str) -> Line:
         if host not in self.lines:

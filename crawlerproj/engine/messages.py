@@ -10,6 +10,7 @@ class Order(TypedDict):
     options: dict[str, Any]
     pages: bool  # Whether to send each page, and wait until it is taken.
     urls: bool
+    sampled: bool  # For a preview.
 
 
 # The caller's other lines.

@@ -12,6 +12,7 @@ class Tally:
         self._crawler = crawler
         self.requests = requests
         self.pages = pages  # Records: those collected, and the stale ones.
+        self.processed = sum(count for fate, count in fates.items() if fate.is_processed)
         self.outcomes: Counter[Outcome] = Counter()
         for fate, count in fates.items():
             self.outcomes[fate.outcome] += count
@@ -30,6 +31,7 @@ class Tally:
 
     def settled(self, fate: Fate, count: int = 1) -> None:
         self.outcomes[fate.outcome] += count
+        self.processed += count * fate.is_processed
         self.count(f"{fate.outcome}/{fate.reason}" if fate.reason else fate.outcome, count)
 
     def count(self, name: str, count: int = 1) -> None:

@@ -14,6 +14,7 @@ from crawlerproj.inputs.suggestions import did_you_mean
 from crawlerproj.option_types import Location, OrBlank
 from crawlerproj.option_types.strings import quoted
 from crawlerproj.options import DECLARATIONS, Options
+from crawlerproj.rules.regexes import compiled
 
 _OPTION_NAMED = {
     spelling: name
@@ -51,7 +52,27 @@ def load_options(arguments: Mapping[str, object]) -> Options:
             f"{'rewrite' if options.rewrite else 'classify=llm'} needs {' and '.join(missing)}: an"
             " OpenAI-compatible API, such as http://localhost:8080/v1, and the name of its model"
         )
+    if options.linear_regex:
+        for name in ("domain", "delimiter", "target", "include", "exclude"):
+            check_linear(name, getattr(options, name))
     return options
+
+
+def check_linear(name: str, value: object) -> None:
+    """Raises `UsageError` if RE2 can't take a regex of that option."""
+    regexes = [value] if isinstance(value, str) else []
+    if isinstance(value, list):
+        regexes = [text.removeprefix("re:") for text in value if text.startswith("re:")]
+    for regex in regexes:
+        try:
+            compiled(regex, linear=True)
+        except ImportError:
+            raise UsageError("linear_regex needs RE2: pip install 'crawlerproj[server]'") from None
+        except re.error as error:
+            raise UsageError(
+                f"{name}: RE2, which has no lookaround or backreferences, can't take"
+                f" {quoted(regex)}: {error}"
+            ) from None
 
 
 def _config_path(value: object) -> Path | None:

@@ -19,7 +19,11 @@ def read_text(path: Path, option: str) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise UsageError(f"{option}: can't read {path}: {error.strerror}") from None
+    return text_of(content, f"{option}: {path}")
+
+
+def text_of(content: bytes, source: str) -> str:
     if content.startswith(_WORKBOOK_SIGNATURES):
-        raise UsageError(f"{option}: {path} is a workbook or an archive; save it as CSV or text")
+        raise UsageError(f"{source} is a workbook or an archive; save it as CSV or text")
     text = content.decode(json.detect_encoding(content), errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -42,13 +42,18 @@ class _ListError(Exception):
 
 def read_url_list(path: Path) -> list[str]:
     """The file's URLs, made absolute. A row that lacks its URL raises `UsageError`."""
-    lines = read_text(path, "urls_file").split("\n")
+    return urls_in(read_text(path, "urls_file"), path.suffix, f"urls_file: {path}")
+
+
+def urls_in(text: str, suffix: str, source: str) -> list[str]:
+    """`suffix` is that of the file's name, and `source` what messages call it."""
+    lines = text.split("\n")
     try:
-        urls = list(_urls(lines, _layout(lines, path.suffix.lower() in (".csv", ".tsv"))))
+        urls = list(_urls(lines, _layout(lines, suffix.lower() in (".csv", ".tsv"))))
     except _ListError as error:
-        raise UsageError(f"urls_file: {path}, {error}") from None
+        raise UsageError(f"{source}, {error}") from None
     if not urls:
-        raise UsageError(f"urls_file: {path} holds no URLs")
+        raise UsageError(f"{source} holds no URLs")
     return urls
 
 

@@ -43,6 +43,7 @@ Names = Annotated[list[Text], _COMMAS]
 Hosts = Annotated[list[Annotated[str, AfterValidator(network.valid_host)]], _UNIQUE, _COMMAS]
 Formats = Annotated[list[Annotated[Format, BeforeValidator(strings.lowered)]], _UNIQUE, _COMMAS]
 
+LimitCounts = Annotated[Literal["collected", "processed"], BeforeValidator(strings.lowered)]
 HiddenLinks = Annotated[Literal["skip", "follow"], BeforeValidator(strings.lowered)]
 TrapChecks = Annotated[
     dict[str, int | str | None],

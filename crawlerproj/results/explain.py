@@ -32,6 +32,7 @@ def scope_for(options: Options, seeds: Iterable[str]) -> Scope:
         include=options.include,
         exclude=options.exclude,
         depth=options.depth,
+        linear=options.linear_regex,
     )
 
 

@@ -1,7 +1,7 @@
 """A sampled crawl as plain data: its URL patterns, what rules do to each, and rules to try."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from crawlerproj.errors import CrawlError
@@ -10,11 +10,13 @@ from crawlerproj.records import LINK_REASONS, Entry, Outcome, Reason
 from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.rules.patterns import Pattern, Sighting, group
 from crawlerproj.rules.proposal import Sample, delimiter_for, detail_patterns, target_for
+from crawlerproj.rules.sampling import USUAL_REQUESTS
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import PageKeys, host_of
 
 COLLECT, TRAVERSE, CUT_OFF = "collect", "traverse", "cut off"
 PASSED_OVER = "enough of its kind were sampled"
+BUDGETS = {"max_requests": USUAL_REQUESTS, "max_time": 15}
 _EXAMPLES = 3
 _MOST_SEEDS = 20  # Whose folders are taken into account.
 _READ = (Outcome.COLLECTED, Outcome.TRAVERSED, Outcome.DUPLICATE)
@@ -42,6 +44,20 @@ class Preview:
     delimiter: str | None
     target: str | None
     notes: list[str]
+
+
+def for_the_sample(given: Collection[str], options: Options) -> dict[str, object]:
+    """The options to change. `given` names those that the user typed."""
+    # A budget in a config file is the whole crawl's, so it can only shorten the sample.
+    changes: dict[str, object] = {
+        name: min(usual, getattr(options, name) or usual)
+        for name, usual in BUDGETS.items()
+        if name not in given
+    }
+    # What lies behind a mistaken `delimiter` must be seen, but a login is not taken past it.
+    if not (options.headers or options.cookies):
+        changes["delimiter"] = None
+    return changes | {"target": None, "limit": None, "formats": ["urls"]}
 
 
 def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Preview:

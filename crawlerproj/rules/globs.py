@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from crawlerproj.rules.regexes import compiled
 from crawlerproj.urls import normalize_escapes
 
 _REGEX = "re:"
@@ -16,11 +17,14 @@ class PathPattern:
     Raises `re.error` for a bad regex.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, linear: bool = False) -> None:
         self.text = text
         self._is_regex = text.startswith(_REGEX)
         self._sees_query = "?" in text or "=" in text
-        self._pattern = re.compile(text.removeprefix(_REGEX) if self._is_regex else _glob(text))
+        if self._is_regex:
+            self._pattern = compiled(text.removeprefix(_REGEX), linear=linear)
+        else:  # `fnmatch` writes regexes that never backtrack.
+            self._pattern = re.compile(_glob(text))
 
     def matches(self, target: str) -> bool:
         """`target` is a path with any query."""

@@ -140,8 +140,10 @@ def _is_by_a_seed(pattern: Pattern, sample: Sample) -> bool:
 
 def _past_ignored_parameters(pattern: Pattern) -> str:
     path, _, query = pattern.regex().partition(r"\?")
-    pairs = "".join(rf"(?=.*[?&]{pair}(&|$))" for pair in re.split(r"&(?!\])", query) if pair)
-    return f"{_ORIGIN}{path}{pairs}([?;]|$)"
+    if not query:
+        return f"{_ORIGIN}{path}([?;]|$)"
+    pairs = "&(.*&)?".join(re.split(r"&(?!\])", query))  # No lookahead, which RE2 lacks.
+    return rf"{_ORIGIN}{path}(;[^?]*)?\?(.*&)?{pairs}(&|$)"
 
 
 def _errors(regex: str, own: Collection[str], urls: Iterable[str]) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from crawlerproj.records import Fate, Reason, skipped
 from crawlerproj.rules.globs import PathPattern, first_match, search_url
+from crawlerproj.rules.regexes import compiled
 from crawlerproj.urls import host_of, split
 
 _LEADING_FLAGS = re.compile(r"(?:\(\?[aiLmsux]+\))*")
@@ -13,11 +14,12 @@ _LEADING_FLAGS = re.compile(r"(?:\(\?[aiLmsux]+\))*")
 class DomainPattern:
     """A regex that must match from the scheme or a label of the host, to the host's end or on."""
 
-    def __init__(self, regex: str) -> None:
-        self._as_given = re.compile(regex)
+    def __init__(self, regex: str, *, linear: bool = False) -> None:
+        self._as_given = compiled(regex, linear=linear)
         # Ending at a boundary is part of the pattern, so that `co|com` backtracks to reach it.
         bare = _LEADING_FLAGS.sub("", regex, count=1)
-        self._to_boundary = re.compile(f"(?:{bare})(?=[:/]|$)", self._as_given.flags)
+        flags = regex.removesuffix(bare)
+        self._to_boundary = compiled(f"{flags}(?:{bare})()(?:[:/]|$)", linear=linear)
 
     def matches(self, url: str) -> bool:
         scheme, host, _ = split(url)
@@ -28,8 +30,11 @@ class DomainPattern:
             # The bare host is tried too, so that `^` and `$` can anchor to it.
             if self._as_given.fullmatch(url[at:end]):
                 return True
-            for pattern in (self._as_given, self._to_boundary):
-                if (match := pattern.match(url[at:])) and at + match.end() >= end:
+            for pattern, group in (
+                (self._as_given, 0),
+                (self._to_boundary, self._to_boundary.groups),
+            ):
+                if (match := pattern.match(url[at:])) and at + match.end(group) >= end:
                     return True
         return False
 
@@ -47,13 +52,14 @@ class Scope:
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
         depth: int | None = None,
+        linear: bool = False,
     ) -> None:
         self._hosts = set(map(host_of, seeds))
-        self._domain = DomainPattern(domain) if domain else None
-        self._delimiter = re.compile(delimiter) if delimiter else None
-        self._target = re.compile(target) if target else None
-        self._include = [PathPattern(text) for text in include]
-        self._exclude = [PathPattern(text) for text in exclude]
+        self._domain = DomainPattern(domain, linear=linear) if domain else None
+        self._delimiter = compiled(delimiter, linear=linear) if delimiter else None
+        self._target = compiled(target, linear=linear) if target else None
+        self._include = [PathPattern(text, linear=linear) for text in include]
+        self._exclude = [PathPattern(text, linear=linear) for text in exclude]
         self._depth = depth
 
     def adopt(self, url: str) -> bool:

@@ -1,5 +1,6 @@
 """The SQLite file: opening it, its schema version, and grouped transactions."""
 
+import contextlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
@@ -65,6 +66,13 @@ class Database:
             self._connection.commit()
         except sqlite3.Error as error:
             raise self._break(error) from error
+
+    def copy_to(self, path: Path) -> None:
+        try:
+            with contextlib.closing(sqlite3.connect(path)) as copy:
+                self._connection.backup(copy)
+        except sqlite3.Error as error:
+            raise StorageError(f"Can't write {path}: {error}.") from error
 
     def close(self) -> None:
         """What was not committed is dropped."""

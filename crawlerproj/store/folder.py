@@ -18,6 +18,10 @@ LEDGER = "crawl.db"
 _LOCK = ".crawlerproj.lock"
 
 
+class FolderInUse(UsageError):
+    pass
+
+
 class Folder:
     """With `lock`, no other process may crawl into the folder or export from it meanwhile."""
 
@@ -110,7 +114,7 @@ class Folder:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire(blocking=False)
         except Timeout:
-            raise UsageError(
+            raise FolderInUse(
                 f"{self.path} is in use by another crawl. Wait for it, or choose another `out`."
             ) from None
         except OSError as error:

@@ -1,6 +1,7 @@
 """The ledger as a running crawl uses it: add links, lease URLs, end leases."""
 
 import itertools
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -77,6 +78,7 @@ class Ledger:
         self.answers = Answers(database, run)
         self._view = RunView(database, run)
         (last,) = database.row("SELECT max(place) FROM urls WHERE run = ?", run)
+        self._last_ended = 0
         self._fetches = itertools.count(1)
         self._places = itertools.count((last or 0) + 1)
 
@@ -136,8 +138,9 @@ class Ledger:
             )
         self._db.write(
             """UPDATE urls SET outcome = ?, reason = ?, detail = ?, status = ?, hold = 0,
-                               fetches = fetches + ? WHERE id = ?""",
-            *(*fate, int(lease.requested), lease.id),
+                               fetches = fetches + ?, ended = ?, rendered = ? WHERE id = ?""",
+            *(*fate, int(lease.requested), self._ended(fate)),
+            *(int(answer is not None and answer.slots is not None), lease.id),
         )
 
     async def bounce(
@@ -212,6 +215,10 @@ class Ledger:
         """`seconds` is how long the run has taken so far."""
         self._db.write("UPDATE runs SET seconds = ? WHERE id = ?", seconds, self._run)
         self._db.commit()
+
+    def _ended(self, fate: Fate) -> int | None:
+        self._last_ended = max(self._last_ended + 1, time.time_ns() // 1000)
+        return None if fate.outcome is Outcome.REDIRECTED else self._last_ended
 
     def _new_row(self, link: Link, source: Source, added: Added) -> tuple[object, ...]:
         host, fate = host_of(link.url), link.refusal or _QUEUED

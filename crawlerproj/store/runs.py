@@ -50,7 +50,7 @@ class Runs:
         """Puts back what was in flight or parked, and what a budget, now perhaps larger, cut."""
         self._db.write("UPDATE runs SET options = ? WHERE id = ?", json.dumps(options), run.id)
         self._db.write(
-            """UPDATE urls SET outcome = 'queued', reason = NULL, hold = 0
+            """UPDATE urls SET outcome = 'queued', reason = NULL, hold = 0, ended = NULL
                WHERE run = ? AND (hold IN (1, 2) OR reason IN ('limit', 'budget'))""",
             run.id,
         )
