@@ -119,10 +119,26 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
+def _serve(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Run the REST API, the schedules and the dashboard."""
+    from crawlerproj.cli.serve import serve
+
+    return serve(parser, arguments)
+
+
+def _keys(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Create, list and revoke the service's API keys."""
+    from crawlerproj.cli.keys import keys
+
+    return keys(parser, arguments)
+
+
 _COMMANDS = {
     "crawl": _crawl,
     "preview": _preview,
     "explain": _explain,
     "export": _export,
     "diff": _diff,
+    "serve": _serve,
+    "keys": _keys,
 }

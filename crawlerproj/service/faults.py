@@ -1,0 +1,69 @@
+"""Refusals, with the status and the code that the API gives them."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+_MOST_ISSUES = 50
+_RETRY_AFTER = 30
+
+
+class Issue(NamedTuple):
+    path: str  # The parameter, such as `urls.3`.
+    message: str
+
+
+class Refusal(Exception):
+    def __init__(
+        self,
+        status: int,
+        code: str,
+        message: str,
+        details: dict[str, Any] | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status, self.code, self.message = status, code, message
+        self.details, self.headers = details or {}, headers or {}
+
+
+def invalid(issues: Iterable[Issue]) -> Refusal:
+    listed = list(issues)[:_MOST_ISSUES]
+    first = f"{listed[0].path}: {listed[0].message}".removeprefix(": ")
+    more = f" (and {len(listed) - 1} more)" if len(listed) > 1 else ""
+    details = {"issues": [issue._asdict() for issue in listed]}
+    return Refusal(400, "VALIDATION_ERROR", first + more, details)
+
+
+def invalid_value(path: str, message: str) -> Refusal:
+    return invalid([Issue(path, message)])
+
+
+def not_found(what: str) -> Refusal:
+    """Also for what belongs to another workspace, whose existence is not ours to tell."""
+    return Refusal(404, "NOT_FOUND", f"There is no such {what}.")
+
+
+def forbidden(message: str, **details: Any) -> Refusal:
+    return Refusal(403, "FORBIDDEN", message, details)
+
+
+def unavailable(feature: str, message: str) -> Refusal:
+    return Refusal(403, "PLAN_FEATURE_NOT_AVAILABLE", message, {"feature": feature})
+
+
+def conflict(message: str, **details: Any) -> Refusal:
+    return Refusal(409, "CONFLICT", message, details)
+
+
+def expired() -> Refusal:
+    return Refusal(410, "RESULTS_EXPIRED", "This job's results were deleted when they expired.")
+
+
+def too_many(active: int, limit: int, what: str) -> Refusal:
+    return Refusal(
+        429,
+        "CONCURRENCY_LIMIT_EXCEEDED",
+        f"The workspace has {active} unfinished {what}, and may have {limit}. Wait for one to end.",
+        {"active_crawler_jobs": active, "limit": limit},
+        {"Retry-After": str(_RETRY_AFTER)},
+    )

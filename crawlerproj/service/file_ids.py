@@ -1,0 +1,44 @@
+"""A file's id says which job, which kind of file and which URL, so none needs to be stored."""
+
+import re
+from typing import NamedTuple
+
+HTML, RESULT = "page_html", "page_result"
+
+# The name of each type in the job's folder. Ids hold a type's position, so only add at the end.
+FILE_TYPES = {
+    HTML: "page.html",
+    RESULT: "result.json",
+    "json_results": "results.json",
+    "csv_results": "results.csv",
+    "markdown_results": "results.md",
+    "text_results": "results.txt",
+    "pages_json": "pages.json",
+    "pages_jsonl": "pages.jsonl",
+    "pages_csv": "pages.csv",
+    "pages_markdown": "context.md",
+    "pages_text": "pages.txt",
+    "pages_urls": "urls.txt",
+    "pages_rewritten": "context.rewritten.md",
+    "status_csv": "status.csv",
+    "report_json": "report.json",
+}
+_TYPES = list(FILE_TYPES)
+_FROM_JOB = 24  # Characters: all but a UUID's last group.
+_ID = re.compile(rf"([0-9a-f-]{{{_FROM_JOB}}})([0-9a-f]{{2}})([0-9a-f]{{10}})")
+
+
+class FileId(NamedTuple):
+    job: str  # Its id, or the start of it.
+    type: str
+    row: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.job[:_FROM_JOB]}{_TYPES.index(self.type):02x}{self.row:010x}"
+
+
+def read_file_id(text: str) -> FileId | None:
+    parts = _ID.fullmatch(text)
+    if parts is None or int(parts[2], 16) >= len(_TYPES):
+        return None
+    return FileId(parts[1], _TYPES[int(parts[2], 16)], int(parts[3], 16))

@@ -1,0 +1,36 @@
+"""Managing a workspace's keys with one of them."""
+
+from pydantic import Field
+
+from crawlerproj.service.faults import conflict, forbidden, not_found
+from crawlerproj.service.records import Key, Scope
+from crawlerproj.service.requests import Strict
+from crawlerproj.service.store import Store
+
+_MOST_KEYS = 10_000
+
+
+class KeyRequest(Strict):
+    name: str = Field("", max_length=200)
+    scopes: list[Scope] | None = Field(
+        None,
+        min_length=1,
+        max_length=len(Scope),
+        strict=False,
+        description="By default, those of the key that asks. It can grant no others.",
+    )
+
+
+def create_key(store: Store, caller: Key, request: KeyRequest) -> tuple[Key, str]:
+    scopes = [scope.value for scope in request.scopes] if request.scopes else caller.scopes
+    if lacking := [scope for scope in scopes if scope not in caller.scopes]:
+        raise forbidden("A key can grant only the scopes that it has.", required_scope=lacking[0])
+    if store.keys.count(caller.workspace) >= _MOST_KEYS:
+        raise conflict(f"A workspace may have made {_MOST_KEYS:,} keys.")
+    return store.keys.create(caller.workspace, request.name, scopes)
+
+
+def revoke_key(store: Store, caller: Key, key: str) -> Key:
+    if found := store.keys.get(caller.workspace, key):
+        return store.keys.revoke(found)
+    raise not_found("key")

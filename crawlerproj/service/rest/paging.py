@@ -1,0 +1,23 @@
+"""`page` and `per_page`, and the `meta` that answers them."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from fastapi import Depends, Query
+
+from crawlerproj.service.store import Window
+
+
+async def _window(
+    page: Annotated[int, Query(ge=1, le=10**7)] = 1,
+    per_page: Annotated[int, Query(ge=1, le=100)] = 20,
+) -> Window:
+    return Window(page, per_page)
+
+
+Paged = Annotated[Window, Depends(_window)]
+
+
+def many(items: Iterable[object], total: int, window: Window) -> dict[str, Any]:
+    pages = -(-total // window.per_page)
+    return {"data": list(items), "meta": {**window._asdict(), "total": total, "total_pages": pages}}

@@ -1,0 +1,28 @@
+"""Webhook endpoints, and the events on their way to them."""
+
+from crawlerproj.service.records import Delivery, Webhook
+from crawlerproj.service.store.database import Table
+
+
+class Webhooks(Table[Webhook]):
+    name, record = "webhooks", Webhook
+
+    def subscribed(self, workspace: str, event: str) -> list[Webhook]:
+        enabled = self._select("workspace = ? AND enabled", workspace)
+        return [webhook for webhook in enabled if event in webhook.events]
+
+
+class Deliveries(Table[Delivery]):
+    name, record = "deliveries", Delivery
+
+    def due(self, now: float) -> list[Delivery]:
+        """The oldest for each endpoint."""
+        return self._select(
+            """rowid IN (SELECT min(rowid) FROM deliveries INDEXED BY deliveries_due
+                         WHERE next_attempt_at <= ? GROUP BY webhook) ORDER BY rowid""",
+            now,
+        )
+
+    def forget_before(self, time: float) -> None:
+        sql = "DELETE FROM deliveries WHERE created_at < ? AND next_attempt_at IS NULL"
+        self._db.run(sql, time)

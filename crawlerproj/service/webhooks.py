@@ -1,0 +1,157 @@
+"""Webhook endpoints, and sending them events as Standard Webhooks has it."""
+
+import asyncio
+import base64
+import random
+import secrets
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+import aiohttp
+import orjson
+import standardwebhooks
+import yarl
+from pydantic import Field
+
+from crawlerproj import __version__
+from crawlerproj.engine.resolver import AddressRefused, GuardedResolver
+from crawlerproj.option_types.network import seed_url, without_login
+from crawlerproj.records import describe
+from crawlerproj.service.addresses import first_refused
+from crawlerproj.service.faults import conflict, invalid_value, not_found
+from crawlerproj.service.loops import repeat
+from crawlerproj.service.records import Delivery, Event, Webhook, iso
+from crawlerproj.service.requests import Strict
+from crawlerproj.service.settings import Settings
+from crawlerproj.service.store import Store
+
+_MINUTE, _HOUR = 60, 3600
+_RETRY_AFTER = (5, 5 * _MINUTE, 30 * _MINUTE, *(hours * _HOUR for hours in (2, 5, 10, 14, 20, 24)))
+_TIMEOUT = 15
+_MOST_AT_ONCE = 64
+_MOST_ENDPOINTS = 20
+_GONE = 410
+
+
+class WebhookRequest(Strict):
+    url: str = Field(max_length=2048, examples=["https://example.com/hooks"])
+    events: list[Event] = Field(list(Event), min_length=1, max_length=len(Event), strict=False)
+    enabled: bool = True
+
+
+class Webhooks:
+    """An endpoint gets one request at a time, so a slow one holds up no other."""
+
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._allow_private = store, settings.allow_private
+        self._sending: dict[str, asyncio.Task[None]] = {}
+        self._wake = asyncio.Event()
+
+    def get(self, workspace: str, webhook: str) -> Webhook:
+        if found := self._store.webhooks.get(workspace, webhook):
+            return found
+        raise not_found("webhook")
+
+    async def create(self, workspace: str, request: WebhookRequest) -> Webhook:
+        values = await self._checked(request)
+        if self._store.webhooks.count(workspace) >= _MOST_ENDPOINTS:
+            raise conflict(f"A workspace may have {_MOST_ENDPOINTS} webhooks.")
+        secret = "whsec_" + base64.b64encode(secrets.token_bytes()).decode()
+        return self._store.webhooks.add(Webhook(workspace=workspace, secret=secret, **values))
+
+    async def replace(self, webhook: Webhook, request: WebhookRequest) -> Webhook:
+        return self._store.webhooks.change(webhook, **await self._checked(request))
+
+    def announce(self, workspace: str, event: Event, data: dict[str, Any]) -> None:
+        """Call it in the transaction that makes the event true, and it can't be lost."""
+        now = time.time()
+        payload = orjson.dumps({"type": event, "timestamp": iso(now), "data": data}).decode()
+        for webhook in self._store.webhooks.subscribed(workspace, event):
+            self._store.deliveries.add(
+                Delivery(
+                    workspace=workspace,
+                    webhook=webhook.id,
+                    event=event,
+                    payload=payload,
+                    next_attempt_at=now,
+                )
+            )
+        self._wake.set()
+
+    async def run(self) -> None:
+        try:
+            await repeat(self._send_due, 1, self._wake)
+        finally:
+            for task in self._sending.values():
+                task.cancel()
+
+    async def _checked(self, request: WebhookRequest) -> dict[str, Any]:
+        try:
+            url = seed_url(request.url).partition("#")[0]
+        except ValueError:
+            raise invalid_value("url", "should be an http or https URL") from None
+        if url != without_login(url):
+            raise invalid_value("url", "may not hold a login: check the signature instead")
+        if refused := await first_refused([url], allow_private=self._allow_private):
+            raise invalid_value("url", refused[1])
+        events = [event.value for event in dict.fromkeys(request.events)]
+        return {"url": url, "events": events, "enabled": request.enabled}
+
+    async def _send_due(self) -> None:
+        for delivery in self._store.deliveries.due(time.time()):
+            if delivery.webhook not in self._sending and len(self._sending) < _MOST_AT_ONCE:
+                self._sending[delivery.webhook] = asyncio.create_task(self._deliver(delivery))
+
+    async def _deliver(self, delivery: Delivery) -> None:
+        try:
+            webhook = self._store.webhooks.get(delivery.workspace, delivery.webhook)
+            if webhook and webhook.enabled:
+                self._note(webhook, delivery, await self._post(webhook, delivery))
+            else:
+                ended = {"next_attempt_at": None, "last_result": "the endpoint is disabled"}
+                self._store.deliveries.change(delivery, **ended)
+        finally:
+            del self._sending[delivery.webhook]
+        self._wake.set()
+
+    def _note(self, webhook: Webhook, delivery: Delivery, result: int | str) -> None:
+        now, waits = time.time(), _RETRY_AFTER[delivery.attempts :]
+        delivered = isinstance(result, int) and 200 <= result < 300
+        again = waits and not delivered and result != _GONE
+        self._store.deliveries.change(
+            delivery,
+            attempts=delivery.attempts + 1,
+            last_result=f"status {result}" if isinstance(result, int) else result,
+            delivered_at=now if delivered else None,
+            next_attempt_at=now + waits[0] * random.uniform(1, 1.1) if again else None,
+        )
+        if result == _GONE:
+            self._store.webhooks.change(webhook, enabled=False)
+
+    async def _post(self, webhook: Webhook, delivery: Delivery) -> int | str:
+        """The answer's status, or why there was none."""
+        now, resolver = datetime.now(UTC), GuardedResolver(self._allow_private, ())
+        signer = standardwebhooks.Webhook(webhook.secret)
+        headers = {
+            "Content-Type": "application/json",
+            "User-Agent": f"crawlerproj/{__version__}",
+            "webhook-id": delivery.id,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": signer.sign(delivery.id, now, delivery.payload),
+        }
+        try:
+            url = yarl.URL(webhook.url, encoded=True)
+            async with (
+                asyncio.timeout(_TIMEOUT),
+                aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=resolver)) as client,
+            ):
+                await resolver.check(url.raw_host or "")  # The client doesn't ask about a literal.
+                async with client.post(
+                    url, data=delivery.payload.encode(), headers=headers, allow_redirects=False
+                ) as answer:
+                    return answer.status
+        except TimeoutError:
+            return f"no answer within {_TIMEOUT} s"
+        except (aiohttp.ClientError, AddressRefused, OSError, ValueError) as error:
+            return describe(error)

@@ -1,0 +1,1 @@
+"""The service, tested as a running process."""
