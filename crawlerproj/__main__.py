@@ -4,4 +4,5 @@ import sys
 
 from crawlerproj.cli.main import main
 
-sys.exit(main())
+if __name__ == "__main__":  # The service's worker processes import this file again.
+    sys.exit(main())
