@@ -1,11 +1,14 @@
 """Code and tables come through a rewrite, whatever the model replies."""
 
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from crawlerproj.models.condensing import MOST_CHARACTERS, pieces_of
+from crawlerproj.models.enough import has_enough_text
 from crawlerproj.models.faults import BadReply
 
 PROSE = "This sentence says very little, and takes a great many words to say it at all. " * 3
@@ -51,7 +54,8 @@ inner
 
 
 def code_in(markdown):
-    return [(t.info, t.content) for t in MarkdownIt().parse(markdown) if t.type == "fence"]
+    tokens = MarkdownIt().parse(markdown)
+    return [(t.info, t.content) for t in tokens if t.type in ("fence", "code_block")]
 
 
 def test_the_model_sees_no_code_and_no_table():
@@ -64,6 +68,7 @@ def test_the_model_sees_no_code_and_no_table():
 FRAGMENTS = [
     *("Words", "\n", "\n\n", "- ", "> ", "    ", "```", "~~~", "<!--", "# Head", "\r"),
     *("[[BLOCK 1]]", "**[[block 3]]**", "`[[BLOCK 2]]`", "[[BLOCK 5]].", "[[BLOCK 99]]"),
+    *("[BLOCK 2]", "{{BLOCK_4}}", "[[BLOCKS 1-3]]", "[[BLOCK]]", "\t", "1. "),
 ]
 
 
@@ -92,7 +97,7 @@ def test_a_fence_around_the_whole_reply_is_dropped():
 def test_a_reply_that_is_no_shorter_is_not_used():
     (piece,) = pieces_of(PROSE.strip())
 
-    assert piece.condensed(PROSE * 2) == PROSE.strip()
+    assert piece.condensed(piece.read(PROSE * 2)) == PROSE.strip()
 
 
 def test_a_long_page_is_cut_at_its_headings():
@@ -116,3 +121,58 @@ def test_a_page_that_quotes_a_marker_keeps_it():
     (piece,) = pieces_of(f"{PROSE}\n\nType [[BLOCK 7]] here.")
 
     assert piece.condensed("Short.") == "Short.\n\nType [[BLOCK 7]] here."
+
+
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_prose_after_a_nested_block_does_not_become_code(margin):
+    lines = ["- a", "", "  - b", "", "    ```", "    x", "    ```", "", "    c", "", "    - d"]
+    lines += ["", "      e", "", "      Type [[BLOCK 9]]."]
+    (piece,) = pieces_of("\n".join((margin + line).rstrip() for line in lines))
+
+    condensed = piece.condensed(piece.text)
+
+    assert code_in(condensed) == [("", "x\n")]
+    assert f"{margin}- d\n{margin.strip()}\n{margin}  e" in condensed
+
+
+def test_tables_in_neighbouring_items_stay_apart():
+    (piece,) = pieces_of("- | a |\n  | --- |\n- | b |\n  | --- |")
+
+    assert piece.verbatim == ["| a |\n| --- |", "| b |\n| --- |"]
+
+
+def test_a_block_whose_marker_is_dropped_stays_under_its_heading():
+    (piece,) = pieces_of(f"# A\n\n{PROSE}\n\n{TABLE}\n\n# B\n\n{PROSE}")
+
+    assert piece.condensed("# A\na\n# B\nb") == f"# A\na\n\n{TABLE}\n\n# B\nb"
+
+
+def test_markup_that_the_page_only_mentions_is_not_let_through():
+    (piece,) = pieces_of(f"{PROSE} `<!--` opens a comment.\n\n{TABLE}")
+
+    with pytest.raises(BadReply):
+        piece.read("<!--")
+
+
+@pytest.mark.parametrize("markup", ["~~~", "<!--"])
+def test_a_cut_within_a_line_opens_no_block(markup):
+    pieces = pieces_of("`" + f"{markup} " * 4000 + "`\n\n```\nx\n```")
+
+    assert code_in("\n\n".join(piece.condensed(piece.text) for piece in pieces)) == [("", "x\n")]
+
+
+@pytest.mark.parametrize("unit", ["*", "_", "`", "](", "> ", "- ", " ", "[[", "a"])
+def test_a_long_run_of_markup_takes_no_long_time(unit):
+    text, started = "x" + unit * 100_000 + "x", time.process_time()
+
+    pieces_of(text)
+    has_enough_text(text)
+    pieces_of(PAGE)[0].read(text)
+
+    assert time.process_time() - started < 3
+
+
+def test_a_list_that_goes_on_after_a_block_is_still_a_list():
+    (piece,) = pieces_of("9. a\n\n   ```\n   x\n   ```\n\n   b\n10. c\n\n    d")
+
+    assert piece.condensed(piece.text).endswith("b\n\n10. c\n\n    d")

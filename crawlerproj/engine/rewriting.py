@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 
 from crawlerproj.engine.notices import logger
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from crawlerproj.engine.run import Run
 
 _WATCH_EVERY = 0.05
+_LAST_REPLIES_WITHIN = 8.0  # Seconds. The service kills a crawl that takes 10 to stop.
 _ERRORS_LISTED = 5
 _SPARE_TOKENS = 256
 
@@ -33,18 +35,21 @@ class Rewriting:
         self._total, self._done = len(self._pages), 0
         self._errors: Counter[str] = Counter()
         self._asking: dict[str, asyncio.Event] = {}
+        self._stopping = False
 
     async def complete(self, crawler: Crawler) -> bool:
         """False if it was interrupted."""
         if not self._total:
             return True
         logger.info("Rewriting %s with %s.", plural(self._total, "page"), self._chat.identity)
+        crawler.signals.connect(_await_closing, signals.engine_stopped)
         texts = (markdown for _, markdown in trimmed(self._pages, "markdown"))
         count = self._run.options.llm_concurrency
         workers = [asyncio.create_task(self._work(texts)) for _ in range(count)]
         try:
             while busy := [worker for worker in workers if not worker.done() or worker.result()]:
                 if not crawler.engine.running:
+                    await self._await_last_replies(busy)
                     return False
                 self._run.stage = f"Rewriting: {self._done:,} of {plural(self._total, 'page')}"
                 await asyncio.wait(busy, timeout=_WATCH_EVERY)
@@ -56,10 +61,19 @@ class Rewriting:
         await self._run.ledger.note(ERRORS, {"pages": errors})
         return True
 
+    async def _await_last_replies(self, workers: list[asyncio.Task[None]]) -> None:
+        """Questions that are under way cost the same whether or not their replies are kept."""
+        self._stopping = True
+        if self._asking:
+            logger.info("Waiting up to %.0f s for the model's last replies.", _LAST_REPLIES_WITHIN)
+        await asyncio.wait(workers, timeout=_LAST_REPLIES_WITHIN)
+
     async def _work(self, texts: Iterator[str]) -> None:
         for markdown in texts:
             try:
                 for piece in pieces_of(markdown):
+                    if self._stopping:
+                        return
                     if piece.is_worth_asking:
                         await self._condense(piece)
             except ModelFailure as failure:
@@ -81,3 +95,9 @@ class Rewriting:
                 await memos.keep(REPLIES, key, reply)
         finally:
             self._asking.pop(key).set()
+
+
+async def _await_closing(sender: Crawler) -> None:
+    """On a signal Scrapy would exit without waiting for a spider that is already closing."""
+    while sender.engine.spider:
+        await asyncio.sleep(_WATCH_EVERY)

@@ -167,7 +167,7 @@ class Chat:
             await asyncio.sleep(wait)
         seconds = self._options.llm_timeout
         self._session = self._session or aiohttp.ClientSession(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
+            middlewares=[self._authorized],
             timeout=aiohttp.ClientTimeout(total=seconds),
             trust_env=True,
         )
@@ -189,6 +189,15 @@ class Chat:
             raise _NoReply(why.removesuffix("."), response.status, wait)
         self._unanswered = 0
         return self._hidden(_content(data))
+
+    async def _authorized(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        """`trust_env`, which is for proxies, also brings a login from .netrc. Only the key goes."""
+        request.headers.popall("Authorization", None)
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
+        return await send(request)
 
     def _hidden(self, text: str) -> str:
         """A server may quote the key back."""

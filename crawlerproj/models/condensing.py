@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crawlerproj.models.enough import has_enough_text
 from crawlerproj.models.faults import BadReply
+from crawlerproj.models.margins import realigned
 from crawlerproj.models.shielding import FENCE, Block, blocks_of, marker, restored
 
 INSTRUCTIONS = """\
@@ -23,16 +23,16 @@ Write no code blocks of your own."""
 MOST_CHARACTERS = 6000  # With its reply, this fits a context of 4,096 tokens.
 _MARKER_WEIGHT = 16
 _HEADING = re.compile(r"#{1,6} ")
-_WRAPPED = re.compile(r"(`{3,})(?:markdown|md)?\n(.*)\n\1", re.DOTALL)
+_PART = re.compile(rf".{{1,{MOST_CHARACTERS - 3}}}(?: |$)|.{{{MOST_CHARACTERS - 2}}}")
+_WRAPPED = re.compile(r"(`{3,9})(?:markdown|md)?\n(.*)\n\1", re.DOTALL)
 # These would pass for another page's start, or swallow the blocks that follow them.
-_DISRUPTIVE = re.compile(r" *(?:## Source: |<(?:[!?]|pre|script|style|textarea))", re.IGNORECASE)
+_DISRUPTIVE = re.compile(r" *(?:## +Source:|<(?:[!?]|pre|script|style|textarea))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Piece:
     text: str  # With a marker in place of each of `verbatim`.
     verbatim: list[str]
-    original: str
 
     @property
     def is_worth_asking(self) -> bool:
@@ -42,21 +42,36 @@ class Piece:
         return hashlib.sha256("\n".join((model, INSTRUCTIONS, self.text)).encode()).hexdigest()
 
     def read(self, reply: str) -> str:
-        """The reply to keep. Raises `BadReply`."""
+        """The reply to keep, or the piece's own text if that is as short. Raises `BadReply`."""
         reply = "\n".join(reply.splitlines())
         if wrapped := _WRAPPED.fullmatch(reply):
             reply = wrapped[2]
-        lines = restored(reply, ["."] * len(self.verbatim)).split("\n")
-        if not restored(reply, []):
+        if len(reply) >= len(self.text.strip()):
+            return self.text
+        if not restored(reply, []).strip():
             raise BadReply("it is empty")
+        lines = restored(self._anchored(reply), ["."] * len(self.verbatim)).split("\n")
         if any(map(FENCE.match, lines)):
             raise BadReply("it has code of the model's own")
-        if any(_DISRUPTIVE.match(line) and line not in self.text for line in lines):
+        if any(map(_DISRUPTIVE.match, set(lines).difference(self.text.split("\n")))):
             raise BadReply("it has markup that would break the file")
         return reply
 
     def condensed(self, reply: str) -> str:
-        return restored(reply, self.verbatim) if len(reply) < len(self.text) else self.original
+        return restored(self._anchored(reply), self.verbatim)
+
+    def _anchored(self, reply: str) -> str:
+        """A block whose marker was dropped must not end up under a later heading."""
+        before: dict[str, int] = {}
+        count = 0
+        for line in self.text.split("\n"):
+            count += line == marker(count + 1)
+            if _HEADING.match(line):
+                before.setdefault(line, count)
+        return "\n".join(
+            f"{marker(before[line])}\n{line}" if before.get(line) else line
+            for line in reply.split("\n")
+        )
 
 
 def pieces_of(markdown: str) -> list[Piece]:
@@ -82,8 +97,13 @@ def _units(blocks: list[Block]) -> Iterator[list[Block]]:
             if _size([block]) <= MOST_CHARACTERS:
                 yield [block]
             else:
-                parts = textwrap.wrap(block.text, MOST_CHARACTERS - 1, break_on_hyphens=False)
-                yield from ([Block(part)] for part in parts)
+                yield from ([Block(part)] for part in _parts(block.text))
+
+
+def _parts(line: str) -> Iterator[str]:
+    for part in filter(None, map(str.strip, _PART.findall(line))):
+        # What was harmless within a line may open a block at the start of one.
+        yield "\\" + part if FENCE.match(part) or _DISRUPTIVE.match(part) else part
 
 
 def _size(blocks: list[Block]) -> int:
@@ -96,5 +116,4 @@ def _piece(blocks: list[Block]) -> Piece:
         if block.verbatim:
             verbatim.append(block.text)
         lines.append(marker(len(verbatim)) if block.verbatim else block.text)
-    text = "\n".join(lines).strip("\n")
-    return Piece(text, verbatim, restored(text, verbatim))
+    return Piece(realigned("\n".join(lines)), verbatim)

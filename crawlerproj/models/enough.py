@@ -5,7 +5,8 @@ import unicodedata
 
 FEWEST_LETTERS = 80  # About 17 words of English.
 _LETTERS_PER_WIDE_CHARACTER = 3  # A Chinese, Japanese or Korean character is a word or a syllable.
-_ADDRESS = re.compile(r"\]\([^)\s]*\)|https?://[!-~]+")
+# A target stops at the next one's start, or a run of unclosed ones would take quadratic time.
+_ADDRESS = re.compile(r"\]\((?:(?!\]\()[^)\s])*+\)|https?://[!-~]+")
 
 
 def without_addresses(text: str) -> str:

@@ -19,9 +19,12 @@ def model_lines(ending: Ending) -> Iterator[str]:
         )
         yield from (f"{count:>9,}  {why}" for why, count in found["errors"].items())
     if done := ending.rewrite:
+        same, kept = done["unchanged"], done["kept"]
         share = done["characters_after"] / max(done["characters_before"], 1)
         yield (
-            f"Rewritten: {done['rewritten']:,}, which leaves {share:.0%} of the text"
-            + (f"; kept as they were: {done['kept']:,}." if done["kept"] else ".")
+            f"Rewritten: {done['rewritten']:,}"
+            + (f", which leaves {share:.0%} of the text" if done["rewritten"] else "")
+            + (f"; short already or made no shorter: {same:,}" if same else "")
+            + (f"; kept as they were, since the model failed: {kept:,}." if kept else ".")
         )
         yield from (f"{count:>9,}  {why}" for why, count in done["errors"].items())

@@ -7,7 +7,7 @@ from typing import Any
 from crawlerproj.formats import Pages
 from crawlerproj.formats.boilerplate import trimmed
 from crawlerproj.formats.markdown import context_header, context_section
-from crawlerproj.models.condensing import pieces_of
+from crawlerproj.models.condensing import Piece, pieces_of
 from crawlerproj.results.files import write_file
 from crawlerproj.store.folder import Folder
 
@@ -19,25 +19,27 @@ ERRORS = "rewrite_errors"  # and that of the run's notes.
 def write_rewritten(folder: Folder, run: int, pages: Pages, model: str) -> dict[str, Any]:
     """Gives the report's account of it."""
     memos = folder.memos(run)
-    counts = Counter(rewritten=0, kept=0, characters_before=0, characters_after=0)
+    counts = Counter(rewritten=0, unchanged=0, kept=0, characters_before=0, characters_after=0)
 
     def condensed(markdown: str) -> str | None:
         pieces = pieces_of(markdown)
-        if not any(piece.is_worth_asking for piece in pieces):
+        replies = [
+            memos.peek(REPLIES, piece.key(model)) if piece.is_worth_asking else piece.text
+            for piece in pieces
+        ]
+        if None in replies:
+            return None
+        if replies == [piece.text for piece in pieces]:
             return markdown
-        parts = []
-        for piece in pieces:
-            reply = memos.peek(REPLIES, piece.key(model)) if piece.is_worth_asking else piece.text
-            if reply is None:
-                return None
-            parts.append(piece.condensed(reply))
-        return "\n\n".join(parts)
+        return "\n\n".join(map(Piece.condensed, pieces, replies))
 
     def content() -> Iterator[bytes]:
         yield context_header(pages)
         for record, before in trimmed(pages, "markdown"):
             after = condensed(before)
-            counts["kept" if after is None else "rewritten"] += 1
+            counts[
+                "kept" if after is None else "unchanged" if after == before else "rewritten"
+            ] += 1
             counts.update(characters_before=len(before), characters_after=len(after or before))
             yield context_section(record, after or before)
 

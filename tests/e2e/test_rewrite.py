@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import pytest
 from support import page
@@ -41,7 +42,16 @@ def test_pages_are_condensed_with_their_source_code_and_tables(crawl, site, serv
     assert "many words" in (crawl.out / "context.md").read_text()
     assert "many words" not in text
     assert not any("run(" in question.text for question in model.questions)
-    assert (result.report["rewrite"]["rewritten"], result.report["rewrite"]["kept"]) == (4, 0)
+    assert [result.report["rewrite"][n] for n in ("rewritten", "unchanged", "kept")] == [3, 1, 0]
+
+
+def test_pages_that_come_back_no_shorter_stay_as_they_were(crawl, site, serve_model):
+    model = serve_model(lambda question: question.text)
+
+    result = crawl(site.url(), rewrite=True, **model.options)
+
+    assert rewritten(crawl) == (crawl.out / "context.md").read_text()
+    assert "Rewritten: 0; short already or made no shorter: 4." in result.output
 
 
 def test_a_page_that_the_model_fails_on_is_kept_counted_and_asked_again(crawl, site, serve_model):
@@ -51,7 +61,7 @@ def test_a_page_that_the_model_fails_on_is_kept_counted_and_asked_again(crawl, s
 
     assert "The beta chapter takes many words" in rewritten(crawl)
     assert result.report["rewrite"]["errors"] == {"status 400 too long": 1}
-    assert "kept as they were: 1" in result.output
+    assert "since the model failed: 1" in result.output
 
     model.script, model.questions = brief, []
     again = crawl(site.url(), rewrite=True, **model.options)
@@ -65,7 +75,7 @@ def test_a_rewrite_that_is_cut_short_pays_for_nothing_twice(crawl, site, serve_m
     reached, let_go = threading.Event(), threading.Event()
 
     def script(question):
-        if "gamma" in question.text:
+        if "beta" in question.text:
             reached.set()
             let_go.wait(60)
         return brief(question)
@@ -75,14 +85,29 @@ def test_a_rewrite_that_is_cut_short_pays_for_nothing_twice(crawl, site, serve_m
     running = crawl.start(site.url(), **options)
     assert reached.wait(60)
     running.send(how)
-    stopped = running.finish()
+    time.sleep(0.5)
     let_go.set()
+    stopped = running.finish()
     model.questions.clear()
     fetched = len(site.fetched)
 
     result = crawl(site.url(), **options)
 
     assert stopped.exit == (130 if how is signal.SIGINT else -9)
-    assert [brief(question) for question in model.questions] == ["In brief: gamma."]
+    assert ("Interrupted" in stopped.output) == (how is signal.SIGINT)
+    lost = ["In brief: beta."] if how is signal.SIGKILL else []  # It was under way.
+    assert [brief(question) for question in model.questions] == [*lost, "In brief: gamma."]
     assert len(site.fetched) == fetched
     assert (result.verdict, rewritten(crawl).count("In brief")) == ("complete", 3)
+
+
+@pytest.mark.parametrize("key", ["", "sk-0123456789"])
+def test_a_login_in_netrc_is_not_sent_to_the_model(crawl, site, serve_model, tmp_path, key):
+    (netrc := tmp_path / "netrc").write_text("default login me password secret")
+    crawl.env |= {"NETRC": str(netrc), "CRAWLERPROJ_LLM_KEY": key}
+    model = serve_model(brief)
+
+    crawl(site.url(), rewrite=True, **model.options)
+
+    sent = {question.headers["Authorization"] for question in model.questions}
+    assert sent == {f"Bearer {key}" if key else None}
