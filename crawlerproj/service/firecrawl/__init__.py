@@ -4,10 +4,10 @@ from fastapi import APIRouter, Request, Response
 
 from crawlerproj.service.faults import Refusal
 from crawlerproj.service.firecrawl import errands, jobs
-from crawlerproj.service.firecrawl.schemas import Failure
+from crawlerproj.service.firecrawl.schemas import FirecrawlFailure
 from crawlerproj.service.web.wire import json_response
 
-router = APIRouter(prefix="/v2", tags=["Firecrawl"], responses={"4XX": {"model": Failure}})
+router = APIRouter(prefix="/v2", tags=["Firecrawl"], responses={"4XX": {"model": FirecrawlFailure}})
 for part in (errands, jobs):
     router.include_router(part.router)
 

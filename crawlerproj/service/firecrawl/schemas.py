@@ -14,7 +14,7 @@ class _Success(_Camel):
     success: Literal[True]
 
 
-class Failure(_Camel):
+class FirecrawlFailure(_Camel):
     success: Literal[False]
     code: str
     error: str
