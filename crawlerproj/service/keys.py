@@ -1,5 +1,7 @@
 """Managing a workspace's keys with one of them."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from crawlerproj.service.faults import conflict, forbidden, not_found
@@ -12,11 +14,10 @@ _MOST_KEYS = 10_000
 
 class KeyRequest(Strict):
     name: str = Field("", max_length=200)
-    scopes: list[Scope] | None = Field(
+    scopes: list[Annotated[Scope, Field(strict=False)]] | None = Field(
         None,
         min_length=1,
         max_length=len(Scope),
-        strict=False,
         description="By default, those of the key that asks. It can grant no others.",
     )
 

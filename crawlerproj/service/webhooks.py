@@ -6,7 +6,7 @@ import random
 import secrets
 import time
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any
 
 import aiohttp
 import orjson
@@ -36,7 +36,9 @@ _GONE = 410
 
 class WebhookRequest(Strict):
     url: str = Field(max_length=2048, examples=["https://example.com/hooks"])
-    events: list[Event] = Field(list(Event), min_length=1, max_length=len(Event), strict=False)
+    events: list[Annotated[Event, Field(strict=False)]] = Field(
+        list(Event), min_length=1, max_length=len(Event)
+    )
     enabled: bool = True
 
 
