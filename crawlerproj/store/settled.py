@@ -23,6 +23,14 @@ _KIND = """CASE WHEN outcome IN ('collected', 'traversed', 'duplicate') THEN 're
                 THEN 'failed' ELSE 'skipped' END"""
 _ROWS = f"""SELECT id, key, url, coalesce(requested_url, url), depth, ended, rendered, {_KIND},
                    outcome, reason, detail, status FROM urls"""
+_OF_KIND = f"urls WHERE +run = ?1 AND ended IS NOT NULL AND (?2 IS NULL OR {_KIND} = ?2)"
+# The lists that clients page through. Any other is sorted when it is asked for.
+_RANKED: tuple[tuple[Order, Kind | None], ...] = (
+    ("time", None),
+    ("url", None),
+    ("depth", None),
+    ("time", "read"),
+)
 
 
 class Row(NamedTuple):
@@ -59,12 +67,17 @@ class Settled:
         most: int = -1,
     ) -> Iterator[Row]:
         """By time, later rows only ever come after earlier ones, so paging a live run is safe."""
-        by = ", ".join(column + " DESC" * backwards for column in _ORDERS[order])
-        ids = self._db.rows(
-            f"""SELECT id FROM urls WHERE run = {self._run:d} AND ended IS NOT NULL
-                AND (?1 IS NULL OR {_KIND} = ?1) ORDER BY {by} LIMIT ?2 OFFSET ?3""",
-            *(kind, most, skip),
-        )
+        if length := self._length_of(order, kind):
+            beyond, direction = ("<=", "DESC") if backwards else (">", "ASC")
+            ids = self._db.rows(
+                f"""SELECT id FROM ranks WHERE run = ? AND list = ? AND rank {beyond} ?
+                    ORDER BY rank {direction} LIMIT ?""",
+                *(self._run, _list_name(order, kind), length - skip if backwards else skip, most),
+            )
+        else:
+            by = ", ".join(column + " DESC" * backwards for column in _ORDERS[order])
+            sql = f"SELECT id FROM {_OF_KIND} ORDER BY {by} LIMIT ?3 OFFSET ?4"
+            ids = self._db.rows(sql, self._run, kind, most, skip)
         return (_row(self._db.row(f"{_ROWS} WHERE id = ?", entry)) for (entry,) in ids)
 
     def row(self, entry: int) -> Row | None:
@@ -113,8 +126,8 @@ class Settled:
     def seal(self) -> None:
         """For a run that will never go on. Harmless to repeat.
 
-        Settles what was still queued, and each seed that only led to another's page. Then makes
-        the indexes for paging, which would slow a running crawl.
+        Settles what was still queued, and each seed that only led to another's page. Then ranks
+        the rows, because even with an index OFFSET walks past every row before a page.
         """
         self._db.write(
             """UPDATE urls SET outcome = 'skipped', reason = 'budget', hold = 0,
@@ -128,12 +141,31 @@ class Settled:
                        (SELECT parent FROM urls WHERE run = ?1 AND parent IS NOT NULL)))""",
             *(self._run, time.time_ns() // 1000),
         )
-        for name, columns in _ORDERS.items():
+        self._db.write(
+            """CREATE TABLE IF NOT EXISTS ranks (run INTEGER, list TEXT, rank INTEGER, id INTEGER,
+                                                 PRIMARY KEY (run, list, rank)) WITHOUT ROWID"""
+        )
+        self._db.write("DELETE FROM ranks")
+        for order, kind in _RANKED:
+            by = ", ".join(_ORDERS[order])
             self._db.write(
-                f"""CREATE INDEX IF NOT EXISTS settled_by_{name} ON urls (run, {columns[0]})
-                    WHERE ended IS NOT NULL"""
+                f"""INSERT INTO ranks
+                    SELECT ?1, ?3, row_number() OVER (ORDER BY {by}), id FROM {_OF_KIND}""",
+                *(self._run, kind, _list_name(order, kind)),
             )
         self._db.commit()
+
+    def _length_of(self, order: Order, kind: Kind | None) -> int | None:
+        """None unless that list has been ranked."""
+        if not self._db.row("SELECT 1 FROM sqlite_master WHERE name = 'ranks'"):
+            return None
+        sql = "SELECT max(rank) FROM ranks WHERE run = ? AND list = ?"
+        length: int | None = self._db.row(sql, self._run, _list_name(order, kind))[0]
+        return length
+
+
+def _list_name(order: Order, kind: Kind | None) -> str:
+    return f"{kind} by {order}" if kind else order
 
 
 def _row(row: Any) -> Row:
