@@ -28,7 +28,9 @@ def next_time(cron: str | None, timezone: str, after: float) -> float | None:
         raise invalid_value("cron", "Quartz numbers weekdays differently: name them, as in MON")
     expression = " ".join("*" if field == "?" else field for field in fields)
     try:
-        due = next(CronSim(expression, datetime.fromtimestamp(after, ZoneInfo(timezone))), None)
+        times = CronSim(expression, datetime.fromtimestamp(after, ZoneInfo(timezone)))
+        # In the hour that repeats when clocks go back, CronSim first gives a time that is past.
+        due = next((time for time in times if time.timestamp() > after), None)
     except (CronSimError, ValueError) as error:
         raise invalid_value("cron", f"{error}; write five fields, as in 0 3 * * *") from None
     if due is None:
