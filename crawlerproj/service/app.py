@@ -6,15 +6,16 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from crawlerproj import __version__
 from crawlerproj.service import dashboard, firecrawl, rest
 from crawlerproj.service.core import Service
-from crawlerproj.service.faults import Refusal, invalid
+from crawlerproj.service.faults import Refusal, invalid, invalid_value
 from crawlerproj.service.issues import issues_of
 from crawlerproj.service.web.guard import HEALTH, Guard
 
-_CODES = {400: "VALIDATION_ERROR", 413: "PAYLOAD_TOO_LARGE"}
+_CODES = {413: "PAYLOAD_TOO_LARGE"}
 
 
 class _Application(FastAPI):
@@ -38,7 +39,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_api_route(HEALTH, health, openapi_extra={"security": []})
     for front in (rest, firecrawl, dashboard):
         app.include_router(front.router)
-    for fault in (Refusal, RequestValidationError, HTTPException, Exception):
+    for fault in (Refusal, RequestValidationError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(fault, _handle)
     app.add_middleware(Guard, service=service, refuse=_refuse)
     return app
@@ -64,6 +65,10 @@ async def _handle(request: Request, fault: Exception) -> Response:
             refusal = fault
         case RequestValidationError():
             refusal = invalid(issues_of(fault.errors(), placed=True))
+        case ClientDisconnect():
+            refusal = invalid_value("", "The body was cut short.")
+        case HTTPException(status_code=400):
+            refusal = invalid_value("", fault.detail)
         case HTTPException(status_code=status):
             code = _CODES.get(status, HTTPStatus(status).name)
             refusal = Refusal(status, code, fault.detail, headers=dict(fault.headers or {}))

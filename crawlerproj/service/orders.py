@@ -68,14 +68,16 @@ def shown(request: dict[str, Any]) -> dict[str, Any]:
 def _order_of(product: Product, body: object, settings: Settings) -> Order:
     request = parsed(CrawlRequest if product is Product.CRAWLER else BatchRequest, body)
     given, options = as_given(request), dict[str, Any]()
-    if issues := [*_seeds(request.urls, options), *_rules(given, options)]:
+    issues = [*_seeds(request.urls, options), *_rules(given, options)]
+    if given.get("limit", 0) > settings.max_pages:
+        issues.append(Issue("limit", f"should be at most {settings.max_pages}"))
+    if issues:
         raise invalid(issues)
     defaults: dict[str, Any] = {"outputFormat": request.output_format}
     if isinstance(request, CrawlRequest):
-        if request.limit > settings.max_pages:
-            raise invalid_value("limit", f"should be at most {settings.max_pages}")
-        defaults |= {"limit": request.limit} | ({} if "depth" in given else {"maxDepth": 1})
-        options = {"depth": 1, **options, "limit": request.limit, "limit_counts": "processed"}
+        limit = min(request.limit, settings.max_pages)  # The default may be above it.
+        defaults |= {"limit": limit} | ({} if "depth" in given else {"maxDepth": 1})
+        options = {"depth": 1, **options, "limit": limit, "limit_counts": "processed"}
     else:
         options |= {"depth": 0, "traps": False}
     _add_rendering(request, options)
@@ -88,7 +90,7 @@ def _order_of(product: Product, body: object, settings: Settings) -> Order:
         load_options(options | {"urls": options["urls"][:1]})
     except UsageError as error:
         raise invalid_value("", str(error)) from None
-    return Order(product, given, shown(given | defaults), options)
+    return Order(product, given, shown(defaults | given), options)
 
 
 def _seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
@@ -118,9 +120,15 @@ def _rules(given: dict[str, Any], options: dict[str, Any]) -> Iterator[Issue]:
 
 def _checked(name: str, value: object) -> dict[str, Any]:
     most = _MOST_RULE_BYTES if name in _WITH_REGEXES else _MOST_VALUE_BYTES
-    if len(orjson.dumps(value)) > most:
-        raise UsageError(f"is larger than {most:,} bytes")
-    values = validated({name: value})
+    try:
+        if len(orjson.dumps(value)) > most:
+            raise UsageError(f"is larger than {most:,} bytes")
+        values = validated({name: value})
+        orjson.dumps(values)  # As they will travel to the crawl's process.
+    except RecursionError:
+        raise UsageError("is nested too deeply") from None
+    except orjson.JSONEncodeError:
+        raise UsageError("holds a number that is too large, or text that is not Unicode") from None
     if name in _WITH_REGEXES:
         check_linear(name, values.get(name))
     if name in _CEILINGS and values.get(name, 0) > _CEILINGS[name]:

@@ -10,6 +10,7 @@ from crawlerproj.service.faults import invalid_value
 from crawlerproj.service.settings import MOST_BATCH_URLS
 
 _MOST_LINES = 2 * MOST_BATCH_URLS + 100  # With a heading, and blank lines between the rows.
+_LONGEST_LINE = 16 * 1024  # The time to read a line can grow with the square of its length.
 
 
 async def uploaded_urls(content: bytes, filename: str | None) -> list[str]:
@@ -22,7 +23,10 @@ async def uploaded_urls(content: bytes, filename: str | None) -> list[str]:
 
 def _urls(content: bytes, suffix: str) -> list[str]:
     text = text_of(content, "it")
-    urls = urls_in(text, suffix, "the file") if text.count("\n") <= _MOST_LINES else None
-    if urls is None or len(urls) > MOST_BATCH_URLS:
-        raise UsageError(f"has too many rows: a batch has at most {MOST_BATCH_URLS:,} URLs")
-    return urls
+    if text.count("\n") <= _MOST_LINES:
+        for number, line in enumerate(text.split("\n"), 1):
+            if len(line) > _LONGEST_LINE:
+                raise UsageError(f"line {number} is longer than {_LONGEST_LINE:,} characters")
+        if len(urls := urls_in(text, suffix, "the file")) <= MOST_BATCH_URLS:
+            return urls
+    raise UsageError(f"has too many rows: a batch has at most {MOST_BATCH_URLS:,} URLs")

@@ -8,9 +8,11 @@ import orjson
 from fastapi import Request, Response
 from fastapi.responses import FileResponse
 from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
 
 from crawlerproj.service.downloads import File
 from crawlerproj.service.faults import invalid_value
+from crawlerproj.service.settings import MOST_BATCH_URLS
 
 # No HTML among them: a crawled page must never be a live page of our origin.
 _MEDIA_TYPES = {
@@ -20,11 +22,16 @@ _MEDIA_TYPES = {
     ".md": "text/markdown",
     ".txt": "text/plain",
 }
+_MOST_VALUES = MOST_BATCH_URLS + 10_000
+_MOST_LEVELS = 32
 
 
 class _StrictRequest(Request):
     async def json(self) -> Any:
-        return orjson.loads(await self.body())
+        value = orjson.loads(await self.body())
+        if excess := _excess_of(value):
+            raise HTTPException(400, f"The body {excess}.")  # FastAPI lets no other fault through.
+        return value
 
 
 class JsonRoute(APIRoute):
@@ -41,11 +48,26 @@ class JsonRoute(APIRoute):
 
 def json_of(text: str | bytes, name: str = "") -> Any:
     """Raises `Refusal`. `name` is that of the field that held it, if it isn't the body."""
+    subject = "" if name else "The body "
     try:
-        return orjson.loads(text)
+        value = orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        subject = "is" if name else "The body is"
-        raise invalid_value(name, f"{subject} not valid JSON: {error}") from None
+        raise invalid_value(name, f"{subject}is not valid JSON: {error}") from None
+    if excess := _excess_of(value):
+        raise invalid_value(name, subject + excess)
+    return value
+
+
+def _excess_of(value: object) -> str | None:
+    """Validation makes an error for each bad value, and millions of them would stall the loop."""
+    level, count = [value], 0
+    for _ in range(_MOST_LEVELS):
+        holders = [item for item in level if isinstance(item, list | dict)]
+        count += sum(map(len, holders))
+        if count > _MOST_VALUES:
+            return f"holds too many values: a job has at most {MOST_BATCH_URLS:,} URLs"
+        level = [item for it in holders for item in (it.values() if isinstance(it, dict) else it)]
+    return "is nested too deeply" if level else None
 
 
 def json_response(
