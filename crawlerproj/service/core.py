@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 
 from crawlerproj.service.downloads import Downloads
 from crawlerproj.service.errands import Errands
@@ -15,6 +16,9 @@ from crawlerproj.service.settings import Settings
 from crawlerproj.service.sites import Sites
 from crawlerproj.service.store import Store
 from crawlerproj.service.webhooks import Webhooks
+
+# Python's default is 6 on two cores, which slow name look-ups or jobs that are ending would fill.
+_THREADS = 128
 
 
 class Service:
@@ -35,6 +39,7 @@ class Service:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         retention = enforce_retention(self.store, self.settings)
         chores = (self._runner.run(), self.webhooks.run(), self.sites.run(), retention)
         tasks = [asyncio.create_task(chore) for chore in chores]

@@ -104,10 +104,12 @@ class Runner:
             except CrawlError as error:
                 logger.warning("Job %s: %s", job.id, error)
                 self._store.jobs.change(job, crashes=job.crashes + 1)
-                if isinstance(error, UsageError):
-                    return "The crawl could not start. The service's log says why."
+                # A refusal to start may pass too: a killed service's crawl may have the folder.
                 if job.crashes >= _MOST_CRASHES:
-                    return f"The crawl broke off {job.crashes} times. The service's log says why."
+                    what = (
+                        "could not start" if isinstance(error, UsageError) else "kept breaking off"
+                    )
+                    return f"The crawl {what}. The service's log says why."
                 await asyncio.sleep(job.crashes)
         return None
 
