@@ -14,7 +14,9 @@ import pytest
 from crawlerproj.service.records import Scope
 from crawlerproj.service.store import Store
 
-from .replies import PATIENCE
+from .loopback import LoopbackServer, QuietHandler
+from .replies import PATIENCE, page
+from .server import Site
 
 ENDED = ("finished", "failed", "stopped")
 
@@ -27,6 +29,19 @@ def eventually(probe, what="it"):
             pytest.fail(f"Waited in vain for {what}.")
         time.sleep(0.05)
     return found
+
+
+def file_of(job: dict, kind: str) -> str:
+    return next(file["file_id"] for file in job["files"] if file["file_type"] == kind)
+
+
+def refusal(response: httpx.Response) -> tuple[int, str]:
+    return response.status_code, response.json()["error"]["code"]
+
+
+def issues(response: httpx.Response) -> dict[str, str]:
+    assert refusal(response) == (400, "VALIDATION_ERROR")
+    return {it["path"]: it["message"] for it in response.json()["error"]["details"]["issues"]}
 
 
 class Client(httpx.Client):
@@ -47,6 +62,13 @@ class Client(httpx.Client):
     def start(self, *urls: str, product: str = "crawler", **parameters) -> str:
         body = {"urls": list(urls), **parameters}
         return self.data("POST", f"/scrapers/{product}/jobs", json=body)["id"]
+
+    def ask(self, *urls: str, product: str = "crawler", **parameters) -> httpx.Response:
+        return self.post(f"/scrapers/{product}/jobs", json={"urls": list(urls), **parameters})
+
+    def stop(self, job: str) -> dict:
+        self.data("DELETE", f"/scrapers/jobs/{job}")
+        return self.ended(job)
 
     def job(self, job: str) -> dict:
         return self.data("GET", f"/scrapers/jobs/{job}")
@@ -112,6 +134,12 @@ class Service:
         self._clients.append(Client(self.origin, key))
         return self._clients[-1]
 
+    def block(self, site: Site) -> None:
+        """With `--max-running 1`, later jobs stay queued, and cost no crawl."""
+        site.routes["/blocker"] = page("Blocker", "/blocker/next")
+        job = self.client.start(site.url("/blocker"), delay=3600, robots=False)
+        eventually(lambda: self.client.job(job)["counters"]["processed"], "the blocking job")
+
     def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
         self.process.send_signal(how)
         try:
@@ -124,3 +152,25 @@ class Service:
             client.close()
         self.stop()
         print(self.log)  # pytest shows it under a test that fails.
+
+
+class Receiver(LoopbackServer):
+    """A webhook's endpoint. It answers with `status`, and keeps each request's headers and body."""
+
+    def __init__(self) -> None:
+        self.status = 204
+        self.received: list[tuple[dict[str, str], bytes]] = []
+        super().__init__(_ReceiverHandler)
+        self.url = f"http://127.0.0.1:{self.port}/hook"
+
+
+class _ReceiverHandler(QuietHandler):
+    server: Receiver
+
+    def do_POST(self) -> None:
+        body, status = self.rfile.read(int(self.headers["Content-Length"])), self.server.status
+        self.server.received.append((dict(self.headers), body))
+        self.send_response(status)
+        self.send_header("Location", "/elsewhere")
+        self.send_header("Content-Length", "0")
+        self.end_headers()
