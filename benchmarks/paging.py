@@ -92,7 +92,7 @@ def milliseconds(client: httpx.Client, job: str, sort: str, page: int, per_page:
 
 
 def worst_ratio(client: httpx.Client, jobs: dict[str, int], per_page: int, times: int) -> float:
-    ratios = []
+    ratios: list[float] = []
     for sort in SORTS:
         for place, share in PLACES.items():
             pages = {job: 1 + int(share * (size // per_page - 1)) for job, size in jobs.items()}

@@ -12,6 +12,7 @@ import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 from support import Site, page
+from support.replies import PATIENCE
 from support.service import Service
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 5))
@@ -56,8 +57,11 @@ def target(tmp_path_factory):
         api, options = service.client, {"urls": [site.url()]}
         saved = api.data("POST", "/sites", json={"name": "Site", "options": options})["id"]
         job = api.ended(api.data("POST", f"/sites/{saved}/crawl")["id"])
+        firecrawl = api.post(f"{service.origin}/v2/crawl", json={"url": site.url()}).json()["id"]
+        api.ended(firecrawl)
         service.block(site)
         ids = {
+            "id": firecrawl,
             "job": job["id"],
             "file": job["files"][0]["file_id"],
             "site": saved,
@@ -77,8 +81,10 @@ def fuzz(operation, mode, service, url, ids):
         case.body = confined_body(case, url)
         for name, value in (case.path_parameters or {}).items():
             if len(str(value)) % 3:
-                case.path_parameters[name] = ids.get(name.removesuffix("Id"), ids["job"])
-        response = case.call(headers={"x-api-key": service.client.key}, allow_redirects=False)
+                case.path_parameters[name] = ids[name.removesuffix("Id")]
+        response = case.call(
+            headers={"x-api-key": service.client.key}, allow_redirects=False, timeout=PATIENCE
+        )
         sent = f"{operation.label} {case.query} {case.body!r}: {response.text}"
         assert response.status_code < 500, sent
         assert response.status_code != 401, sent

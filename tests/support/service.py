@@ -81,8 +81,8 @@ class Client(httpx.Client):
 
     def results(self, job: str, **query) -> list[dict]:
         items, path = [], f"/scrapers/jobs/{job}/results"
-        for page in range(1, 10_000):
-            more = self.data("GET", path, params={"page": page, "per_page": 100, **query})
+        for number in range(1, 10_000):
+            more = self.data("GET", path, params={"page": number, "per_page": 100, **query})
             items += more
             if len(more) < 100:
                 break
