@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from crawlerproj import __version__
 from crawlerproj import option_types as kind
 from crawlerproj.option_types import Format
-from crawlerproj.option_types.network import without_login, without_query
+from crawlerproj.option_types.network import without_login, without_password, without_query
 from crawlerproj.rules.traps.policy import TrapPolicy
 
 __all__ = ["DECLARATIONS", "Declaration", "Format", "Group", "Options"]
@@ -325,6 +325,21 @@ class Options(BaseModel):
     )
     fresh: bool = option(False, "Results", "Forget the crawl that `out` holds.")
     strict: bool = option(False, "Results", "Exit with 3 when the verdict is `incomplete`.")
+    store: kind.OrBlank[kind.Store] = option(
+        None,
+        "Results",
+        "A `postgresql://` URL of a database for the ledger, which several processes can share.",
+        metavar="URL",
+        unset="SQLite in `out`",
+        redact=without_password,
+    )
+    crawl_id: kind.OrBlank[kind.CrawlId] = option(
+        None,
+        "Results",
+        "Every process with the same `store` and `crawl_id` works on one crawl.",
+        metavar="NAME",
+        unset="the default folder's name",
+    )
     workers: kind.OrNone[kind.Workers] = option(
         None,
         "Results",

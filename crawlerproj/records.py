@@ -176,6 +176,7 @@ class Lease:
     parent_id: int | None = None
     parent_standing: int = 0
     parent_is_fruitful: bool = False  # As of when it was leased.
+    cleared: bool = False  # By the dispatcher's gates.
     tries: int = 0
     sent_at: float = 0.0
     requested: bool = False  # Over the network, not from the cache.

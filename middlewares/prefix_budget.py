@@ -4,7 +4,7 @@ from scrapy.crawler import Crawler
 
 from crawlerproj.engine.component import Component
 from crawlerproj.records import Fate, Lease
-from crawlerproj.rules.prefix_budget import PrefixBudget, default_budget
+from crawlerproj.rules.prefix_budget import PrefixBudget, default_budget, past_budget
 
 
 class PrefixBudgetMiddleware(Component):
@@ -18,9 +18,15 @@ class PrefixBudgetMiddleware(Component):
             self._budget = PrefixBudget(default, given)
         else:
             self._budget = PrefixBudget(default if given is None else given)
-        for key in self.run.view.fetched_keys():
+        for key in () if self.run.crew else self.run.view.fetched_keys():
             self._budget.spend(key)
         self.run.dispatcher.gates.append(self._gate)
 
     async def _gate(self, lease: Lease) -> Fate | None:
-        return None if lease.laps else self._budget.spend(lease.key)  # A lap repeats a URL.
+        if lease.laps:  # A lap repeats a URL.
+            return None
+        if self.run.crew is None:
+            return self._budget.spend(lease.key)
+        prefix, most = self._budget.account(lease.key)
+        allowed = most is None or await self.run.crew.spend(prefix, most)
+        return None if allowed else past_budget(prefix)

@@ -11,6 +11,9 @@ from .base import VisitMiddleware
 class ScopeMiddleware(VisitMiddleware):
     async def process_visit(self, visit: Visit) -> None:
         scope, depth = self.run.scope, visit.lease.depth
+        # Another worker may have followed a seed's redirect to this host.
+        if self.run.crew and scope.adopt(visit.lease.url):
+            await self._reconsider(visit.lease.host)
         if redirect := visit.redirect:
             if depth == 0 and scope.adopt(redirect.url):
                 await self._reconsider(host_of(redirect.url))

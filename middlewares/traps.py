@@ -16,7 +16,6 @@ from crawlerproj.rules.traps.accounts import is_near
 from crawlerproj.rules.traps.control import Judgement, Standing, Ticket, TrapControl
 from crawlerproj.rules.traps.phrases import Memory
 from crawlerproj.rules.traps.state import State, Template
-from crawlerproj.store.branches import Branches
 
 from .base import VisitMiddleware
 
@@ -31,19 +30,20 @@ class TrapMiddleware(VisitMiddleware):
         run = self.run
         if not run.learns_traps:
             raise NotConfigured
-        self._branches = Branches(run.folder.database, run.info.id)
+        self._branches = run.ledger.branches
         state = State(self._branches.load("state") or b"{}")
-        self._saved_whole = self._branches.load("whole") == _YES
+        self._saved_whole = self._branches.load("whole") == _YES and not run.crew
         if not self._saved_whole:
             state.forgive()
         memory = Memory(self._branches.load("memory") or b"")
         self._control = TrapControl(run.options.trap_rules(), state, memory)
-        self._holding = Holding(self._control, self._branches, run.frontier)
+        self._holding = Holding(self._control, run.frontier, run.crew)
         self._probing = Probing(run, self._control)
         self._save_at = time.monotonic() + _FIRST_SAVE
         run.dispatcher.gates.insert(0, self._gate)
         run.dispatcher.when_idle = self._holding.when_idle
-        run.on_interruption.append(self._save_whole)
+        if not run.crew:
+            run.on_interruption.append(self._save_whole)
 
     async def process_visit(self, visit: Visit) -> None:
         lease = visit.lease
@@ -63,7 +63,7 @@ class TrapMiddleware(VisitMiddleware):
             await self._bear_fruit(lease.id)  # Seeds and unwatched pages are taken on trust.
         for link in links:
             await self._screen(link, source)
-        if time.monotonic() >= self._save_at:
+        if time.monotonic() >= self._save_at and self.run.leads:
             await self._save()
 
     async def _gate(self, lease: Lease) -> Fate | None:
@@ -114,6 +114,8 @@ class TrapMiddleware(VisitMiddleware):
         for entry, account, standing in await self._branches.bear_fruit(page):
             if account is not None:
                 self._control.accounts.reward(account, was_sample=bool(standing & Standing.SAMPLE))
+                if self.run.crew:
+                    self.run.crew.bore_fruit(account)
             await self._holding.release_children(entry)
 
     async def _screen(self, link: Link, source: Template | None) -> None:
@@ -127,7 +129,7 @@ class TrapMiddleware(VisitMiddleware):
         # Waiting would lengthen paths, and a crawl with `depth` comes to an end anyway.
         elif self.run.options.depth is None and (why := self._control.must_wait(template, sign)):
             link.waits_in = template.id
-            self._holding.note_waiting(template.id)
+            self.run.tally.count("traps/waited")
             self._announce(template.branch, why)
 
     def _announce(self, branch: str, why: str) -> None:

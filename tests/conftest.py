@@ -5,12 +5,14 @@ import ssl
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import NoReturn
 
 import pytest
 import trustme
 from hypothesis import settings
 from support import Crawler, Route, Site
 from support.model_server import ModelServer
+from support.postgres import Postgres, find_postgres
 
 from crawlerproj.browser.finding import find_chromium, install_command
 
@@ -26,9 +28,21 @@ def certificate_authority() -> trustme.CA:
 @pytest.fixture(scope="session")
 def chromium() -> str:
     """The browser's path. Without one the test is skipped, except in CI, where it fails."""
-    if found := find_chromium(None):
-        return found
-    reason = f"Chromium is not installed: {install_command()}"
+    return find_chromium(None) or _lacking(f"Chromium is not installed: {install_command()}")
+
+
+@pytest.fixture(scope="session")
+def postgres_programs() -> Path:
+    return find_postgres() or _lacking("PostgreSQL is not installed: apt-get install postgresql")
+
+
+@pytest.fixture(scope="session")
+def postgres(postgres_programs: Path) -> Iterator[Postgres]:
+    with closing(Postgres(postgres_programs)) as server:
+        yield server
+
+
+def _lacking(reason: str) -> NoReturn:
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)

@@ -1,19 +1,24 @@
-"""The ledger and its folder, on real SQLite files."""
+"""The ledger and its folder, on real SQLite files and a real PostgreSQL."""
 
 import asyncio
 import os
 import sqlite3
+import uuid
 from contextlib import closing
 
 import orjson
 import pytest
 
 from crawlerproj.errors import StorageError, UsageError
-from crawlerproj.records import Answer, Body, Fate, Link, Outcome, Reason, Verdict, skipped
+from crawlerproj.options import Options
+from crawlerproj.records import Answer, Body, Fate, Hold, Link, Outcome, Reason, Verdict, skipped
 from crawlerproj.store.codec import Packer
 from crawlerproj.store.database import SCHEMA_VERSION
 from crawlerproj.store.folder import LEDGER, Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
+from crawlerproj.store.opening import open_folder
+from crawlerproj.store.postgres.folder import SharedFolder
+from crawlerproj.store.postgres.ledger import SharedLedger
 from crawlerproj.urls import PageKeys
 
 HOST = "example.com"
@@ -30,7 +35,13 @@ class Run:
         self._attach()
 
     def _attach(self):
-        self.ledger = Ledger(self.folder.database, self.info.id)
+        folder = self.folder
+        if isinstance(folder, SharedFolder):
+            folder.workers.leave()
+            folder.workers.join()
+            self.ledger = SharedLedger(folder.database, self.info.id, folder.workers.own, Options())
+        else:
+            self.ledger = Ledger(folder.database, self.info.id)
         self.view = self.folder.view(self.info.id)
 
     def add(self, *paths, depth=1, parent=None, refusal=None):
@@ -59,9 +70,15 @@ class Run:
         self._attach()
 
 
-@pytest.fixture
-def folder(tmp_path):
-    with Folder(tmp_path, lock=True, create=True) as opened:
+def only_on(database):
+    return pytest.mark.parametrize("folder", [database], indirect=True)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def folder(request, tmp_path):
+    store = request.getfixturevalue("postgres").url if request.param == "postgres" else None
+    with open_folder(tmp_path, store, uuid.uuid4().hex, lock=True, create=True) as opened:
+        opened.store = store
         yield opened
 
 
@@ -130,6 +147,72 @@ def test_pages_come_back_in_natural_order_with_body_and_original(run):
     assert list(run.view.originals()) == [{"edited": False}] * 2
 
 
+def test_resuming_repeats_what_was_in_flight(run):
+    run.add("/done", "/in-flight", "/waiting")
+    run.collect(run.lease(2)[0])
+    run.commit()
+    run.crash_and_resume()
+    assert (run.view.page_count(), run.leased_paths()) == (1, ["/in-flight", "/waiting"])
+
+
+def test_urls_too_long_for_an_index_stay_apart(run):
+    paths = [f"/{os.urandom(3000).hex()}"] * 2
+    paths[1] += "x"
+    run.add(*paths)
+    assert not run.add(*paths).queued
+    for lease in run.lease():
+        run.collect(lease)
+    assert {url for _, url in run.view.page_urls()} == {SITE + path for path in paths}
+    assert run.view.find(keys(SITE + paths[1])).url == SITE + paths[1]
+
+
+def test_long_lists_are_read_whole_in_batches(run):
+    paths = [f"/{number}" for number in range(5200)]
+    run.add(*paths)
+    assert [entry.url for entry in run.view.entries()] == [SITE + path for path in paths]
+
+
+def test_held_urls_come_back_only_when_released(run):
+    branches = run.ledger.branches
+    run.add("/a", "/b")
+    for lease in run.lease():
+        asyncio.run(branches.park(lease, 7))
+    assert (run.leased_paths(), asyncio.run(branches.parked())) == ([], {7: 2})
+    asyncio.run(branches.release(Hold.PARKED, 7, 1))
+    asyncio.run(branches.refuse(7, skipped(Reason.SUSPECTED_TRAP)))
+    assert run.leased_paths() == ["/a"]
+    assert [entry.fate.reason for entry in run.view.entries()] == [None, Reason.SUSPECTED_TRAP]
+
+
+def test_notes_and_memos_keep_their_last_value(run):
+    memos = run.folder.memos(run.info.id)
+    for value in (1, 2):
+        asyncio.run(run.ledger.note("topic", {"name": value}))
+        asyncio.run(memos.keep("topic", "key", value))
+    assert (run.view.notes("topic"), asyncio.run(memos.recall("topic", "key"))) == ({"name": 2}, 2)
+
+
+@only_on("postgres")
+def test_a_worker_whose_lease_was_taken_over_cant_end_it(run):
+    run.add("/a")
+    (late,), late_ledger = run.lease(), run.ledger
+    run.crash_and_resume()
+    (lease,) = run.lease()
+    assert asyncio.run(late_ledger.finish(late, skipped(Reason.ROBOTS))) is None
+    run.collect(lease)
+    run.collect(lease)
+    assert run.view.page_count() == 1
+    assert [entry.fate.outcome for entry in run.view.entries()] == [Outcome.COLLECTED]
+
+
+@only_on("postgres")
+def test_a_schema_from_a_newer_version_is_refused(run):
+    run.folder.database.write("UPDATE format SET version = version + 1")
+    with pytest.raises(UsageError, match="newer crawlerproj"):
+        open_folder(run.folder.path, run.folder.store, run.folder.crawl_id)
+
+
+@only_on("sqlite")
 def test_resuming_repeats_only_what_was_in_flight_or_uncommitted(run):
     run.add("/done", "/uncommitted", "/in-flight", "/waiting")
     done, uncommitted, _ = run.lease(3)
@@ -151,6 +234,7 @@ def test_resuming_puts_back_what_a_limit_left_out(run):
     assert run.leased_paths() == ["/a"]
 
 
+@only_on("sqlite")
 def test_after_a_full_disk_nothing_more_is_written_and_the_run_resumes(run):
     run.add("/big", "/small")
     big, small = run.lease()
@@ -199,6 +283,7 @@ def test_a_foreign_file_with_the_ledgers_name_is_left_alone(tmp_path, make):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {LEDGER: before}
 
 
+@only_on("sqlite")
 def test_a_folder_in_use_can_be_read_but_not_crawled_into(run):
     run.commit()
     with pytest.raises(UsageError, match="in use"):

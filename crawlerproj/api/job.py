@@ -44,6 +44,7 @@ class Job:
         self._process: CrawlProcess | None = None
         self._reader = ThreadPoolExecutor(1, "crawlerproj")  # It has no thread until it is used.
         self._folder: Path | None = None
+        self._crawl_id: str | None = None
         self._result: Crawl | None = None
         self._ended = self._closed = False
 
@@ -91,7 +92,8 @@ class Job:
     def result(self) -> Crawl:
         if not self._closed or self._folder is None:
             raise CrawlError("The crawl has no result: it is still running, or never began.")
-        self._result = self._result or Crawl(self._folder)
+        store = self._order["options"].get("store")
+        self._result = self._result or Crawl(self._folder, store=store, crawl_id=self._crawl_id)
         return self._result
 
     def close(self) -> None:
@@ -134,7 +136,7 @@ class Job:
             case Kind.URL if self._on_url is not None:
                 return self._on_url(value)
             case Kind.BEGAN:
-                self._folder = self._cwd / value
+                self._folder, self._crawl_id = self._cwd / value["folder"], value["crawl_id"]
             case Kind.PROGRESS:
                 self._line.show(value)
             case Kind.LOG:

@@ -156,6 +156,14 @@ class Keywords(TypedDict, total=False):
     strict: bool
     """Exit with 3 when the verdict is `incomplete`. Default: false."""
 
+    store: str | None
+    """A `postgresql://` URL of a database for the ledger, which several processes can share.
+    Default: SQLite in `out`."""
+
+    crawl_id: str | None
+    """Every process with the same `store` and `crawl_id` works on one crawl. Default: the default
+    folder's name."""
+
     workers: int | None
     """Further processes that read pages; 0 reads them all in the crawler's own. Default: as many as
     pay, up to 4."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from crawlerproj.api.frames import data_frame
+from crawlerproj.api.locations import locate
 from crawlerproj.api.pages import Pages
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.formats import FORMATS
@@ -23,7 +24,6 @@ from crawlerproj.results.pages import StoredPages
 from crawlerproj.results.report import REPORT, Report, report_of
 from crawlerproj.results.report_page import report_fragment
 from crawlerproj.results.summary import plural
-from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import origin_of, web_url
@@ -45,9 +45,16 @@ class Failure(NamedTuple):
 class Crawl:
     """The run that was a folder's latest when this was made. It may still be running."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        with Folder(Path(folder).expanduser()) as opened:
-            self.folder = opened.path.absolute()
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        store: str | None = None,
+        crawl_id: str | None = None,
+    ) -> None:
+        self._location = locate(folder, store, crawl_id)
+        self.folder = self._location.path
+        with self._location.open() as opened:
             self._latest = opened.runs.latest()
         self._written_report = self._read_report()  # Now, because the next run replaces it.
         self.pages = Pages(self._view)
@@ -90,7 +97,7 @@ class Crawl:
 
     def explain(self, url: str) -> str:
         """Why a URL is in or out. A path stands for that path on the first seed's origin."""
-        with Folder(self.folder) as folder:
+        with self._location.open() as folder:
             run = folder.runs.latest()
             if run is None:
                 raise UsageError(f"The crawl in {self.folder} has not begun.")
@@ -106,7 +113,7 @@ class Crawl:
 
         The pages are those of the last run that ended, or else of the unfinished one.
         """
-        with Folder(self.folder, lock=True) as folder:
+        with self._location.open(lock=True) as folder:
             run = folder.runs.latest_good() or folder.runs.latest_with_pages()
             if run is None:
                 raise UsageError(f"The crawl in {self.folder} has no pages to export.")
@@ -140,7 +147,7 @@ class Crawl:
 
     @contextlib.contextmanager
     def _view(self) -> Iterator[RunView]:
-        with Folder(self.folder) as folder:
+        with self._location.open() as folder:
             kept = folder.runs.numbered(self._run.id)
             if kept is None or kept.started_at != self._run.started_at:
                 raise CrawlError(
@@ -170,6 +177,14 @@ class Crawl:
         return None
 
 
-def open_crawl(folder: str | os.PathLike[str]) -> Crawl:
-    """Raises `UsageError` if the folder holds no crawl."""
-    return Crawl(folder)
+def open_crawl(
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    store: str | None = None,
+    crawl_id: str | None = None,
+) -> Crawl:
+    """The crawl in a folder, or in a `store`. Raises `UsageError` if there is none.
+
+    With `store`, the folder is where `export` writes, and can tell the `crawl_id`.
+    """
+    return Crawl(folder, store=store, crawl_id=crawl_id)

@@ -3,20 +3,22 @@
 import json
 import sys
 from collections import Counter
-from pathlib import Path
 
+from crawlerproj.api.locations import Location
 from crawlerproj.errors import UsageError
 from crawlerproj.records import Verdict
 from crawlerproj.results.changes import changes
-from crawlerproj.store.folder import Folder
 
 
-def diff(path: str, *, as_json: bool) -> int:
+def diff(location: Location, *, as_json: bool) -> int:
     """Lists the changes on standard output, and sums them up on standard error."""
-    with Folder(Path(path)) as folder:
+    with location.open() as folder:
         run, latest = folder.runs.latest_good(), folder.runs.latest()
         if run is None:
-            raise UsageError(f"No crawl in {path} has ended with pages, so there is no difference.")
+            where = location.crawl_id or location.path
+            raise UsageError(
+                f"No crawl in {where} has ended with pages, so there is no difference."
+            )
         counts: Counter[str] = Counter()
         for change in changes(folder.view(run.id)):
             counts[change.kind] += 1

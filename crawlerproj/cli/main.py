@@ -79,25 +79,32 @@ def _preview(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return preview(given_options(typed), typed.like, as_json=typed.json, verbose=typed.verbose)
 
 
+def _add_location(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", metavar="DIR", help="The crawl's folder.")
+    parser.add_argument("--store", metavar="URL", help="The database, if the crawl had one.")
+    parser.add_argument("--crawl-id", metavar="NAME", help="The crawl there, in place of DIR.")
+
+
 def _explain(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Say why a URL is in or out, and which links led to it."""
     from crawlerproj.api import open_crawl
 
-    parser.add_argument("folder", metavar="DIR", help="The crawl's folder.")
+    _add_location(parser)
     parser.add_argument("url", metavar="URL", help="A URL, or a path on the first seed's site.")
-    typed = parser.parse_args(arguments)
-    print(open_crawl(typed.folder).explain(typed.url))
+    typed = parser.parse_intermixed_args(arguments)
+    print(open_crawl(typed.folder, store=typed.store, crawl_id=typed.crawl_id).explain(typed.url))
     return 0
 
 
 def _diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """List the pages that were added, changed or gone since the run before."""
+    from crawlerproj.api.locations import locate
     from crawlerproj.cli.diff import diff
 
-    parser.add_argument("folder", metavar="DIR", help="The crawl's folder.")
+    _add_location(parser)
     parser.add_argument("--json", action="store_true", help="Write JSON lines.")
     typed = parser.parse_args(arguments)
-    return diff(typed.folder, as_json=typed.json)
+    return diff(locate(typed.folder, typed.store, typed.crawl_id), as_json=typed.json)
 
 
 def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -105,7 +112,7 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     from crawlerproj.api import open_crawl
     from crawlerproj.formats import FORMATS
 
-    parser.add_argument("folder", metavar="DIR", help="The crawl's folder.")
+    _add_location(parser)
     parser.add_argument(
         "--formats",
         action="extend",
@@ -115,7 +122,10 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     )
     typed = parser.parse_args(arguments)
     formats = ",".join(typed.formats) if typed.formats else None
-    print(*open_crawl(typed.folder).export(formats), sep="\n")
+    print(
+        *open_crawl(typed.folder, store=typed.store, crawl_id=typed.crawl_id).export(formats),
+        sep="\n",
+    )
     return 0
 
 

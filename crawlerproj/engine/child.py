@@ -37,8 +37,8 @@ class _Caller(Consumer):
         self._untaken.append(on_taken)
         self.tell(Kind.PAGE, orjson.Fragment(record))
 
-    def began(self, folder: Path) -> None:
-        self.tell(Kind.BEGAN, str(folder))
+    def began(self, folder: Path, crawl_id: str | None) -> None:
+        self.tell(Kind.BEGAN, {"folder": str(folder), "crawl_id": crawl_id})
 
     def requested(self, url: str) -> None:
         self.tell(Kind.URL, url)

@@ -17,7 +17,7 @@ class Consumer(ABC):
     def offer(self, record: bytes, on_taken: Callable[[], None]) -> None:
         """`record` is a page in JSON. `on_taken` may be called from any thread."""
 
-    def began(self, folder: Path) -> None:
+    def began(self, folder: Path, crawl_id: str | None) -> None:
         return
 
     def requested(self, url: str) -> None:

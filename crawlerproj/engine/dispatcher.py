@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TYPE_CHECKING
 
 from crawlerproj.engine.frontier import Frontier
 from crawlerproj.engine.line import Line
@@ -10,10 +11,13 @@ from crawlerproj.engine.notices import announce_wait
 from crawlerproj.engine.origins import Origin, Origins
 from crawlerproj.engine.redirects import MAX_HOPS
 from crawlerproj.options import Options
-from crawlerproj.records import Fate, Lease, Outcome
+from crawlerproj.records import Fate, Lease, Outcome, Reason, skipped
 from crawlerproj.rules import cache
 from crawlerproj.rules.pace import Pace
 from crawlerproj.urls import origin_of
+
+if TYPE_CHECKING:
+    from crawlerproj.engine.crew import Crew
 
 _CRAWL_DELAY = "its Crawl-delay, before each request; `robots` obeys it"
 _NOT_YET = Fate(Outcome.QUEUED)
@@ -30,6 +34,7 @@ class Dispatcher:
     def __init__(
         self, frontier: Frontier, origins: Origins, options: Options, most_at_once: int
     ) -> None:
+        self.crew: Crew | None = None
         self.gates: list[Gate] = []
         self.when_idle: Callable[[], Awaitable[None]] | None = None  # It may queue more.
         self._frontier, self._origins, self._options = frontier, origins, options
@@ -63,6 +68,15 @@ class Dispatcher:
         assert line.pace
         return line.pace
 
+    async def may_request(self) -> bool:
+        """Whether `max_requests` has room for one more, which then counts."""
+        tally, most = self._frontier.tally, self._options.max_requests
+        if most and (tally.requests >= most or (self.crew and not await self.crew.spend_request())):
+            tally.requests = max(tally.requests, most)
+            return False
+        tally.requests += 1
+        return True
+
     def _next_line(self) -> Line | None:
         frontier = self._frontier
         if frontier.fetching + len(self._preparing) >= self._most_at_once:
@@ -79,24 +93,32 @@ class Dispatcher:
     async def _take(self, line: Line) -> Lease | None:
         while not (line.preparing or self._frontier.stopped):
             if line.due:
-                may_leave = self._is_local(line.due[0]) or self._is_ready(line)
-                return self._send(line, line.due[0]) if may_leave else None
+                is_ready = self._is_local(line.due[0]) or self._is_ready(line)
+                return await self._send(line, line.due[0]) if is_ready else None
             if not line.unsent and not await self._refill(line):
                 return None
             lease = line.unsent[0]
-            if not self._has_room(line, lease):
-                return None
-            refusal = None if self._is_local(lease) else self._host_says(line, lease)
+            refusal = await self._judge(line, lease) if self._has_room(line, lease) else _NOT_YET
             if refusal is _NOT_YET:
                 return None
-            if refusal and cache.falls_back(lease, refusal, self._options.cache):
-                lease.stale, refusal = refusal, None
-            refusal = refusal or await self._ask_gates(lease)
             if not refusal:
-                return self._send(line, lease)
+                return await self._send(line, lease)
             if refusal.outcome is not Outcome.QUEUED:
                 await self._frontier.finish(lease, refusal)
         return None
+
+    async def _judge(self, line: Line, lease: Lease) -> Fate | None:
+        if self.crew and lease in self.crew.lost:
+            self._frontier.release(lease)
+            return Fate(Outcome.QUEUED)
+        refusal = None if self._is_local(lease) else self._host_says(line, lease)
+        if (
+            refusal
+            and refusal is not _NOT_YET
+            and cache.falls_back(lease, refusal, self._options.cache)
+        ):
+            lease.stale, refusal = refusal, None
+        return refusal or (None if lease.cleared else await self._ask_gates(lease))
 
     def _is_local(self, lease: Lease) -> bool:
         return cache.needs_no_request(lease, self._options.cache)
@@ -110,7 +132,7 @@ class Dispatcher:
         self._adopt_rules(line, origin)
         if refusal := origin.refusal(lease.url) or line.closed:
             return refusal
-        if self._requests_left() == 0:
+        if self._requests_left() == 0 and not lease.cleared:
             self._give_up(line)
             return _NOT_YET
         return None if self._is_ready(line) else _NOT_YET
@@ -119,10 +141,17 @@ class Dispatcher:
         for gate in self.gates:
             if refusal := await gate(lease):
                 return refusal
+        if not (self._is_local(lease) or await self.may_request()):
+            return skipped(Reason.BUDGET)
+        lease.cleared = True
         return None
 
     async def _find_more(self) -> bool:
-        if self.when_idle and self._requests_left() != 0:
+        if self._requests_left() == 0:
+            return bool(self._frontier.stirred)
+        if self.crew and await self.crew.is_at_work():
+            return True
+        if self.when_idle:
             await self.when_idle()
         return bool(self._frontier.stirred)
 
@@ -141,10 +170,13 @@ class Dispatcher:
             return False
         wait = line.pace.ready_at - time.monotonic()
         if wait > 0:
-            if line.timer:
-                line.timer.cancel()
-            line.timer = asyncio.get_running_loop().call_later(wait, self._frontier.stir, line)
+            self._stir_in(wait, line)
         return wait <= 0
+
+    def _stir_in(self, seconds: float, line: Line) -> None:
+        if line.timer:
+            line.timer.cancel()
+        line.timer = asyncio.get_running_loop().call_later(seconds, self._frontier.stir, line)
 
     def _has_room(self, line: Line, lease: Lease) -> bool:
         """Whether it is worth fetching this far ahead of what has settled."""
@@ -180,14 +212,16 @@ class Dispatcher:
         most = self._options.max_requests
         return None if most is None else max(0, most - self._frontier.tally.requests)
 
-    def _send(self, line: Line, lease: Lease) -> Lease:
+    async def _send(self, line: Line, lease: Lease) -> Lease | None:
+        if self.crew and not self._is_local(lease) and (wait := await self.crew.wait_for(line)):
+            self._stir_in(wait, line)
+            return None
         line.send(lease)
         lease.tries += 1
         lease.sent_at = time.monotonic()
         if not self._is_local(lease):
             assert line.pace
             line.pace.sent(lease.sent_at)
-            self._frontier.tally.requests += not lease.requested
             lease.requested = True
         self._frontier.sent.add(lease)
         self._frontier.fetching += 1

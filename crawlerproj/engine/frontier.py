@@ -29,6 +29,7 @@ class Frontier:
         self.fetching = 0
         self.buffered_bytes = 0
         self.stopped = False
+        self.counted_by_all = 0  # Towards `limit`, by all of a crew's workers.
         self._limit, self._exact_depth = options.limit, options.depth is not None
         self._counts_all = options.limit_counts == "processed"
         self._settling: set[Lease] = set()
@@ -39,9 +40,8 @@ class Frontier:
     def pages_wanted(self) -> int | None:
         if self._limit is None:
             return None
-        return max(
-            0, self._limit - (self.tally.processed if self._counts_all else self.tally.pages)
-        )
+        counted = self.tally.processed if self._counts_all else self.tally.pages
+        return max(0, self._limit - max(counted, self.counted_by_all))
 
     def line(self, host: str) -> Line:
         if host not in self.lines:
@@ -76,7 +76,7 @@ class Frontier:
         for fate in added.refused:
             self.tally.settled(fate)
         for lease in added.moved:
-            self.lines[lease.host].move(lease)
+            self.line(lease.host).move(lease)
             self.offer_turn(self.lines[lease.host])
         for host, count in (added.queued + added.promoted).items():
             await self.note_queued(host, source.depth, count)
@@ -143,10 +143,10 @@ class Frontier:
 
     async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
         if not lease.probe:
-            await self.ledger.finish(lease, fate, page)
-            self.tally.queued(-1)
-            self.tally.pages += bool(page)
-            self.tally.settled(fate)
+            if written := await self.ledger.finish(lease, fate, page):
+                self.tally.queued(-1)
+                self.tally.pages += bool(page) and written is fate
+                self.tally.settled(written)
         elif lease.requested:
             await self.ledger.note(PROBES, {lease.url: fate.status})
             self.tally.count("traps/probes")

@@ -2,14 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from crawlerproj.engine.frontier import Frontier
 from crawlerproj.records import Hold, Lease, Reason, skipped
 from crawlerproj.results.traps import EVIDENCE
+from crawlerproj.rules.traps.accounts import FRUIT
 from crawlerproj.rules.traps.control import TrapControl
 from crawlerproj.rules.traps.evidence import evidence
 from crawlerproj.rules.traps.state import Template
-from crawlerproj.store.branches import Branches, Released
+from crawlerproj.store.branches import Released
+
+if TYPE_CHECKING:
+    from crawlerproj.engine.crew import Crew
 
 _BATCH = 256
 _GOLDEN_RATIO = 0.6180339887  # Its multiples spread evenly over an interval, however many.
@@ -18,11 +23,11 @@ _GOLDEN_RATIO = 0.6180339887  # Its multiples spread evenly over an interval, ho
 class Holding:
     """Parked URLs are suspects, and may be refused. Waiting ones only come last."""
 
-    def __init__(self, control: TrapControl, branches: Branches, frontier: Frontier) -> None:
+    def __init__(self, control: TrapControl, frontier: Frontier, crew: "Crew | None") -> None:
         self.samples: set[int] = set()  # Released, to be fetched whatever their account holds.
-        self._control, self._branches, self._frontier = control, branches, frontier
+        self._control, self._frontier, self._crew = control, frontier, crew
+        self._branches = frontier.ledger.branches
         self._parked: Counter[int] = Counter()
-        self._waiting: set[int] | None = None
 
     async def park(self, lease: Lease, account: int) -> None:
         await self._branches.park(lease, account)
@@ -30,19 +35,23 @@ class Holding:
         self._frontier.release(lease)
         self._count("parked")
 
-    def note_waiting(self, account: int) -> None:
-        if self._waiting is not None:
-            self._waiting.add(account)
-        self._count("waited")
-
     async def release_children(self, parent: int) -> None:
-        if self._parked:
+        if self._parked or self._crew:
             await self._unpark(await self._branches.release_children(parent))
 
     async def when_idle(self) -> None:
         """Takes the first step that gives something to fetch. The last is to refuse the rest."""
+        if self._crew:
+            await self._take_over(self._crew)
         if not (await self._release_solvent() or await self._sample() or await self._let_in()):
             await self._refuse()
+
+    async def _take_over(self, crew: "Crew") -> None:
+        """The leader decides on all that is parked, with the credit that any worker earned."""
+        self._parked = await self._branches.parked()
+        for account, count in (await crew.fruit_elsewhere(self._parked)).items():
+            if count > 0:
+                self._control.accounts.pay(account, FRUIT * count)
 
     async def _release_solvent(self) -> bool:
         solvent = list(filter(self._control.accounts.is_solvent, self._parked))
@@ -65,13 +74,9 @@ class Holding:
         return bool(due)
 
     async def _let_in(self) -> bool:
-        if self._waiting is None:
-            self._waiting = await self._branches.waiting_accounts()
         count = 0
-        for account in sorted(self._waiting):
+        for account in sorted(await self._branches.waiting_accounts()):
             released = await self._branches.release(Hold.WAITING, account, _BATCH)
-            if len(released) < _BATCH:
-                self._waiting.remove(account)
             await self._queue(released)
             count += len(released)
         return count > 0
@@ -96,7 +101,7 @@ class Holding:
     async def _unpark(self, released: Sequence[Released]) -> None:
         for row in released:
             self._parked[row.account] -= 1
-            if not self._parked[row.account]:
+            if self._parked[row.account] <= 0:
                 del self._parked[row.account]
         await self._queue(released)
 

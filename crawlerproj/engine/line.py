@@ -48,11 +48,10 @@ class Line:
         return bisect_left(self.order, lease)
 
     def send(self, lease: Lease) -> None:
-        """`lease` is the first of `due`, or else of `unsent`."""
         if lease.tries:
-            self.due.popleft()
+            self.due.remove(lease)
         else:
-            del self.unsent[0]
+            self.unsent.remove(lease)
         self.fetching.add(lease)
 
     def step_out(self, lease: Lease) -> None:

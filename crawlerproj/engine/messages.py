@@ -21,7 +21,7 @@ STOP = b"stop\n"
 class Kind(StrEnum):
     """The crawl's lines are JSON arrays of a kind and a value."""
 
-    BEGAN = "began"  # The folder.
+    BEGAN = "began"  # The folder and the `crawl_id`.
     URL = "url"
     PAGE = "page"
     PROGRESS = "progress"

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from scrapy.crawler import Crawler
@@ -16,6 +17,7 @@ from crawlerproj.options import Options
 from crawlerproj.records import Fate, Reason, skipped
 from crawlerproj.rules import retries, robots
 from crawlerproj.rules.addresses import Kind
+from crawlerproj.rules.pace import Pace
 from crawlerproj.urls import host_of, hostname_of
 
 _RULES_LAST = 24 * 3600.0
@@ -39,6 +41,8 @@ class Origin:
 class Origins:
     def __init__(self, crawler: Crawler, options: Options, resolver: GuardedResolver) -> None:
         self._crawler, self._options, self._resolver = crawler, options, resolver
+        # With a crew, each worker reads robots.txt for itself, and they keep a host's pace.
+        self.wait_turn: Callable[[str, float], Awaitable[None]] | None = None
         self._known: dict[str, Origin] = {}
 
     def get(self, origin: str) -> Origin | None:
@@ -54,6 +58,9 @@ class Origins:
             return self._known[origin]
         known = Origin(public=kind is Kind.PUBLIC)
         if self._options.robots:
+            if self.wait_turn:
+                gap = Pace(1, public=known.public, delay=self._options.delay).gap
+                await self.wait_turn(host_of(origin + "/"), gap)
             answer = await self._robots(origin)
             known.asked_at = time.monotonic()
             if isinstance(answer, Fate):

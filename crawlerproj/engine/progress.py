@@ -35,7 +35,10 @@ class Progress(Component):
         run = self.run
         seeds = run.seeds.urls
         what = seeds[0] + (f" and {len(seeds) - 1:,} more" if len(seeds) > 1 else "")
-        logger.info("%s %s in %s", "Resuming" if run.resumed else "Crawling", what, run.folder.path)
+        doing = "Joining the crawl of" if run.joined else "Resuming" if run.resumed else "Crawling"
+        logger.info("%s %s in %s", doing, what, run.folder.path)
+        if run.crew:
+            logger.info("Its crawl_id is %s.", run.options.crawl_id)
         self._tasks = [asyncio.create_task(self._report()), asyncio.create_task(self._sample())]
 
     def _stop(self) -> None:
@@ -46,7 +49,8 @@ class Progress(Component):
         run = self.run
         with contextlib.suppress(CrawlError):  # The run's next commit meets the same fault.
             while run.ending is None:
-                await run.ledger.note(TIMELINE, sample(run.seconds, run.tally.collected))
+                if run.leads:
+                    await run.ledger.note(TIMELINE, sample(run.seconds, run.tally.collected))
                 await asyncio.sleep(until_next_sample(run.seconds))
 
     async def _report(self) -> None:

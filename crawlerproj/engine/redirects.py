@@ -35,7 +35,8 @@ async def _bounce(
 ) -> None:
     again = source._replace(laps=lease.laps + 1)
     queued = await frontier.ledger.bounce(lease, fate, entry, url, again)
-    frontier.tally.bounced(len(queued))
+    if queued:
+        frontier.tally.bounced(len(queued))
     for host, depth in queued:
         await frontier.note_queued(host, depth, 1)
     frontier.release(lease)

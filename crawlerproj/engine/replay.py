@@ -15,7 +15,7 @@ _ITEM_ENDS = (signals.item_scraped, signals.item_dropped, signals.item_error)
 
 
 async def replay(crawler: Crawler, run: Run) -> AsyncIterator[Page]:
-    if not run.resumed or not crawler.settings.getbool("CRAWLERPROJ_REPLAY", True):
+    if not run.resumed or run.joined or not crawler.settings.getbool("CRAWLERPROJ_REPLAY", True):
         return
     room = asyncio.Semaphore(_AT_ONCE)
     _help_scraper_close(crawler)

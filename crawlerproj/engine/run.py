@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -24,13 +24,16 @@ from crawlerproj.records import Fate, Lease, Link, Reason, Visit, describe
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.results.finale import Finale
-from crawlerproj.results.opening import folder_for, open_run
+from crawlerproj.results.opening import folder_for, open_run, with_crawl_id
 from crawlerproj.results.summary import summarize
 from crawlerproj.rules.credentials import CredentialHosts, Credentials
 from crawlerproj.rules.verdict import exit_status, is_loss
-from crawlerproj.store.folder import Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
+from crawlerproj.store.opening import open_folder
 from crawlerproj.urls import PageKeys, origin_of
+
+if TYPE_CHECKING:
+    from crawlerproj.engine.crew import Crew
 
 _TICK = 0.1  # Seconds between commits, and so the most settled work that a kill can undo.
 _SEEDS_AT_ONCE = 1000
@@ -40,29 +43,33 @@ class Run:
     """Raises `CrawlError` if the seeds, the models or the folder can't be used."""
 
     def __init__(self, crawler: Crawler, options: Options) -> None:
-        self.options = options
         self.seeds = read_seeds(options)
+        self.options = options = with_crawl_id(options, self.seeds.urls)
         self.models = Models(options)
-        self.folder = Folder(folder_for(options, self.seeds.urls), lock=True, create=True)
+        path = folder_for(options, self.seeds.urls)
+        self.folder = open_folder(path, options.store, options.crawl_id, lock=True, create=True)
         try:
-            self.info, self.resumed = open_run(self.folder, options, self.seeds.urls)
+            self.joined = self.folder.has_workers()  # Others were at work on this run already.
+            self.info, self.resumed = open_run(self.folder, options, self.seeds.urls, self.joined)
             self.view = self.folder.view(self.info.id)
-            self.ledger = Ledger(self.folder.database, self.info.id)
             self.memos = self.folder.memos(self.info.id)
             totals = (self.view.fates()[0], self.view.requests(), self.view.page_count())
             self.tally = Tally(crawler, *totals)
             self.scope = scope_for(options, [*self.seeds.urls, *self.view.seed_urls()])
+            self.crew, self.frontier = self._join() if options.store else self._work_alone()
         except BaseException:
             self.folder.close()
             raise
+        self.ledger = self.frontier.ledger
         self.keys = PageKeys(options.ignore_params)
         hosts = CredentialHosts(self.seeds.urls[0], options.credential_hosts)
         self.credentials = Credentials(hosts, options.headers, options.cookies, self.seeds.logins)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
-        self.frontier = Frontier(self.ledger, options, self.tally)
         most_at_once = crawler.settings.getint("CONCURRENT_REQUESTS") or 1 << 30
         self.origins = Origins(crawler, options, self.resolver)
         self.dispatcher = Dispatcher(self.frontier, self.origins, options, most_at_once)
+        self.dispatcher.crew = self.crew
+        self.origins.wait_turn = self.crew.wait_turn if self.crew else None
         self.formats: list[Format] = []  # Each format's pipeline adds its own.
         # Each page's visit, and its record as JSON before any pipeline saw it.
         self.in_pipelines: dict[Lease, tuple[Visit, bytes]] = {}
@@ -73,7 +80,7 @@ class Run:
         self.summary = ""
         self._crawler = crawler
         self._started = time.monotonic() - self.info.seconds
-        self._clock: asyncio.Task[None] | None = None
+        self._chores: list[asyncio.Task[None]] = []
         self._error: str | None = None
 
     @property
@@ -86,6 +93,10 @@ class Run:
         return self.options.max_time is not None and self.seconds >= self.options.max_time
 
     @property
+    def leads(self) -> bool:
+        return self.crew is None or self.crew.leads
+
+    @property
     def learns_traps(self) -> bool:
         return self.options.traps and self.options.depth != 0
 
@@ -94,13 +105,15 @@ class Run:
         return exit_status(self.ending.verdict, strict=self.options.strict) if self.ending else 130
 
     async def begin(self) -> None:
-        self._clock = asyncio.create_task(self._keep_time())
+        self._chores = [asyncio.create_task(self._keep_time())]
+        if self.crew:
+            self._chores.append(asyncio.create_task(self._keep_in_touch(self.crew)))
         seeds = self.seeds.urls
         for at in range(0, len(seeds), _SEEDS_AT_ONCE):
             links = [Link(url, self.keys(url)) for url in seeds[at : at + _SEEDS_AT_ONCE]]
             await self.frontier.add(links, Source(depth=0))
         hosts = await self.ledger.queued_hosts()
-        if self.resumed and len(hosts) == 1 and self.options.cache != "offline":
+        if self.resumed and not self.joined and len(hosts) == 1 and self.options.cache != "offline":
             await self._check_still_there(hosts[0])
         for host in hosts:
             self.frontier.stir(self.frontier.line(host))
@@ -128,29 +141,51 @@ class Run:
 
     async def end(self, reason: str) -> None:
         """`reason` is Scrapy's, for closing the spider."""
-        if self._clock:
-            self._clock.cancel()
+        for chore in self._chores:
+            chore.cancel()
         # Scrapy's own CLOSESPIDER_* settings are budgets too.
         interrupted = reason != "finished" and not reason.startswith("closespider_")
+        is_last = self.crew is None
         try:
-            if interrupted:
-                for save in self.on_interruption:
-                    await save()
-            elif not self._error:
-                at_limit = self.frontier.pages_wanted == 0
-                await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
-                if self.options.rewrite:
-                    await self.ledger.commit(self.seconds)
-                    interrupted = not await Rewriting(self).complete(self._crawler)
-            await self.ledger.commit(self.seconds)
+            if self.crew:
+                waits = reason == "finished" and not self._error
+                is_last = await self.crew.leave(lambda: waits and self._crawler.engine.running)
+            if is_last:
+                interrupted = await self._wind_up(interrupted)
         except CrawlError as error:
             self.fail(error)
         await self.models.close()
         with self.folder:
             info = self.info._replace(seconds=self.seconds)
             finale = Finale(self.folder, info, self.options, self.formats)
-            self.ending = finale.conclude(interrupted=interrupted, error=self._error)
+            if is_last:
+                self.ending = finale.conclude(interrupted=interrupted, error=self._error)
+            else:
+                self.ending = finale.as_left_by_others(self._error)
         self.summary = summarize(self.ending, self.options, self.folder.path, self.seconds)
+
+    async def _wind_up(self, interrupted: bool) -> bool:
+        """Whether the run is still to be resumed."""
+        if interrupted:
+            for save in self.on_interruption:
+                await save()
+        elif not self._error:
+            at_limit = self.frontier.pages_wanted == 0
+            await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
+            if self.options.rewrite:
+                await self.ledger.commit(self.seconds)
+                interrupted = not await Rewriting(self).complete(self._crawler)
+        await self.ledger.commit(self.seconds)
+        return interrupted
+
+    def _work_alone(self) -> tuple["Crew | None", Frontier]:
+        return None, Frontier(Ledger(self.folder.database, self.info.id), self.options, self.tally)
+
+    def _join(self) -> tuple["Crew | None", Frontier]:
+        from crawlerproj.engine.crew import Crew
+
+        crew = Crew(self.folder, self.info.id, self.tally, self.options)
+        return crew, crew.frontier
 
     async def _check_still_there(self, host: str) -> None:
         """A resume with the network or the site down must not spend the queue on failures."""
@@ -159,12 +194,21 @@ class Run:
             if closed and is_loss(closed) and not self.frontier.stopped:
                 raise CrawlError(f"{host} can't be crawled just now: {in_words(closed)}.")
 
+    async def _keep_in_touch(self, crew: "Crew") -> None:
+        try:
+            await crew.keep_in_touch(lambda: self.seconds)
+        except Exception as error:
+            self.fail(error)
+
     async def _keep_time(self) -> None:
         engine = self._crawler.engine
         try:
             while True:
                 await asyncio.sleep(_TICK)
-                await self.ledger.commit(self.seconds)
+                if self.crew is None:
+                    await self.ledger.commit(self.seconds)
+                elif not engine.running:
+                    self.crew.hurry()
                 # Scrapy has no signal for having begun to close, and waits for our callbacks.
                 closing = engine.needs_backout() and not engine.downloader.needs_backout()
                 if closing or not engine.running or self.out_of_time:

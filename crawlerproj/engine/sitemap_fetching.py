@@ -34,8 +34,9 @@ class SitemapFetcher:
             origin = run.origins.get(origin_of(url)) or await run.origins.load(origin_of(url))
             if refusal := origin.refusal(url):
                 return refusal
+            if not await run.dispatcher.may_request():
+                return skipped(Reason.BUDGET)
             note["requests"] += 1
-            run.tally.requests += 1
             answer = await self._keep_trying(url, run.dispatcher.pace_of(host_of(url), origin))
             if isinstance(answer, Fate) or not (target := location_of(answer)):
                 return answer
@@ -47,6 +48,8 @@ class SitemapFetcher:
         while True:
             tries += 1
             await asyncio.sleep(max(0.0, pace.ready_at - time.monotonic()))
+            if self._run.crew:
+                await self._run.crew.wait_turn(host_of(url), pace.gap)
             sent_at, asked = time.monotonic(), 0.0
             pace.sent(sent_at)
             try:

@@ -43,21 +43,18 @@ class Sitemaps:
         if run.options.cache == "offline":
             await self._repeat_last_run()
             return
-        for note in sitemap_notes(run.view):
-            self._known.add(note["url"])
-            if note["state"] in (State.UNREAD, State.FAILED):
-                self._pending.append(note)
         before = run.dispatcher.when_idle
 
         async def when_idle() -> None:
             if before:
                 await before()
-            if self._pending and not run.frontier.stirred:
+            if (self._pending or self._origins) and not run.frontier.stirred:
                 await self._read_until_stopped()
 
         run.dispatcher.when_idle = when_idle
         run.frontier.on_stop(self._stop)
-        await self._read_until_stopped()
+        if run.leads:  # Any other worker reads what is left of them if it comes to lead.
+            await self._read_until_stopped()
 
     async def _repeat_last_run(self) -> None:
         if last := self._run.folder.runs.latest_good():
@@ -76,6 +73,10 @@ class Sitemaps:
             self._reading.result()
 
     async def _read_enough(self) -> None:
+        for note in sitemap_notes(self._run.view) if self._origins else ():
+            self._known.add(note["url"])
+            if note["state"] in (State.UNREAD, State.FAILED):
+                self._pending.append(note)
         while self._origins:
             await self._discover(self._origins.popleft())
         while self._pending and not self._has_enough():

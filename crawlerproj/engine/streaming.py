@@ -61,7 +61,7 @@ class StreamPipeline(Component):
             self._consumer.requested(lease.url)
 
     async def _start(self) -> None:
-        self._consumer.began(self.run.folder.path)
+        self._consumer.began(self.run.folder.path, self.run.options.crawl_id)
         self._watcher = asyncio.create_task(self._watch())
 
     async def _watch(self) -> None:

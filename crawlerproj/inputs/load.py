@@ -43,6 +43,8 @@ def load_options(arguments: Mapping[str, object]) -> Options:
     options = Options.model_validate(values)
     if not options.urls and options.urls_file is None:
         raise UsageError("no URL to start from: give urls, or a file of them as urls_file")
+    if options.crawl_id and not options.store:
+        raise UsageError("crawl_id names a crawl in a database, so it needs store")
     needing = [name for name in _NEED_A_BROWSER if getattr(options, name)]
     if needing and options.render == "never":
         raise UsageError(f"{needing[0]} needs a browser, but render is never")

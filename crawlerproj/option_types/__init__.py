@@ -29,6 +29,8 @@ Text = Annotated[str, Field(min_length=1), AfterValidator(strings.sendable_text)
 Regex = Annotated[Text, AfterValidator(patterns.valid_regex)]
 Location = Annotated[Path, AfterValidator(strings.expanded_path)]
 Proxy = Annotated[str, AfterValidator(network.valid_proxy)]
+Store = Annotated[str, AfterValidator(network.valid_store)]
+CrawlId = Annotated[str, AfterValidator(network.valid_crawl_id)]
 Render = Annotated[Literal["auto", "always", "never"], BeforeValidator(strings.lowered)]
 Selector = Annotated[str, AfterValidator(patterns.valid_selector)]
 

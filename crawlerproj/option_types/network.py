@@ -6,6 +6,7 @@ Messages here never quote a header, a cookie or a login, because they end up in 
 import ipaddress
 import re
 from collections.abc import Mapping
+from urllib.parse import unquote
 
 import can_ada
 
@@ -19,6 +20,11 @@ _FILE_ENDING = re.compile(
     r"\.(?:txt|[ct]sv|xlsx?|json|toml|xml|html?|php|aspx?|url|pdf|png|jpe?g)$"
 )
 _JOINED_URLS = re.compile(r"[^?#]*[,;]https?://", re.IGNORECASE)
+_SERVER = r"(?:\[[0-9A-Fa-f:.]+\]|[\w.%-]*)(?::\d+)?"
+_STORE = re.compile(
+    rf"postgres(?:ql)?://(?:[^\s/?#@]*@)?{_SERVER}(?:,{_SERVER})*(?:/[^\s?#@]*)?(?:\?[^\s#@]*)?"
+)
+_SECRET_PARAMETER = re.compile("password|secret|_key$")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _COOKIE_NAME = re.compile(r"[!-:<>-~]+")
 
@@ -143,6 +149,29 @@ def valid_endpoint(text: str) -> str:
 
 def without_query(url: str) -> str:
     return url.partition("?")[0]
+
+
+def valid_store(text: str) -> str:
+    """Stricter than libpq, which would take part of a mistyped password for a host, and name it."""
+    if not _STORE.fullmatch(text := text.strip()) or re.search(r"%(?![0-9A-Fa-f]{2})", text):
+        raise ValueError(
+            "should be like postgresql://user:password@host:5432/database, "
+            "with any @ / ? # or % in the password percent-encoded"
+        )
+    return text
+
+
+def without_password(store: str) -> str:
+    address, _, query = re.sub(r"(?<=://)([^/@:]*):[^/@]*@", r"\1@", store).partition("?")
+    names = ((pair, unquote(pair.partition("=")[0])) for pair in query.split("&"))
+    kept = [pair for pair, name in names if pair and not _SECRET_PARAMETER.search(name)]
+    return address + "?" * bool(kept) + "&".join(kept)
+
+
+def valid_crawl_id(text: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,127}", text):
+        raise ValueError(f"{quoted(text)} is not a name of up to 128 letters, digits, - _ and .")
+    return text
 
 
 def valid_host(text: str) -> str:

@@ -17,6 +17,7 @@ from crawlerproj.store.view import RunView
 class Ending:
     verdict: Verdict
     error: str | None = None
+    by_another: bool = False  # Another worker ends the run, and writes the files.
     fates: Counter[Fate] = field(default_factory=Counter)
     examples: dict[Fate, Entry] = field(default_factory=dict)
     requests: int = 0

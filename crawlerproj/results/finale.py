@@ -37,6 +37,18 @@ class Finale:
                 error = str(failure)
         return self._report_error(error)
 
+    def as_left_by_others(self, error: str | None) -> Ending:
+        """For a worker that is not the last, and so writes nothing."""
+        if error:
+            return Ending(Verdict.FAILED, error)
+        try:
+            run = self._folder.runs.numbered(self._run.id)
+            ending = Ending((run and run.verdict) or Verdict.INTERRUPTED, by_another=True)
+            ending.take_stock(self._folder.view(self._run.id), self._options)
+        except CrawlError as failure:
+            return Ending(Verdict.FAILED, str(failure))
+        return ending
+
     def _write_all(self, interrupted: bool) -> Ending:
         folder, view = self._folder, self._folder.view(self._run.id)
         ending = Ending(Verdict.INTERRUPTED)

@@ -17,6 +17,7 @@ from crawlerproj.urls import PageKeys, host_of
 COLLECT, TRAVERSE, CUT_OFF = "collect", "traverse", "cut off"
 PASSED_OVER = "enough of its kind were sampled"
 BUDGETS = {"max_requests": USUAL_REQUESTS, "max_time": 15}
+_ALONE = {"store": None, "crawl_id": None}
 _EXAMPLES = 3
 _MOST_SEEDS = 20  # Whose folders are taken into account.
 _READ = (Outcome.COLLECTED, Outcome.TRAVERSED, Outcome.DUPLICATE)
@@ -57,7 +58,7 @@ def for_the_sample(given: Collection[str], options: Options) -> dict[str, object
     # What lies behind a mistaken `delimiter` must be seen, but a login is not taken past it.
     if not (options.headers or options.cookies):
         changes["delimiter"] = None
-    return changes | {"target": None, "limit": None, "formats": ["urls"]}
+    return changes | {"target": None, "limit": None, "formats": ["urls"], **_ALONE}
 
 
 def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Preview:

@@ -34,7 +34,8 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
         lines += [ending.error, "Nothing stored is lost: the same command goes on from here."]
     elif ending.verdict is Verdict.INTERRUPTED:
         queued = plural(outcomes[Outcome.QUEUED], "URL")
-        lines.append(f"{queued} still queued: the same command goes on from here.")
+        left = f"{queued} still queued" if outcomes[Outcome.QUEUED] else "It has not ended"
+        lines.append(f"{left}: the same command goes on from here.")
     elif ending.verdict is Verdict.FAILED:
         lines += _why_nothing(ending, options, outcomes)
     elif ending.verdict is Verdict.INCOMPLETE:
@@ -56,15 +57,19 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
         f"No page matched the selector {miss['selector']} of `{miss['option']}`."
         for miss in ending.unmatched
     )
-    if ending.files:
-        lines.append(f"Files in {folder}:")
-        width = max(12, *map(len, ending.files))
-        lines += (f"  {name:<{width}} {_size(folder / name)}".rstrip() for name in ending.files)
-    if ending.earlier_files:
-        lines.append(
-            f"From an earlier run, and left as they were: {', '.join(ending.earlier_files)}"
-        )
+    lines += _files(ending, folder)
     return "\n".join(lines)
+
+
+def _files(ending: Ending, folder: Path) -> Iterator[str]:
+    if ending.files:
+        yield f"Files in {folder}:"
+        width = max(12, *map(len, ending.files))
+        yield from (f"  {name:<{width}} {_size(folder / name)}".rstrip() for name in ending.files)
+    if ending.by_another:
+        yield "The last worker to finish writes the files."
+    if ending.earlier_files:
+        yield f"From an earlier run, and left as they were: {', '.join(ending.earlier_files)}"
 
 
 def _why_nothing(ending: Ending, options: Options, outcomes: Counter[Outcome]) -> Iterator[str]:

@@ -24,23 +24,27 @@ class Pace:
         self._most, self._public, self._jitter = most, public, jitter
         self._delay = (PUBLIC_DELAY if public else 0.0) if delay is None else delay
         self._penalty = 0.0
-        self._last_sent = self._paused_until = self._slowed_at = -math.inf
+        self._last_sent = self.paused_until = self._slowed_at = -math.inf
         self._extra = 0.0
         self._latency: float | None = None
         self._best_latency = math.inf
         self._streak = self._unreached = self._outage_pauses = 0
 
     @property
+    def gap(self) -> float:
+        """Between the last request and the next."""
+        return max(self._delay, self.crawl_delay, self._penalty) + self._extra
+
+    @property
     def ready_at(self) -> float:
-        gap = max(self._delay, self.crawl_delay, self._penalty) + self._extra
-        return max(self._last_sent + gap, self._paused_until)
+        return max(self._last_sent + self.gap, self.paused_until)
 
     def sent(self, now: float) -> None:
         self._last_sent = now
         self._extra = random.uniform(0, self._jitter) if self._jitter else 0.0
 
     def pause(self, until: float) -> None:
-        self._paused_until = max(self._paused_until, until)
+        self.paused_until = max(self.paused_until, until)
 
     def answered(self, latency: float) -> None:
         self._unreached = self._outage_pauses = 0

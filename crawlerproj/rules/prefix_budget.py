@@ -27,19 +27,23 @@ class PrefixBudget:
 
     def spend(self, key: str) -> Fate | None:
         """Counts a page key against its prefix, or refuses it."""
-        origin = origin_of(key)
-        path, most = self._account(key[len(origin) :])
+        prefix, most = self.account(key)
         if most is None:
             return None
-        account = hash(origin + path)
-        if self._spent[account] >= most:
-            return skipped(Reason.PREFIX_BUDGET, f"{origin}{path}*")
-        self._spent[account] += 1
+        if self._spent[hash(prefix)] >= most:
+            return past_budget(prefix)
+        self._spent[hash(prefix)] += 1
         return None
 
-    def _account(self, target: str) -> tuple[str, int | None]:
+    def account(self, key: str) -> tuple[str, int | None]:
+        """Its prefix, with the origin, and that prefix's budget."""
+        origin = origin_of(key)
         for path, most in self._by_path:
-            if target.startswith(path):
-                return path, most
-        segment = _FIRST_SEGMENT.match(target)
-        return segment[0] if segment else "/", self._budget
+            if key.startswith(path, len(origin)):
+                return origin + path, most
+        segment = _FIRST_SEGMENT.match(key, len(origin))
+        return origin + (segment[0] if segment else "/"), self._budget
+
+
+def past_budget(prefix: str) -> Fate:
+    return skipped(Reason.PREFIX_BUDGET, f"{prefix}*")

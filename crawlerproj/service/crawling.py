@@ -46,7 +46,7 @@ def inherit(path: Path, earlier: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
         partial = path / f"{LEDGER}.partial"
         partial.unlink(missing_ok=True)
-        folder.database.copy_to(partial)
+        folder.copy_ledger(partial)
         partial.replace(path / LEDGER)
 
 

@@ -7,7 +7,7 @@ import orjson
 
 from crawlerproj.records import Answer, Body, Entry, Fate, Lease, Outcome, Stored
 from crawlerproj.store.codec import Packer, to_fate
-from crawlerproj.store.database import Database
+from crawlerproj.store.database import Database, atomic
 from crawlerproj.store.view import RunView
 
 _RUNS_REMEMBERED = 30  # For a page that no run has reached since, because all were cut short.
@@ -45,15 +45,17 @@ class Answers:
             to_fate(*fate),
         )
 
-    async def body(self, body: int) -> Body:
+    @atomic
+    def body(self, body: int) -> Body:
         data, content_type = self._db.row(
             "SELECT data, content_type FROM bodies WHERE id = ?", body
         )
         return Body(self._packer.unpack(data), content_type)
 
-    async def reading(self, body: int, recipe: str) -> tuple[bytes, Slots]:
+    @atomic
+    def reading(self, body: int, recipe: str) -> tuple[bytes, Slots]:
         """What was read from a body, which is empty unless that was by the same recipe."""
-        sql = "SELECT iif(recipe = ?, reading, NULL), slots FROM bodies WHERE id = ?"
+        sql = "SELECT CASE WHEN recipe = ? THEN reading END, slots FROM bodies WHERE id = ?"
         reading, slots = self._db.row(sql, recipe, body)
         return self._packer.unpack(reading) if reading else b"", slots and orjson.loads(slots)
 
@@ -64,11 +66,11 @@ class Answers:
         body = answer.body
         if isinstance(body, bytes):
             slots = None if answer.slots is None else orjson.dumps(answer.slots)
-            self._db.write(
-                "INSERT INTO bodies VALUES (NULL, ?, ?, ?, ?, ?)",
+            body = self._db.insert(
+                """INSERT INTO bodies (content_type, slots, recipe, data, reading)
+                   VALUES (?, ?, ?, ?, ?)""",
                 *(answer.content_type, slots, answer.recipe, body, answer.reading),
             )
-            body = int(self._db.row("SELECT last_insert_rowid()")[0])
         elif answer.reading:
             sql = "UPDATE bodies SET recipe = ?, reading = ? WHERE id = ?"
             self._db.write(sql, answer.recipe, answer.reading, body)
@@ -76,8 +78,11 @@ class Answers:
             self._db.write("UPDATE answers SET run = ? WHERE key = ?", self._run, lease.key)
             return body
         self._db.write(
-            """INSERT OR REPLACE INTO answers VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-                   coalesce(?, (SELECT content_hash FROM answers WHERE key = ?1)))""",
+            """INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+               ON CONFLICT (key) DO UPDATE SET
+                   (run, url, outcome, reason, detail, status, body, etag, modified, fetched_at)
+                   = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11),
+                   content_hash = coalesce(?12, answers.content_hash)""",
             *(lease.key, self._run, lease.url, *fate, body, answer.etag, answer.modified),
             *(answer.fetched_at, content_hash),
         )

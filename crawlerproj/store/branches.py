@@ -1,10 +1,11 @@
 """The ledger as trap control uses it: which pages bore fruit, and which URLs are held back."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from crawlerproj.records import Fate, Hold, Lease
 from crawlerproj.store.codec import Packer
-from crawlerproj.store.database import Database
+from crawlerproj.store.database import Database, atomic
 
 
 class Released(NamedTuple):
@@ -24,23 +25,26 @@ class Branches:
         self._db, self._run = database, run
         self._packer = Packer()
 
-    async def judge(self, entry: int, account: int, standing: int) -> None:
+    @atomic
+    def judge(self, entry: int, account: int, standing: int) -> None:
         self._db.write(
             "UPDATE urls SET account = ?, standing = ? WHERE id = ?", account, standing, entry
         )
 
-    async def standing(self, entry: int) -> tuple[int | None, int, bool]:
+    @atomic
+    def standing(self, entry: int) -> tuple[int | None, int, bool]:
         """A row's account, its standing and whether it is fruitful."""
         account, standing, fruitful = self._db.row(
             "SELECT account, standing, fruitful FROM urls WHERE id = ?", entry
         )
         return account, standing, bool(fruitful)
 
-    async def bear_fruit(self, entry: int | None) -> list[tuple[int, int | None, int]]:
+    @atomic
+    def bear_fruit(self, entry: int | None) -> list[tuple[int, int | None, int]]:
         """Makes a page and its ancestors fruitful. Gives the id, account and standing of each."""
         turned = []
         while row := self._db.row(
-            "SELECT parent, account, standing FROM urls WHERE id = ? AND NOT fruitful", entry
+            "SELECT parent, account, standing FROM urls WHERE id = ? AND fruitful = 0", entry
         ):
             self._db.write("UPDATE urls SET fruitful = 1 WHERE id = ?", entry)
             assert entry is not None
@@ -48,28 +52,42 @@ class Branches:
             entry = row[0]
         return turned
 
-    async def park(self, lease: Lease, account: int) -> None:
+    @atomic
+    def park(self, lease: Lease, account: int) -> None:
         self._db.write(
             "UPDATE urls SET hold = ?, account = ? WHERE id = ?", Hold.PARKED, account, lease.id
         )
 
-    async def waiting_accounts(self) -> set[int]:
-        rows = self._db.rows(
-            "SELECT DISTINCT account FROM urls WHERE run = ? AND hold = 3", self._run
-        )
-        return {account for (account,) in rows}
+    @atomic
+    def waiting_accounts(self) -> set[int]:
+        accounts: set[int] = set()
+        sql = "SELECT min(account) FROM urls WHERE run = ? AND hold = 3 AND account > ?"
+        last = -1  # It hops along the index, so that a long line of URLs costs nothing.
+        while (last := self._db.row(sql, self._run, last)[0]) is not None:
+            accounts.add(last)
+        return accounts
 
-    async def release(self, hold: Hold, account: int, count: int, skip: int = 0) -> list[Released]:
+    @atomic
+    def parked(self) -> Counter[int]:
+        """How many URLs each account has parked."""
+        sql = "SELECT account, count(*) FROM urls WHERE run = ? AND hold = 2 GROUP BY account"
+        return Counter(dict(self._db.rows(sql, self._run)))
+
+    @atomic
+    def release(self, hold: Hold, account: int, count: int, skip: int = 0) -> list[Released]:
         """The account's oldest URLs, after `skip` of them."""
         return self._release(
+            hold,
             f"run = ? AND hold = {hold:d} AND account = ? ORDER BY id LIMIT ? OFFSET ?",
             *(self._run, account, count, skip),
         )
 
-    async def release_children(self, parent: int) -> list[Released]:
-        return self._release("parent = ? AND hold = 2", parent)
+    @atomic
+    def release_children(self, parent: int) -> list[Released]:
+        return self._release(Hold.PARKED, "parent = ? AND hold = 2", parent)
 
-    async def refuse(self, account: int, fate: Fate) -> None:
+    @atomic
+    def refuse(self, account: int, fate: Fate) -> None:
         self._db.write(
             """UPDATE urls SET outcome = ?, reason = ?, detail = ?, hold = 0
                WHERE run = ? AND hold = 2 AND account = ?""",
@@ -80,11 +98,15 @@ class Branches:
         row = self._db.row("SELECT data FROM learnt WHERE run = ? AND name = ?", self._run, name)
         return self._packer.unpack(row[0]) if row else None
 
-    async def save(self, name: str, data: bytes | memoryview) -> None:
-        packed = self._packer.pack(data)
-        self._db.write("INSERT OR REPLACE INTO learnt VALUES (?, ?, ?)", self._run, name, packed)
+    @atomic
+    def save(self, name: str, data: bytes | memoryview) -> None:
+        self._db.write(
+            """INSERT INTO learnt VALUES (?, ?, ?)
+               ON CONFLICT (run, name) DO UPDATE SET data = excluded.data""",
+            *(self._run, name, self._packer.pack(data)),
+        )
 
-    def _release(self, condition: str, *values: object) -> list[Released]:
+    def _release(self, hold: Hold, condition: str, *values: object) -> list[Released]:
         rows = self._db.rows(
             f"SELECT id, host, depth, account FROM urls WHERE {condition}", *values
         )

@@ -1,125 +1,84 @@
-"""The SQLite file: opening it, its schema version, and grouped transactions."""
+"""What the store needs of a database. Its SQL is that which SQLite and PostgreSQL share."""
 
-import contextlib
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from importlib.resources import files
-from pathlib import Path
-from typing import Any
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from crawlerproj.errors import StorageError, UsageError
+from crawlerproj.errors import UsageError
 
-SCHEMA_VERSION = 2  # schema/N.sql makes format N of the one before.
-_APPLICATION_ID = int.from_bytes(b"crwl")
+SCHEMA_VERSION = 2  # SQLite's: schema/N.sql makes format N of the one before.
 
 Values = Sequence[object]
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-class Database:
-    """Writes gather in one transaction until `commit`.
+class Database(ABC):
+    """Parameters are `?` or `?N`. Every fault is raised as a `CrawlError`."""
 
-    After one error every write fails. SQLite may have rolled back by then, and a later write
-    that went through could record a page whose links were lost.
-
-    With `create`, which is for a crawl, an older format is upgraded. Reading changes nothing.
-    """
-
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
-        self._broken: StorageError | None = None
-        try:
-            self._connection = sqlite3.connect(path, isolation_level=None)
-        except sqlite3.Error as error:
-            raise self._error(error) from error
-        try:
-            self._prepare(create)
-        except BaseException:
-            self.close()
-            raise
-
+    @abstractmethod
     def rows(self, sql: str, *values: object) -> Iterator[Any]:
-        try:
-            yield from self._connection.execute(sql, values)
-        except sqlite3.Error as error:
-            raise self._break(error) from error
+        """They may all be in memory at once, so a query that grows with the crawl has a LIMIT."""
 
     def row(self, sql: str, *values: object) -> Any:
         return next(self.rows(sql, *values), None)
 
-    def write(self, sql: str, *values: object) -> None:
-        self.write_many(sql, [values])
+    @abstractmethod
+    def write(self, sql: str, *values: object) -> int:
+        """Gives the number of rows that it changed."""
 
-    def write_many(self, sql: str, rows: Iterable[Values]) -> None:
-        if self._broken:
-            raise self._broken
-        try:
-            if not self._connection.in_transaction:
-                self._connection.execute("BEGIN IMMEDIATE")
-            self._connection.executemany(sql, rows)
-        except sqlite3.Error as error:
-            raise self._break(error) from error
+    @abstractmethod
+    def write_many(self, sql: str, rows: Iterable[Values]) -> None: ...
 
+    @abstractmethod
+    def insert(self, sql: str, *values: object) -> int:
+        """Gives the new row's id."""
+
+    @abstractmethod
     def commit(self) -> None:
-        if self._broken:
-            raise self._broken
-        try:
-            self._connection.commit()
-        except sqlite3.Error as error:
-            raise self._break(error) from error
+        """When it returns, all that was written before would survive a kill."""
 
-    def copy_to(self, path: Path) -> None:
-        try:
-            with contextlib.closing(sqlite3.connect(path)) as copy:
-                self._connection.backup(copy)
-        except sqlite3.Error as error:
-            raise StorageError(f"Can't write {path}: {error}.") from error
-
+    @abstractmethod
     def close(self) -> None:
         """What was not committed is dropped."""
-        self._connection.close()
 
-    def _prepare(self, create: bool) -> None:
-        run = self._connection.execute
-        try:
-            (application,) = run("PRAGMA application_id").fetchone()
-            empty = not application and not run("SELECT 1 FROM sqlite_master").fetchone()
-            if application != _APPLICATION_ID and not (empty and create):
-                raise self._foreign()
-            (version,) = run("PRAGMA user_version").fetchone()
-            self._check_version(version)
-            if create and version < SCHEMA_VERSION:
-                self._upgrade(version)
-            # In WAL mode this survives a killed process whole, and a power cut consistently.
-            run("PRAGMA synchronous = NORMAL")
-            run("PRAGMA wal_autocheckpoint = 8192")
-            run("PRAGMA cache_size = -8192")
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
-                raise self._foreign() from error
-            raise self._error(error) from error
+    def atomically(self, work: Callable[[], T]) -> T:
+        """What `work` writes is committed whole or not at all. It may be run more than once."""
+        return work()
 
-    def _upgrade(self, version: int) -> None:
-        steps = range(version + 1, SCHEMA_VERSION + 1)
-        schema = "".join((files(__package__) / f"schema/{n}.sql").read_text("utf-8") for n in steps)
-        self._connection.executescript(
-            f"PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA application_id = {_APPLICATION_ID};"
-            f" PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+    async def transact(self, work: Callable[[], T]) -> T:
+        """`atomically`, without holding up the event loop. Calls finish in the order made."""
+        return work()
+
+    def fit(self, text: str) -> str:
+        """What stands for the text in an index. Texts that differ stay different."""
+        return text
+
+
+class _HasDatabase(Protocol):
+    _db: Any
+
+
+S = TypeVar("S", bound=_HasDatabase)
+
+
+def atomic(
+    method: Callable[Concatenate[S, P], T],
+) -> Callable[Concatenate[S, P], Coroutine[Any, Any, T]]:
+    """Makes a method one awaitable transaction."""
+
+    def transact(self: S, /, *args: P.args, **kwargs: P.kwargs) -> Coroutine[Any, Any, T]:
+        database: Database = self._db
+        return database.transact(functools.partial(method, self, *args, **kwargs))
+
+    functools.update_wrapper(transact, method)
+    return transact
+
+
+def check_version(where: object, found: int, newest: int) -> None:
+    if found > newest:
+        raise UsageError(
+            f"{where} was written by a newer crawlerproj (format {found}; this one reads up to"
+            f" {newest}). Upgrade, or start another crawl."
         )
-
-    def _check_version(self, version: int) -> None:
-        if version > SCHEMA_VERSION:
-            raise UsageError(
-                f"{self.path} was written by a newer crawlerproj (format {version}; this one reads"
-                f" up to {SCHEMA_VERSION}). Upgrade, or choose another `out`."
-            )
-
-    def _foreign(self) -> UsageError:
-        return UsageError(f"{self.path} is not a crawlerproj ledger, so it was left alone.")
-
-    def _error(self, error: sqlite3.Error) -> StorageError:
-        hint = " (is the disk full?)" if "I/O" in str(error) else ""
-        return StorageError(f"Can't use {self.path}: {error}{hint}.")
-
-    def _break(self, error: sqlite3.Error) -> StorageError:
-        self._broken = self._broken or self._error(error)
-        return self._broken

@@ -12,6 +12,7 @@ from crawlerproj.errors import StorageError, UsageError
 from crawlerproj.store.database import Database
 from crawlerproj.store.memos import Memos
 from crawlerproj.store.runs import Runs
+from crawlerproj.store.sqlite import SqliteDatabase
 from crawlerproj.store.view import RunView
 
 LEDGER = "crawl.db"
@@ -31,8 +32,8 @@ class Folder:
             raise UsageError(f"There is no crawl in {path}: it has no {LEDGER}.")
         with contextlib.ExitStack() as opened:
             if lock:
-                opened.callback(self._take_lock().release)
-            self.database = Database(path / LEDGER, create=create)
+                opened.callback(take_lock(path).release)
+            self.database: Database = SqliteDatabase(path / LEDGER, create=create)
             opened.callback(lambda: self.database.close())
             self._opened = opened.pop_all()
 
@@ -55,6 +56,10 @@ class Folder:
     def memos(self, run: int) -> Memos:
         return Memos(self.database, run)
 
+    def has_workers(self) -> bool:
+        """Whether other processes are crawling into its ledger."""
+        return False
+
     def own_files(self) -> Iterator[str]:
         return (name for (name,) in self.database.rows("SELECT name FROM files"))
 
@@ -71,7 +76,8 @@ class Folder:
 
     def claim(self, names: Iterable[str]) -> None:
         """Comes before a file is written, so that a kill leaves none that seems foreign."""
-        self.database.write_many("INSERT OR IGNORE INTO files VALUES (?)", ((n,) for n in names))
+        sql = "INSERT INTO files VALUES (?) ON CONFLICT DO NOTHING"
+        self.database.write_many(sql, ((name,) for name in names))
         self.database.commit()
 
     def remove(self, names: Collection[str]) -> None:
@@ -94,12 +100,16 @@ class Folder:
         with self.writing():
             for suffix in ("-wal", "-shm", ""):
                 (self.path / f"{LEDGER}{suffix}").unlink(missing_ok=True)
-        self.database = Database(self.path / LEDGER, create=True)
+        self.database = SqliteDatabase(self.path / LEDGER, create=True)
+
+    def copy_ledger(self, path: Path) -> None:
+        assert isinstance(self.database, SqliteDatabase)
+        self.database.copy_to(path)
 
     def reopen(self) -> None:
         """Goes back to the last commit, after an error."""
         self.database.close()
-        self.database = Database(self.path / LEDGER)
+        self.database = SqliteDatabase(self.path / LEDGER)
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -108,15 +118,16 @@ class Folder:
         except OSError as error:
             raise StorageError(f"Can't write to {self.path}: {error.strerror}.") from error
 
-    def _take_lock(self) -> FileLock:
-        lock = FileLock(self.path / _LOCK)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise FolderInUse(
-                f"{self.path} is in use by another crawl. Wait for it, or choose another `out`."
-            ) from None
-        except OSError as error:
-            raise UsageError(f"out: can't use {self.path} as a folder: {error.strerror}.") from None
-        return lock
+
+def take_lock(path: Path, patience: float = 0) -> FileLock:
+    lock = FileLock(path / _LOCK)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=patience)
+    except Timeout:
+        raise FolderInUse(
+            f"{path} is in use by another crawl. Wait for it, or choose another `out`."
+        ) from None
+    except OSError as error:
+        raise UsageError(f"out: can't use {path} as a folder: {error.strerror}.") from None
+    return lock

@@ -3,9 +3,9 @@
 import itertools
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -22,19 +22,20 @@ from crawlerproj.records import (
 )
 from crawlerproj.rules.cache import change_of, is_lasting
 from crawlerproj.store.answers import Answers
+from crawlerproj.store.branches import Branches
 from crawlerproj.store.codec import Packer
-from crawlerproj.store.database import Database
+from crawlerproj.store.database import Database, atomic
 from crawlerproj.store.runs import Runs
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import host_of, natural_key
 
 _FETCHES_A_COMMIT = 16  # On a fast site the clock alone would leave many to a kill.
 _QUEUED = Fate(Outcome.QUEUED)
-_LEASES = """
-    SELECT u.id, u.url, u.key, u.host, u.depth, u.place, p.url, u.requested_url, u.hops, u.laps,
-           u.parent, coalesce(p.standing, 0), coalesce(p.fruitful, 0)
-    FROM urls u LEFT JOIN urls p ON p.id = u.parent
+LEASE_COLUMNS = """
+    u.id, u.url, u.key, u.host, u.depth, u.place, p.url, u.requested_url, u.hops, u.laps,
+    u.parent, coalesce(p.standing, 0), coalesce(p.fruitful, 0)
 """
+_LEASES = f"SELECT {LEASE_COLUMNS} FROM urls u LEFT JOIN urls p ON p.id = u.parent"
 
 
 class Source(NamedTuple):
@@ -45,6 +46,26 @@ class Source(NamedTuple):
     requested_url: str | None = None
     hops: int = 0
     laps: int = 0
+
+
+class NewRow(NamedTuple):
+    key: str
+    url: str
+    host: str
+    outcome: Outcome
+    reason: Reason | None
+    detail: str
+    hold: Hold
+    account: int | None
+
+
+class KnownRow(NamedTuple):
+    key: str
+    id: int
+    outcome: str
+    reason: str | None
+    depth: int
+    hold: int
 
 
 class StoredPage(NamedTuple):
@@ -66,84 +87,56 @@ class Added:
 
 
 class Ledger:
-    """One run. Whatever a method writes is committed whole or not at all.
-
-    The methods are awaitable for the sake of a remote database. SQLite answers in microseconds,
-    so they run on the event loop.
-    """
+    """One run, for a process that has it to itself. `postgres/ledger.py` shares one."""
 
     def __init__(self, database: Database, run: int) -> None:
         self._db, self._run = database, run
         self._pack = Packer().pack
-        self.answers = Answers(database, run)
+        self.answers, self.branches = Answers(database, run), Branches(database, run)
         self._view = RunView(database, run)
-        (last,) = database.row("SELECT max(place) FROM urls WHERE run = ?", run)
         self._last_ended = 0
         self._fetches = itertools.count(1)
-        self._places = itertools.count((last or 0) + 1)
+        self._last_place: int | None = None
 
-    async def add(self, links: Sequence[Link], source: Source) -> Added:
+    @atomic
+    def add(self, links: Sequence[Link], source: Source) -> Added:
         """Gives each new page a row, and a known one the better way to it. Harmless to repeat."""
-        added = Added()
+        added, fit = Added(), self._db.fit
         best: dict[str, Link] = {}
         for link in links:
-            if link.key not in best or (best[link.key].refusal and not link.refusal):
-                best[link.key] = link
-        known = self._db.rows(
-            """SELECT u.key, u.id, u.outcome, u.reason, u.depth, u.hold
-               FROM json_each(?) keys CROSS JOIN urls u ON u.run = ? AND u.key = keys.value""",
-            *(orjson.dumps(list(best)).decode(), self._run),
-        )
-        rows = {key: rest for key, *rest in known}
-        new = []
-        for key, link in best.items():
-            if key not in rows:
-                new.append(self._new_row(link, source, added))
-            elif not link.refusal:
-                self._improve(link, source, added, *rows[key])
-        if new:
-            self._db.write_many(
-                """INSERT INTO urls (run, key, url, host, place, outcome, reason, detail,
-                                     depth, parent, requested_url, hops, laps, hold, account)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                new,
-            )
+            key = fit(link.key)
+            if key not in best or (best[key].refusal and not link.refusal):
+                best[key] = link
+        while best:
+            known = {row.key: row for row in map(KnownRow._make, self._known(list(best)))}
+            new = []
+            for key, link in best.items():
+                if key not in known:
+                    new.append(self._new_row(key, link))
+                elif not link.refusal:
+                    self._improve(known[key], link, source, added)
+            forestalled = self._insert(new, source) if new else ()
+            for row in new:
+                if row.key not in forestalled:
+                    _count(row, added)
+            best = {key: best[key] for key in forestalled}
         return added
 
-    async def lease(self, host: str, count: int) -> list[Lease]:
+    @atomic
+    def lease(self, host: str, count: int) -> list[Lease]:
         """The host's next URLs, breadth first."""
-        rows = self._db.rows(
-            f"""{_LEASES} WHERE u.run = ? AND u.host = ? AND u.outcome = 'queued' AND u.hold = 0
-                ORDER BY u.depth, u.place LIMIT ?""",
-            *(self._run, host, count),
-        )
-        leases = [Lease(*row) for row in rows]
+        leases = [Lease(*row) for row in self._take(host, count)]
         for lease in leases:
             lease.stored = self.answers.find(lease.key)
-        self._db.write_many("UPDATE urls SET hold = 1 WHERE id = ?", [(x.id,) for x in leases])
         return leases
 
-    async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
-        """Ends a lease, together with its page."""
-        if lease.tries and next(self._fetches) % _FETCHES_A_COMMIT == 0:
-            self._db.commit()
-        answer = lease.answer or (Answer() if is_lasting(fate) else None)
-        body = answer and self.answers.keep(lease, fate, answer, page and page.content_hash)
-        if page:
-            original = None if page.original == page.record else self._pack(page.original)
-            self._db.write(
-                "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                *(lease.id, self._run, natural_key(lease.url), lease.url, page.fingerprint),
-                *(change_of(lease, page.content_hash), body, self._pack(page.record), original),
-            )
-        self._db.write(
-            """UPDATE urls SET outcome = ?, reason = ?, detail = ?, status = ?, hold = 0,
-                               fetches = fetches + ?, ended = ?, rendered = ? WHERE id = ?""",
-            *(*fate, int(lease.requested), self._ended(fate)),
-            *(int(answer is not None and answer.slots is not None), lease.id),
-        )
+    @atomic
+    def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> Fate | None:
+        """Ends a lease, together with its page. Gives the fate that was written, if one was."""
+        return self._finish(lease, fate, page)
 
-    async def bounce(
+    @atomic
+    def bounce(
         self, lease: Lease, fate: Fate, entry: int, url: str, source: Source
     ) -> list[tuple[str, int]]:
         """Ends a lease that redirects back to a fetched page, and queues that again at `url`.
@@ -151,7 +144,8 @@ class Ledger:
         Other pages that were sent the same way get a second chance too. Gives the host and the
         depth of all that it queued.
         """
-        await self.finish(lease, fate)
+        if not self._finish(lease, fate, None):
+            return []
         self._db.write("UPDATE urls SET laps = ? WHERE id = ?", source.laps, lease.id)
         self._db.write(
             "UPDATE urls SET url = ?, requested_url = ?, hops = ? WHERE id = ?",
@@ -159,29 +153,29 @@ class Ledger:
         )
         again = list(
             self._db.rows(
-                """SELECT id, host, depth FROM urls WHERE id = ?
+                """SELECT id, host, depth FROM urls WHERE id = ? AND outcome = 'redirected'
                    UNION SELECT id, host, depth FROM urls
                    WHERE run = ? AND outcome = 'redirected' AND detail = ? AND laps = 0""",
                 *(entry, self._run, lease.url),
             )
         )
-        self._db.write_many(
-            """UPDATE urls SET outcome = 'queued', detail = '', status = NULL, place = ?, laps = ?
-               WHERE id = ?""",
-            [(next(self._places), source.laps, row) for row, _, _ in again],
-        )
+        for row, _, _ in again:
+            self._requeue(row, source.laps)
         return [(host, depth) for _, host, depth in again]
 
-    async def find(self, key: str) -> Entry | None:
+    @atomic
+    def find(self, key: str) -> Entry | None:
         return self._view.find(key)
 
-    async def page_with(self, fingerprint: bytes) -> str | None:
+    @atomic
+    def page_with(self, fingerprint: bytes) -> str | None:
         """The URL of the collected page with that content."""
         sql = "SELECT url FROM pages WHERE run = ? AND fingerprint = ?"
         row = self._db.row(sql, self._run, fingerprint)
         return row[0] if row else None
 
-    async def off_site(self, host: str) -> list[tuple[Link, Source]]:
+    @atomic
+    def off_site(self, host: str) -> list[tuple[Link, Source]]:
         """The links to a host that were refused for being on another site."""
         found: list[tuple[Link, Source]] = []
         for scheme in ("http", "https"):
@@ -193,7 +187,8 @@ class Ledger:
             found += ((Link(url, key), Source(depth, parent)) for url, key, depth, parent in rows)
         return found
 
-    async def queued_hosts(self) -> list[str]:
+    @atomic
+    def queued_hosts(self) -> list[str]:
         rows = self._db.rows(
             """SELECT host FROM urls WHERE run = ? AND outcome = 'queued' AND hold = 0
                GROUP BY host ORDER BY min(place)""",
@@ -201,58 +196,120 @@ class Ledger:
         )
         return [host for (host,) in rows]
 
-    async def skip_queued(self, reason: Reason) -> None:
+    @atomic
+    def skip_queued(self, reason: Reason) -> None:
         self._db.write(
             """UPDATE urls SET outcome = 'skipped', reason = ?, hold = 0
                WHERE run = ? AND outcome = 'queued'""",
             *(reason, self._run),
         )
 
-    async def note(self, topic: str, values: Mapping[str, object]) -> None:
+    @atomic
+    def note(self, topic: str, values: Mapping[str, object]) -> None:
         Runs(self._db).note(self._run, topic, values)
 
-    async def commit(self, seconds: float) -> None:
+    @atomic
+    def commit(self, seconds: float) -> None:
         """`seconds` is how long the run has taken so far."""
         self._db.write("UPDATE runs SET seconds = ? WHERE id = ?", seconds, self._run)
         self._db.commit()
 
-    def _ended(self, fate: Fate) -> int | None:
+    def _known(self, keys: list[str]) -> Any:
+        return self._db.rows(
+            """SELECT u.key, u.id, u.outcome, u.reason, u.depth, u.hold
+               FROM json_each(?) keys CROSS JOIN urls u ON u.run = ? AND u.key = keys.value""",
+            *(orjson.dumps(keys).decode(), self._run),
+        )
+
+    def _insert(self, rows: list[NewRow], source: Source) -> Collection[str]:
+        """Gives the keys that another process has added meanwhile."""
+        self._db.write_many(
+            """INSERT INTO urls (run, place, key, url, host, outcome, reason, detail, hold, account,
+                                 depth, parent, requested_url, hops, laps)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [(self._run, self._next_place(), *row, *source) for row in rows],
+        )
+        return ()
+
+    def _take(self, host: str, count: int) -> list[Any]:
+        rows = list(
+            self._db.rows(
+                f"""{_LEASES} WHERE u.run = ? AND u.host = ? AND u.outcome = 'queued' AND u.hold = 0
+                    ORDER BY u.depth, u.place LIMIT ?""",
+                *(self._run, host, count),
+            )
+        )
+        self._db.write_many("UPDATE urls SET hold = 1 WHERE id = ?", [row[:1] for row in rows])
+        return rows
+
+    def _finish(self, lease: Lease, fate: Fate, page: StoredPage | None) -> Fate | None:
+        if lease.tries and next(self._fetches) % _FETCHES_A_COMMIT == 0:
+            self._db.commit()
+        answer = lease.answer or (Answer() if is_lasting(fate) else None)
+        body = answer and self.answers.keep(lease, fate, answer, page and page.content_hash)
+        if page:
+            original = None if page.original == page.record else self._pack(page.original)
+            self._db.write(
+                "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(lease.id, self._run, self._db.fit(natural_key(lease.url)), lease.url),
+                *(page.fingerprint, change_of(lease, page.content_hash), body),
+                *(self._pack(page.record), original),
+            )
         self._last_ended = max(self._last_ended + 1, time.time_ns() // 1000)
-        return None if fate.outcome is Outcome.REDIRECTED else self._last_ended
+        ended = None if fate.outcome is Outcome.REDIRECTED else self._last_ended
+        rendered = answer is not None and answer.slots is not None
+        self._db.write(
+            """UPDATE urls SET outcome = ?, reason = ?, detail = ?, status = ?, hold = 0,
+                               fetches = fetches + ?, ended = ?, rendered = ? WHERE id = ?""",
+            *(*fate, int(lease.requested), ended, int(rendered), lease.id),
+        )
+        return fate
 
-    def _new_row(self, link: Link, source: Source, added: Added) -> tuple[object, ...]:
-        host, fate = host_of(link.url), link.refusal or _QUEUED
-        held: tuple[Hold, int | None] = (Hold.NONE, None)
-        if link.refusal:
-            added.refused.append(fate)
-        elif link.waits_in is None:
-            added.queued[host] += 1
-        else:
-            added.waiting += 1
-            held = (Hold.WAITING, link.waits_in)
-        return (self._run, link.key, link.url, host, next(self._places), *fate[:3], *source, *held)
+    def _next_place(self) -> int:
+        if self._last_place is None:
+            sql = "SELECT coalesce(max(place), 0) FROM urls WHERE +run = ?"
+            self._last_place = int(self._db.row(sql, self._run)[0])
+        self._last_place += 1
+        return self._last_place
 
-    def _improve(
-        self,
-        link: Link,
-        source: Source,
-        added: Added,
-        entry: int,
-        outcome: str,
-        reason: str | None,
-        depth: int,
-        hold: int,
-    ) -> None:
-        revived = reason in LINK_REASONS
-        if not (revived or (outcome == Outcome.QUEUED and source.depth < depth)):
+    def _requeue(self, entry: int, laps: int) -> None:
+        self._db.write(
+            """UPDATE urls SET outcome = 'queued', detail = '', status = NULL, place = ?, laps = ?
+               WHERE id = ? AND outcome = 'redirected'""",
+            *(self._next_place(), laps, entry),
+        )
+
+    def _new_row(self, key: str, link: Link) -> NewRow:
+        outcome, reason, detail, _ = link.refusal or _QUEUED
+        account = None if link.refusal else link.waits_in
+        hold = Hold.NONE if account is None else Hold.WAITING
+        host = self._db.fit(host_of(link.url))
+        return NewRow(key, link.url, host, outcome, reason, detail, hold, account)
+
+    def _may_change(self, row: KnownRow) -> bool:
+        return True
+
+    def _improve(self, row: KnownRow, link: Link, source: Source, added: Added) -> None:
+        revived = row.reason in LINK_REASONS
+        is_better = revived or (row.outcome == Outcome.QUEUED and source.depth < row.depth)
+        if not (is_better and self._may_change(row)):
             return
         self._db.write(
             """UPDATE urls SET outcome = 'queued', reason = NULL, detail = '', place = ?,
                    url = coalesce(?, url), depth = ?, parent = ?, requested_url = ?, hops = ?,
                    laps = ? WHERE id = ?""",
-            *(next(self._places), link.url if revived else None, *source, entry),
+            *(self._next_place(), link.url if revived else None, *source, row.id),
         )
-        if hold == Hold.LEASED:
-            added.moved.append(Lease(*self._db.row(f"{_LEASES} WHERE u.id = ?", entry)))
-        elif hold == Hold.NONE:
-            (added.queued if revived else added.promoted)[host_of(link.url)] += 1
+        if row.hold == Hold.LEASED:
+            added.moved.append(Lease(*self._db.row(f"{_LEASES} WHERE u.id = ?", row.id)))
+        elif row.hold == Hold.NONE:
+            (added.queued if revived else added.promoted)[self._db.fit(host_of(link.url))] += 1
+
+
+def _count(row: NewRow, added: Added) -> None:
+    if row.outcome is not Outcome.QUEUED:
+        added.refused.append(Fate(row.outcome, row.reason, row.detail))
+    elif row.hold is Hold.WAITING:
+        added.waiting += 1
+    else:
+        added.queued[row.host] += 1

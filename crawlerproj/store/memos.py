@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 
-from crawlerproj.store.database import Database
+from crawlerproj.store.database import Database, atomic
 
 _RUNS_REMEMBERED = 30
 
@@ -20,7 +20,8 @@ class Memos:
         row = self._db.row("SELECT value FROM memos WHERE topic = ? AND key = ?", topic, key)
         return orjson.loads(row[0]) if row else None
 
-    async def recall(self, topic: str, key: str) -> Any:
+    @atomic
+    def recall(self, topic: str, key: str) -> Any:
         """`peek`, which also counts as a use."""
         value = self.peek(topic, key)
         if value is not None:
@@ -28,7 +29,8 @@ class Memos:
             self._db.write(sql, self._run, topic, key)
         return value
 
-    async def keep(self, topic: str, key: str, value: object) -> None:
+    @atomic
+    def keep(self, topic: str, key: str, value: object) -> None:
         """Commits at once, because the answer may have been paid for."""
         self._db.write(
             """INSERT INTO memos VALUES (?, ?, ?, ?)

@@ -25,7 +25,7 @@ class Runs:
         self._db = database
 
     def latest(self) -> RunInfo | None:
-        return self._last("1")
+        return self._last("1 = 1")
 
     def numbered(self, run: int) -> RunInfo | None:
         return self._last(f"id = {run:d}")
@@ -38,9 +38,11 @@ class Runs:
         return self._last("verdict != 'failed'")
 
     def begin(self, options: Mapping[str, Any], rules: Mapping[str, Any]) -> RunInfo:
+        before = self.latest()
         self._db.write(
-            "INSERT INTO runs (options, rules, started_at) VALUES (?, ?, ?)",
-            *(json.dumps(options), json.dumps(rules), timestamp()),
+            """INSERT INTO runs (id, options, rules, started_at) VALUES (?, ?, ?, ?)
+               ON CONFLICT DO NOTHING""",
+            *(before.id + 1 if before else 1, json.dumps(options), json.dumps(rules), timestamp()),
         )
         run = self.latest()
         assert run
@@ -58,18 +60,23 @@ class Runs:
 
     def note(self, run: int, topic: str, values: Mapping[str, object]) -> None:
         self._db.write_many(
-            "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)",
-            [(run, topic, name, orjson.dumps(value)) for name, value in values.items()],
+            """INSERT INTO notes VALUES (?, ?, ?, ?)
+               ON CONFLICT (run, topic, name) DO UPDATE SET value = excluded.value""",
+            [(run, topic, self._db.fit(name), orjson.dumps(values[name])) for name in values],
         )
 
     def end(self, run: int, verdict: Verdict) -> None:
         """Also forgets old runs, so that a daily crawl doesn't grow the ledger for ever."""
+        self._db.atomically(lambda: self._end(run, verdict))
+        self._db.commit()
+
+    def _end(self, run: int, verdict: Verdict) -> None:
         self._db.write("UPDATE runs SET verdict = ? WHERE id = ?", verdict.value, run)
         self._db.write("DELETE FROM learnt")
         Memos(self._db, run).expire()
         old = self._db.rows(
-            """SELECT id FROM runs WHERE id != ? AND id IS NOT
-               (SELECT max(id) FROM runs WHERE verdict != 'failed')""",
+            """SELECT id FROM runs WHERE id != ? AND id !=
+               (SELECT coalesce(max(id), 0) FROM runs WHERE verdict != 'failed')""",
             run,
         )
         ids = list(old)
@@ -77,10 +84,10 @@ class Runs:
             self._db.write_many(f"DELETE FROM {table} WHERE run = ?", ids)
         self._db.write_many("DELETE FROM runs WHERE id = ?", ids)
         self._db.write(
-            """DELETE FROM bodies WHERE id NOT IN
-               (SELECT body FROM answers WHERE body NOT NULL UNION ALL SELECT body FROM pages)"""
+            """DELETE FROM bodies WHERE id IN (
+                   SELECT id FROM bodies EXCEPT SELECT body FROM answers
+                   EXCEPT SELECT body FROM pages)"""
         )
-        self._db.commit()
 
     def _last(self, condition: str) -> RunInfo | None:
         row = self._db.row(

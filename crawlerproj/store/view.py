@@ -14,7 +14,7 @@ _ENTRIES = """
     SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth, p.url, u.laps
     FROM urls u LEFT JOIN urls p ON p.id = u.parent
 """
-_BATCH = 64
+_ROWS_AT_ONCE, _RECORDS_AT_ONCE = 5000, 64
 
 PROBES = "probes"  # The topic of the notes on made-up URLs that were requested.
 SITEMAPS = "sitemaps"
@@ -27,11 +27,10 @@ class RunView:
 
     def entries(self) -> Iterator[Entry]:
         """Every URL, in the order in which they were first seen."""
-        # `+` keeps SQLite on the table's own order, which needs no sorting.
-        return map(_entry, self._db.rows(f"{_ENTRIES} WHERE +u.run = ? ORDER BY u.id", self.run))
+        return map(_entry, self._by_id(f"{_ENTRIES} WHERE +u.run = ?", "u.id"))
 
     def find(self, key: str) -> Entry | None:
-        row = self._db.row(f"{_ENTRIES} WHERE u.run = ? AND u.key = ?", self.run, key)
+        row = self._db.row(f"{_ENTRIES} WHERE u.run = ? AND u.key = ?", self.run, self._db.fit(key))
         return _entry(row) if row else None
 
     def parent_of(self, entry: Entry) -> Entry | None:
@@ -42,8 +41,8 @@ class RunView:
     def fates(self) -> tuple[Counter[Fate], dict[Fate, Entry]]:
         """How many URLs met each fate, and the first. Details of a single URL are left blank."""
         rows = self._db.rows(
-            """SELECT outcome, reason, iif(outcome = 'skipped', detail, ''), status,
-                      count(*), min(id) FROM urls WHERE +run = ? GROUP BY 1, 2, 3, 4""",
+            """SELECT outcome, reason, CASE outcome WHEN 'skipped' THEN detail ELSE '' END,
+                      status, count(*), min(id) FROM urls WHERE +run = ? GROUP BY 1, 2, 3, 4""",
             self.run,
         )
         counts: Counter[Fate] = Counter()
@@ -55,37 +54,26 @@ class RunView:
         return counts, firsts
 
     def requests(self) -> int:
-        (fetches,) = self._db.row("SELECT total(fetches) FROM urls WHERE +run = ?", self.run)
+        (fetches,) = self._db.row("SELECT sum(fetches) FROM urls WHERE +run = ?", self.run)
         sitemaps: int = sum(note["requests"] for note in self.notes(SITEMAPS).values())
-        return int(fetches) + self.probes() + sitemaps
+        return int(fetches or 0) + self.probes() + sitemaps
 
     def probes(self) -> int:
         return len(self.notes(PROBES))
 
     def fetched_keys(self) -> Iterator[str]:
-        rows = self._db.rows("SELECT key FROM urls WHERE +run = ? AND fetches > 0", self.run)
-        return (key for (key,) in rows)
+        rows = self._by_id("SELECT id, key FROM urls WHERE +run = ? AND fetches > 0")
+        return (key for _, key in rows)
 
     def seed_urls(self, *, redirected_to: bool = True) -> Iterator[str]:
         """The seeds and, unless told otherwise, where they redirect."""
-        rows = self._db.rows(
-            "SELECT url FROM urls WHERE +run = ? AND depth = 0 AND (? OR parent IS NULL)",
-            *(self.run, redirected_to),
-        )
-        return (url for (url,) in rows)
+        sql = "SELECT id, url FROM urls WHERE +run = ? AND depth = 0"
+        return (url for _, url in self._by_id(sql + " AND parent IS NULL" * (not redirected_to)))
 
     def sitemap_urls(self) -> Iterator[str]:
         """Those that sitemaps gave: no seeds, yet with no parent."""
-        last = 0
-        while rows := list(
-            self._db.rows(
-                """SELECT id, url FROM urls WHERE id > ? AND +run = ? AND depth = 1
-                   AND parent IS NULL ORDER BY id LIMIT ?""",
-                *(last, self.run, _BATCH),
-            )
-        ):
-            last = rows[-1][0]
-            yield from (url for _, url in rows)
+        sql = "SELECT id, url FROM urls WHERE +run = ? AND depth = 1 AND parent IS NULL"
+        return (url for _, url in self._by_id(sql))
 
     def answered_url(self, host: str) -> str | None:
         sql = "SELECT url FROM urls WHERE +run = ? AND host = ? AND status IS NOT NULL LIMIT 1"
@@ -97,17 +85,14 @@ class RunView:
 
     def page_urls(self) -> Iterator[tuple[int, str]]:
         """Each page's id and URL, in natural order of URL."""
-        return self._db.rows(
-            "SELECT id, url FROM pages WHERE run = ? ORDER BY sort_key, url", self.run
-        )
+        return self._in_order("")
 
     def changes(self) -> Counter[str]:
         sql = "SELECT change, count(*) FROM pages WHERE +run = ? GROUP BY 1"
         return Counter(dict(self._db.rows(sql, self.run)))
 
     def page_urls_by_change(self, change: str) -> Iterator[str]:
-        sql = "SELECT url FROM pages WHERE run = ? AND change = ? ORDER BY sort_key, url"
-        return (url for (url,) in self._db.rows(sql, self.run, change))
+        return (url for _, url in self._in_order("AND change = ?4", change))
 
     def record(self, page: int) -> Page:
         (packed,) = self._db.row("SELECT record FROM pages WHERE id = ?", page)
@@ -122,17 +107,9 @@ class RunView:
 
     def originals(self) -> Iterator[Page]:
         """The records as they were before any pipeline changed them."""
-        last = 0
-        # In batches, because an open cursor would stop the write-ahead log from being reset.
-        while rows := list(
-            self._db.rows(
-                """SELECT id, coalesce(original, record) FROM pages
-                   WHERE id > ? AND +run = ? ORDER BY id LIMIT ?""",
-                *(last, self.run, _BATCH),
-            )
-        ):
-            last = rows[-1][0]
-            yield from (orjson.loads(self._unpack(record)) for _, record in rows)
+        sql = "SELECT id, coalesce(original, record) FROM pages WHERE +run = ?"
+        rows = self._by_id(sql, count=_RECORDS_AT_ONCE)
+        return (orjson.loads(self._unpack(record)) for _, record in rows)
 
     def body(self, page: int) -> Body:
         data, content_type = self._db.row(
@@ -140,6 +117,25 @@ class RunView:
             page,
         )
         return Body(self._unpack(data), content_type)
+
+    def _by_id(self, sql: str, column: str = "id", count: int = _ROWS_AT_ONCE) -> Iterator[Any]:
+        """In batches: an open cursor would hold up SQLite's log, and not survive a restart.
+
+        A `+run` in the query keeps the database on the table's own order, which needs no sorting.
+        """
+        last, sql = 0, f"{sql} AND {column} > ? ORDER BY {column} LIMIT {count}"
+        while rows := list(self._db.rows(sql, self.run, last)):
+            last = rows[-1][0]
+            yield from rows
+
+    def _in_order(self, condition: str, *values: object) -> Iterator[tuple[int, str]]:
+        sql = f"""SELECT id, sort_key, url FROM pages WHERE run = ?1 AND sort_key >= ?2
+                  AND (sort_key > ?2 OR url > ?3) {condition}
+                  ORDER BY sort_key, url LIMIT {_ROWS_AT_ONCE}"""
+        last = ("", "")
+        while rows := list(self._db.rows(sql, self.run, *last, *values)):
+            last = rows[-1][1:]
+            yield from ((page, url) for page, _, url in rows)
 
 
 def _entry(row: Any) -> Entry:

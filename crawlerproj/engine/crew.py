@@ -1,0 +1,198 @@
+"""This process as one of a crawl's workers. Only a crawl with `store` has a crew."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Collection
+
+from crawlerproj.engine.frontier import Frontier
+from crawlerproj.engine.line import Line
+from crawlerproj.engine.tally import Tally
+from crawlerproj.options import Options
+from crawlerproj.records import Lease, Outcome, Visit
+from crawlerproj.store.folder import Folder
+from crawlerproj.store.postgres.counters import Counters
+from crawlerproj.store.postgres.folder import SharedFolder
+from crawlerproj.store.postgres.ledger import COUNTED, Claim, SharedLedger
+from crawlerproj.store.postgres.seats import Seats
+
+_REQUESTS = "requests"  # The counter of `max_requests`.
+_BEAT = 0.25  # Seconds.
+_POLL = 0.05
+_LARGEST_BLOCK = 64
+_MOST_BUDGETS_KNOWN = 10_000
+_SEATS_TRUSTED_FOR = 2.0  # A process that was frozen for longer may have lost them.
+
+
+class Crew:
+    """The oldest worker leads: it reads the sitemaps, and has the last word on traps."""
+
+    def __init__(self, folder: Folder, run: int, tally: Tally, options: Options) -> None:
+        """Joins, and then opens the gate that the folder was opened with."""
+        assert isinstance(folder, SharedFolder)
+        self.leads = folder.workers.join()
+        self.lost: set[Lease] = set()  # Unsent leases that others have taken over.
+        self._folder, self._workers, self._run = folder, folder.workers, run
+        self._tally, self._options = tally, options
+        self._ledger = SharedLedger(folder.database, run, self._workers.own, options)
+        self.frontier = Frontier(self._ledger, options, tally)
+        self._counters = Counters(folder.database)
+        self._seats = Seats(folder.database, self._workers.own)
+        self._granted: dict[Line, tuple[int, float]] = {}  # Seats, and until when that is known.
+        self._seated: dict[Line, None] = {}
+        self._drawn: dict[str, tuple[int, int]] = {}  # By budget: what is left, of what block.
+        self._told = Counter({str(kind): count for kind, count in self._tally.outcomes.items()})
+        self._fruit_borne: Counter[str] = Counter()  # Here, and not yet told.
+        self._fruit_known: Counter[str] = Counter()
+        if self.leads:
+            counted = tally.processed if options.limit_counts == "processed" else tally.pages
+            totals = {str(outcome): tally.outcomes[outcome] for outcome in Outcome}
+            totals |= {COUNTED: counted, _REQUESTS: tally.requests}
+            self._counters.reset(totals, keep_others=bool(tally.outcomes))
+        folder.open_gate()
+
+    async def keep_in_touch(self, seconds: Callable[[], float]) -> None:
+        while True:
+            await self._give_back_seats()
+            self.leads, kept = await self._workers.beat(self._run, seconds())
+            if kept is not None:
+                unsent = (lease for line in self.frontier.lines.values() for lease in line.unsent)
+                self.lost = {lease for lease in unsent if lease.id not in kept and not lease.probe}
+            await self._exchange_totals()
+            if not self.frontier.stirred:
+                self._stir(await self._workers.hosts_with_work(self._run))
+            await asyncio.sleep(_BEAT)
+
+    async def is_at_work(self) -> bool:
+        """For a worker with nothing to do. False only for the leader, once all are idle."""
+        await asyncio.sleep(_POLL)
+        hosts, busy = await self._workers.census(self._run)
+        self._stir(hosts)
+        return busy or not self.leads
+
+    async def wait_for(self, line: Line) -> float:
+        """0 if a request to the host may leave now, and else when to ask again."""
+        assert line.pace
+        now, under_way = time.monotonic(), len(line.fetching)
+        seats, until = self._granted.get(line, (0, 0.0))
+        if now < until and under_way < seats and not line.pace.gap:
+            return 0.0
+        if now < until and not line.pace.gap:
+            return min(until - now, _POLL)
+        self._seated[line] = None
+        seats, wait = await self._seats.ask(line.host, under_way, line.pace.slots, line.pace.gap)
+        self._granted[line] = (seats, now + (_SEATS_TRUSTED_FOR if seats else _POLL))
+        return 0.0 if seats else wait or _POLL
+
+    async def wait_turn(self, host: str, gap: float) -> None:
+        """For a request that has no lease, such as for robots.txt or a sitemap."""
+        line = self.frontier.line(host)
+        while gap:
+            self._seated[line] = None
+            seats, wait = await self._seats.ask(
+                host, len(line.fetching), self._options.concurrency, gap
+            )
+            if seats:
+                return
+            await asyncio.sleep(wait or _POLL)
+
+    async def spend(self, name: str, budget: int) -> bool:
+        """One of a budget that all the workers share."""
+        left, block = self._drawn.pop(name, (0, 0))
+        if not left:
+            left = block = await self._counters.draw(name, budget, min(2 * block, _LARGEST_BLOCK))
+        if len(self._drawn) >= _MOST_BUDGETS_KNOWN:  # A flat site has a prefix for each page.
+            del self._drawn[next(iter(self._drawn))]
+        self._drawn[name] = (max(0, left - 1), block)
+        return left > 0
+
+    async def spend_request(self) -> bool:
+        assert self._options.max_requests
+        return await self.spend(_REQUESTS, self._options.max_requests)
+
+    async def claim(self, visit: Visit) -> str | bool:
+        """Whether its page may enter the pipelines, or else the URL of its twin."""
+        while (claim := await self._ledger.claim(visit.lease, visit.fingerprint)) is Claim.WAIT:
+            await asyncio.sleep(_POLL)  # Until the others' pages are stored, dropped or orphaned.
+        return claim if isinstance(claim, str) else claim is Claim.GRANTED
+
+    def bore_fruit(self, account: int) -> None:
+        self._fruit_borne[_fruit(account)] += 1
+        self._fruit_known[_fruit(account)] += 1
+
+    async def fruit_elsewhere(self, accounts: Collection[int]) -> dict[int, int]:
+        """How many pages of each bore fruit at other workers, since this was last asked."""
+        borne, self._fruit_borne = self._fruit_borne, Counter()
+        totals = await self._counters.exchange(borne, list(map(_fruit, accounts)))
+        news = {name: totals[name] - self._fruit_known[name] for name in totals}
+        self._fruit_known.update(news)
+        return {account: news.get(_fruit(account), 0) for account in accounts}
+
+    async def leave(self, waits: Callable[[], bool]) -> bool:
+        """Whether this worker is to end the run, for which it then holds the gate.
+
+        While `waits`, it stays until that is done, since the last of the others may yet die.
+        """
+        folder = self._folder
+
+        def is_last() -> bool | None:
+            if not folder.try_gate():
+                if not waits():  # Its holder is joining, or is the last and writes the files.
+                    self._workers.leave()
+                return None if waits() else False
+            self._workers.leave()
+            run = folder.runs.numbered(self._run)
+            if run and not run.verdict and not folder.has_workers():
+                return True
+            folder.open_gate()
+            return None if waits() and run and not run.verdict else False
+
+        while (last := await asyncio.to_thread(is_last)) is None:
+            await asyncio.sleep(_POLL)
+        if last:
+            await self._exchange_totals()
+        return last
+
+    def hurry(self) -> None:
+        self._folder.database.hurry()
+
+    async def _give_back_seats(self) -> None:
+        """All that are not in use, so that the shares follow who wants some."""
+        if not self._seated:
+            return
+        now, pauses = time.monotonic(), {}
+        for line in self._seated:
+            if line.pace and line.pace.paused_until > now:
+                pauses[line.host] = line.pace.paused_until - now
+        # A line that was granted a seat a moment ago may be just about to use it.
+        under_way = {
+            line: len(line.fetching) + bool(self._granted.get(line, (0, 0))[0])
+            for line in self._seated
+            if line.fetching or line in self._granted
+        }
+        self._granted.clear()
+        self._seated = dict.fromkeys(under_way)
+        await self._seats.give_back({line.host: n for line, n in under_way.items()}, pauses)
+
+    async def _exchange_totals(self) -> None:
+        """Those of the progress line are rough after a kill. That of `limit` is exact."""
+        outcomes = self._tally.outcomes
+        changes = {str(kind): outcomes[kind] - self._told[kind] for kind in Outcome}
+        borne, self._fruit_borne = self._fruit_borne, Counter()
+        totals = await self._counters.exchange({**changes, **borne}, [*changes, COUNTED])
+        for kind in Outcome:
+            outcomes[kind] += totals[kind] - self._told[kind] - changes[kind]
+            self._told[kind] = totals[kind]
+        self.frontier.counted_by_all = totals[COUNTED]
+        if self.frontier.pages_wanted == 0:
+            self.frontier.stop()
+
+    def _stir(self, hosts: list[str]) -> None:
+        for line in map(self.frontier.line, hosts):
+            if not line.more or not line.order:
+                line.more = True
+                self.frontier.stir(line)
+
+
+def _fruit(account: int) -> str:
+    return f"fruit {account}"

@@ -1,0 +1,98 @@
+"""A crawl's folder whose ledger is in PostgreSQL."""
+
+import contextlib
+import hashlib
+import re
+import time
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+
+from crawlerproj.errors import UsageError
+from crawlerproj.store.database import check_version
+from crawlerproj.store.folder import Folder, take_lock
+from crawlerproj.store.postgres.database import PostgresDatabase
+from crawlerproj.store.postgres.workers import Workers
+
+SCHEMA_VERSION = 1  # schema/N.sql makes format N of the one before.
+_GATE_TRIED_EVERY = 0.05
+
+
+def schema_of(crawl_id: str) -> str:
+    """Readable, and yet no other id's."""
+    words = re.sub(r"[^a-z0-9]+", "_", crawl_id.lower())[:40]
+    return f"crawl_{words}_{hashlib.sha256(crawl_id.encode()).hexdigest()[:12]}"
+
+
+class SharedFolder(Folder):
+    """Its lock is the crawl's gate: one process at a time joins, leaves or writes the files.
+
+    Between those the folder itself is not touched, so workers may share it.
+    """
+
+    database: PostgresDatabase
+
+    def __init__(
+        self, path: Path, store: str, crawl_id: str, *, lock: bool = False, create: bool = False
+    ) -> None:
+        self.path, self.crawl_id = path, crawl_id
+        self.database = PostgresDatabase(store, schema_of(crawl_id))
+        self.workers = Workers(self.database)
+        self._gate = int.from_bytes(hashlib.sha256(crawl_id.encode()).digest()[:8], signed=True)
+        self._opened = contextlib.ExitStack()
+        with contextlib.ExitStack() as opened:
+            opened.callback(self.database.close)
+            if lock:
+                self._wait_at_gate()
+                take_lock(path, patience=5).release()  # A crawl with its own ledger may be there.
+            self.database.atomically(lambda: self._prepare(create))
+            self._opened = opened.pop_all()
+
+    def try_gate(self) -> bool:
+        (taken,) = self.database.row("SELECT pg_try_advisory_lock(?::bigint)", self._gate)
+        if taken:
+            self.database.on_reconnect = self._wait_at_gate
+        return bool(taken)
+
+    def open_gate(self) -> None:
+        self.database.on_reconnect = None
+        self.database.row("SELECT pg_advisory_unlock_all()")
+
+    def has_workers(self) -> bool:
+        self.workers.evict_dead()
+        return self.workers.any()
+
+    def own_files(self) -> Iterator[str]:
+        last = ""
+        sql = "SELECT name FROM files WHERE name > ? ORDER BY name LIMIT 10000"
+        while names := [name for (name,) in self.database.rows(sql, last)]:
+            last = names[-1]
+            yield from names
+
+    def forget(self) -> None:
+        def start_again() -> None:
+            self.database.write(f'DROP SCHEMA "{self.database.schema}" CASCADE')
+            self._prepare(create=True)
+
+        self.remove(list(self.own_files()))
+        self.database.atomically(start_again)
+
+    def reopen(self) -> None:
+        """An error has cost nothing but its own transaction."""
+
+    def _wait_at_gate(self) -> None:
+        while not self.try_gate():  # Not in the server, where Ctrl-C would not reach it.
+            time.sleep(_GATE_TRIED_EVERY)
+
+    def _prepare(self, create: bool) -> None:
+        database, version = self.database, 0
+        if database.row("SELECT to_regclass('format')")[0]:
+            (version,) = database.row("SELECT version FROM format")
+        elif create:
+            database.write(f'CREATE SCHEMA IF NOT EXISTS "{database.schema}"')
+        else:
+            raise UsageError(f"The store has no crawl with the id {self.crawl_id}.")
+        check_version(f"The crawl {self.crawl_id}", version, SCHEMA_VERSION)
+        for step in range(version + 1, SCHEMA_VERSION + 1) if create else ():
+            database.write((files(__package__) / f"schema/{step}.sql").read_text("utf-8"))
+            database.write("UPDATE format SET version = ?", step)

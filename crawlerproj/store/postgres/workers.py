@@ -1,0 +1,115 @@
+"""Who works on a crawl, and taking over from those who have gone."""
+
+from typing import NamedTuple
+
+from crawlerproj.store.database import atomic
+from crawlerproj.store.postgres.database import PostgresDatabase
+
+SILENCE = 15  # Seconds, after which a worker counts as dead.
+_SILENCE_UNCONNECTED = 2
+_HOSTS_AT_ONCE = 512
+_GONE = "worker NOT IN (SELECT id FROM workers)"
+
+
+class Beat(NamedTuple):
+    leads: bool  # It is the oldest worker.
+    kept: set[int] | None  # If it had been given up for dead, the leases that it still has.
+
+
+class Census(NamedTuple):
+    hosts: list[str]  # Those with URLs that this worker may lease.
+    busy: bool  # Some URL is leased, or could be.
+
+
+class Workers:
+    """To take a live worker for dead is harmless: what it then writes for its leases is refused."""
+
+    def __init__(self, database: PostgresDatabase) -> None:
+        self._db = database
+        self.own = 0
+        self._after_host = ""
+
+    def any(self) -> bool:
+        return bool(self._db.row("SELECT 1 FROM workers LIMIT 1"))
+
+    def join(self) -> bool:
+        """Whether it is the only one."""
+        alone = not self.any()
+        (self.own,) = self._db.row("SELECT nextval('worker_ids')")
+        self._enlist()
+        return alone
+
+    def evict_dead(self) -> None:
+        # The time that the server was down is nobody's silence.
+        if self._db.write(
+            f"""DELETE FROM workers WHERE id != ? AND (
+                    greatest(seen, pg_postmaster_start_time()) < now() - interval '{SILENCE} s'
+                    OR (seen BETWEEN pg_postmaster_start_time()
+                                 AND now() - interval '{_SILENCE_UNCONNECTED} s'
+                        AND backend NOT IN (SELECT pid FROM pg_stat_activity)))""",
+            self.own,
+        ):
+            self._free_orphans()
+
+    @atomic
+    def beat(self, run: int, seconds: float) -> Beat:
+        sql = "UPDATE workers SET seen = now(), backend = pg_backend_pid() WHERE id = ?"
+        kept = None
+        if not self._db.write(sql, self.own):
+            self._enlist()
+            held = "SELECT id FROM urls WHERE outcome = 'queued' AND worker = ?"
+            kept = {entry for (entry,) in self._db.rows(held, self.own)}
+        self.evict_dead()
+        leads: bool = self._db.row("SELECT min(id) FROM workers")[0] == self.own
+        if leads:
+            self._db.write("UPDATE runs SET seconds = ? WHERE id = ?", seconds, run)
+        return Beat(leads, kept)
+
+    @atomic
+    def hosts_with_work(self, run: int) -> list[str]:
+        return self._hosts_with_work(run)
+
+    @atomic
+    def census(self, run: int) -> Census:
+        """Links are written before their page's lease ends, so one snapshot can tell the end."""
+        if hosts := self._hosts_with_work(run):
+            return Census(hosts, True)
+        self._free_orphans()
+        (busy,) = self._db.row(
+            """SELECT EXISTS (SELECT FROM urls WHERE run = ? AND outcome = 'queued' AND hold = 0)
+                   OR EXISTS (SELECT FROM urls WHERE outcome = 'queued' AND worker IS NOT NULL)""",
+            run,
+        )
+        return Census([], busy)
+
+    def leave(self) -> None:
+        self._db.write("DELETE FROM workers WHERE id = ?", self.own)
+        self._free_orphans()
+
+    def _enlist(self) -> None:
+        sql = "INSERT INTO workers VALUES (?, pg_backend_pid(), now()) ON CONFLICT DO NOTHING"
+        self._db.write(sql, self.own)
+
+    def _free_orphans(self) -> None:
+        self._db.write(
+            f"""UPDATE urls SET hold = 0, worker = NULL WHERE id = ANY(ARRAY(
+                    SELECT id FROM urls WHERE outcome = 'queued' AND worker IS NOT NULL AND {_GONE}
+                    FOR UPDATE SKIP LOCKED))"""
+        )
+        self._db.write(f"DELETE FROM claims WHERE {_GONE}")
+        self._db.write(f"DELETE FROM seats WHERE {_GONE}")
+
+    def _hosts_with_work(self, run: int) -> list[str]:
+        """Some of them, in rotation. It hops along the index, so a long queue costs nothing."""
+        first_after = """SELECT host FROM urls WHERE run = ?1 AND outcome = 'queued' AND hold = 0
+                         AND host > {} AND (worker IS NULL OR worker = ?2) ORDER BY host LIMIT 1"""
+        rows = self._db.rows(
+            f"""WITH RECURSIVE found (host) AS (
+                    ({first_after.format("?3")}) UNION ALL
+                    SELECT ({first_after.format("found.host")}) FROM found WHERE host IS NOT NULL)
+                SELECT host FROM found WHERE host IS NOT NULL LIMIT {_HOSTS_AT_ONCE}""",
+            *(run, self.own, self._after_host),
+        )
+        hosts = [host for (host,) in rows]
+        self._after_host = hosts[-1] if len(hosts) == _HOSTS_AT_ONCE else ""
+        return hosts

@@ -1,0 +1,257 @@
+"""Several workers on one crawl, with the ledger in PostgreSQL."""
+
+import itertools
+import signal
+import threading
+import time
+import uuid
+from collections import Counter
+from contextlib import closing
+
+import psycopg
+import pytest
+from support import library, page, redirect, slowly, status
+from support.postgres import Postgres
+from support.service import eventually
+
+import crawlerproj
+from crawlerproj.store.postgres.folder import schema_of
+
+
+@pytest.fixture
+def shared(postgres):
+    return {"store": postgres.url, "crawl_id": f"test-{uuid.uuid4().hex[:8]}", "workers": 0}
+
+
+def tree(size):
+    def numbered(request):
+        number = int(request.path.strip("/p") or 0)
+        children = range(number * 8 + 1, min(number * 8 + 9, size))
+        return page(f"Page {number}", "/", *(f"/p/{child}" for child in children))
+
+    return {"*": numbered}
+
+
+class Crew:
+    """Workers that have all joined before the seed answers. Each sends its number as its agent."""
+
+    def __init__(self, crawl, site, options, count=3):
+        site.routes.setdefault("/", site.routes.get("*"))
+        gate = site.hold("/")
+        self.workers = [
+            crawl.start(site.url(), user_agent=f"worker-{number}", **options)
+            for number in range(count)
+        ]
+        eventually(lambda: _workers_of(options) == count, "the workers to join")
+        gate.open()
+
+    def finish(self):
+        """The result of the worker that wrote the files."""
+        results = [worker.finish() for worker in self.workers]
+        assert [result.exit for result in results] == [0] * len(results)
+        (last,) = [result for result in results if "Files in" in result.stdout]
+        return last
+
+
+def _workers_of(options):
+    with psycopg.connect(options["store"]) as connection:
+        try:
+            sql = f"SELECT count(*) FROM {schema_of(options['crawl_id'])}.workers"
+            return connection.execute(sql).fetchone()[0]
+        except psycopg.errors.UndefinedTable:
+            return 0
+
+
+def agents(site):
+    return Counter(r.headers["User-Agent"] for r in site.requests if r.path != "/robots.txt")
+
+
+def test_every_page_is_there_once_after_a_kill_and_a_database_crash(
+    crawl, serve, postgres_programs
+):
+    site = serve(tree(1200))
+    with closing(Postgres(postgres_programs)) as server:
+        crew = Crew(crawl, site, {"store": server.url, "crawl_id": "hard", "workers": 0})
+        eventually(lambda: len(site.fetched) > 250)
+        crew.workers.pop(0).kill()
+        eventually(lambda: len(site.fetched) > 600)
+        server.crash()
+        time.sleep(1)
+        server.start()
+        result = crew.finish()
+
+    assert result.urls == [site.url(), *(site.url(f"/p/{number}") for number in range(1, 1200))]
+    assert (result.verdict, result.report["counts"]) == ("complete", {"collected": 1200})
+    assert len(site.fetched) < 1200 + 150
+    assert min(agents(site)[f"worker-{number}"] for number in (1, 2)) > 100
+    assert "Waiting for the store's database" in result.stderr
+    written = "".join(path.read_text() for path in crawl.out.iterdir())
+    assert "s3cret" not in written + result.output
+    assert not (crawl.out / "crawl.db").exists()
+
+
+def test_a_frozen_worker_is_taken_over_and_writes_nothing_when_it_wakes(crawl, serve, shared):
+    site = serve(tree(300))
+    site.routes["/p/9"] = site.routes["*"]
+    gate = site.hold("/p/9")
+    crew = Crew(crawl, site, shared, 2)
+    crew.workers[0].wait_at(gate)
+    frozen = crew.workers[int(site.requests_for("/p/9")[0].headers["User-Agent"][-1])]
+    frozen.send(signal.SIGSTOP)
+
+    eventually(lambda: len(site.requests_for("/p/9")) == 2, "the takeover")
+    frozen.send(signal.SIGCONT)
+    gate.open()
+    result = crew.finish()
+
+    assert len(result.urls) == len(set(result.urls)) == 300
+    assert result.report["counts"] == {"collected": 300}
+
+
+@pytest.mark.parametrize(
+    ("budget", "pages", "most_fetched"),
+    [
+        ({"limit": 150}, 150, 300),
+        ({"max_requests": 150}, 150, 150),
+        ({"prefix_budget": 149}, 150, 150),
+    ],
+)
+def test_limits_and_budgets_hold_over_all_workers(
+    crawl, serve, shared, budget, pages, most_fetched
+):
+    site = serve(tree(2000))
+
+    result = Crew(crawl, site, shared | budget).finish()
+
+    assert (len(result.urls), result.verdict) == (pages, "limited")
+    assert len(site.fetched) <= most_fetched
+    assert len(agents(site)) > 1
+
+
+def test_twins_at_different_workers_are_collected_once(crawl, serve, shared):
+    copies = {f"/copy/{n}": slowly(0.02, page(f"Text {n % 20}")) for n in range(200)}
+    site = serve({"/": page("Home", *copies), **copies})
+
+    result = Crew(crawl, site, shared | {"traps": False}).finish()
+
+    assert result.report["counts"] == {"duplicate": 180, "collected": 21}
+
+
+def test_concurrency_holds_over_all_workers(crawl, serve, shared):
+    lock, under_way, most = threading.Lock(), [0], [0]
+    pages = tree(260)["*"]
+
+    def counted(request):
+        with lock:
+            under_way[0] += 1
+            most[0] = max(most[0], under_way[0])
+        time.sleep(0.03)
+        with lock:
+            under_way[0] -= 1
+        return pages(request)
+
+    site = serve({"*": counted})
+
+    result = Crew(crawl, site, shared | {"concurrency": 4}).finish()
+
+    assert (len(result.urls), most[0]) == (260, 4)
+    assert len(agents(site)) > 1
+
+
+def test_delay_and_retry_after_hold_over_all_workers(crawl, serve, shared):
+    site = serve(library(140))
+    answers = itertools.chain([status(429, {"Retry-After": "2"})], itertools.repeat(page("Late")))
+    site.routes["/books/5"] = lambda _request: next(answers)
+
+    result = Crew(crawl, site, shared | {"delay": 0.04}).finish()
+
+    times = [request.time for request in site.requests if request.path.startswith("/books")]
+    refused = site.requests_for("/books/5")[0].time
+    assert len(result.urls) == 141
+    assert times[-1] - times[0] >= 0.04 * 139
+    assert not [at for at in times if refused + 1 < at < refused + 1.9]
+
+
+def test_depth_is_by_the_shortest_path_whichever_worker_is_slow(crawl, serve, shared):
+    filler = {f"/f/{n}": page(f"Filler {n}") for n in range(70)}
+    site = serve(
+        {
+            "/": page("Home", "/slow", *filler, "/long"),
+            "/slow": slowly(1.5, page("Slow", "/hub")),
+            "/long": page("Long", "/longer"),
+            "/longer": page("Longer", "/hub"),
+            "/hub": page("Hub", "/leaf"),
+            "/leaf": page("Leaf"),
+            **filler,
+        }
+    )
+
+    result = Crew(crawl, site, shared | {"depth": 3}, 2).finish()
+
+    assert site.url("/leaf") in result.urls
+
+
+def test_a_seed_that_redirects_to_another_host_takes_every_worker_there(crawl, serve, shared):
+    there = serve(tree(200))
+
+    result = Crew(crawl, serve({"/": redirect(there.url())}), shared).finish()
+
+    assert len(result.urls) == 200
+
+
+def test_a_worker_may_leave_and_a_joiner_must_agree(crawl, serve, shared):
+    site = serve(tree(150))
+    site.routes["/p/1"] = site.routes["*"]
+    gate = site.hold("/p/1")
+    crew = Crew(crawl, site, shared, 2)
+    crew.workers[0].wait_at(gate)
+    leaver = crew.workers.pop(int(site.requests_for("/p/1")[0].headers["User-Agent"][-1]))
+
+    refused = crawl(site.url(), limit=5, **shared)
+    leaver.send(signal.SIGINT)
+    left = leaver.finish()
+    gate.open()
+
+    assert (refused.exit, left.exit) == (2, 130)
+    assert "limit: was null, now 5" in refused.stderr
+    assert len(crew.finish().urls) == 150
+
+
+def test_the_other_commands_and_python_take_the_store(crawl, serve, shared):
+    site = serve(library(3) | {"/robots.txt": "User-agent: *\nDisallow: /books/3"})
+    where = ("--store", shared["store"], "--crawl-id", shared["crawl_id"])
+    crawl(site.url(), **shared)
+    site.routes["/books/1"] = page("Revised")
+
+    again = crawlerproj.crawl(site.url(), out=crawl.out, **shared)
+
+    assert [found.change for found in again.pages] == ["unchanged", "changed", "unchanged"]
+    assert crawl.command("diff", *where).stdout == f"changed {site.url('/books/1')}\n"
+    assert "robots" in crawl.command("explain", *where, "/books/3").stdout
+    crawl.command("export", crawl.out, "--store", shared["store"], "--formats", "urls")
+    assert (crawl.out / "urls.txt").read_text().split() == again.urls
+    opened = crawlerproj.open_crawl(store=shared["store"], crawl_id=shared["crawl_id"])
+    assert (opened.verdict, len(opened.pages)) == ("complete", 3)
+    assert "give its store" in crawl.command("diff", crawl.out).stderr
+    assert {r["change"] for r in crawl(site.url(), fresh=True, **shared).records} == {"new"}
+
+
+@pytest.mark.parametrize(
+    ("store", "says"),
+    [
+        ("postgresql://crawler:hunter22@127.0.0.1:{port}/postgres", "authentication failed"),
+        ("postgresql://crawler:hunter22@x@127.0.0.1:{port}/postgres", "percent-encoded"),
+        ("postgresql://crawler:hunter22/x@127.0.0.1:{port}/postgres", "percent-encoded"),
+        ("postgresql://127.0.0.1:{port}/postgres?password=hunter22&x", "store: "),
+    ],
+)
+def test_a_store_that_cant_be_used_is_named_without_its_password(
+    crawl, serve, postgres, store, says
+):
+    site = serve(library(1))
+
+    result = crawl(site.url(), store=store.format(port=postgres.port))
+
+    assert (result.exit, site.requests) == (2, [])
+    assert says in result.stderr
+    assert "hunter22" not in result.output
