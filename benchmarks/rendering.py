@@ -15,6 +15,7 @@ from pathlib import Path
 
 from generated_site import GeneratedSite, path_of
 from measure import crawlerproj_command, measure
+from processes import descendants, proportional_mib
 from scale import within_bar
 from script_site import ScriptSite
 from server import serving
@@ -25,22 +26,6 @@ SPEED_BAR = 1.5
 MEMORY_BAR = 1.3
 SAMPLE_SECONDS = 1.0
 STOCK = Path(__file__).resolve().parent / "peers" / "playwright_spider.py"
-
-
-def descendants(pid: int | str) -> Iterator[str]:
-    with contextlib.suppress(OSError):  # Processes end while they are being listed.
-        for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in children.read_text().split():
-                yield child
-                yield from descendants(child)
-
-
-def proportional_mib(pid: str) -> float:
-    """PSS, which shares out the memory that Chromium's many processes have in common."""
-    with contextlib.suppress(OSError):
-        if match := re.search(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M):
-            return int(match[1]) / 1024
-    return 0.0
 
 
 @contextlib.contextmanager

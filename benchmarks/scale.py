@@ -17,16 +17,22 @@ TIME_BAR = 1.2
 """Flat, with room for the noise between two runs."""
 
 
+def check_each_once(out: Path, origins: list[str], pages: int) -> None:
+    """`pages` is the size of each generated site."""
+    collected = list(collected_urls(out))
+    wanted = {origin + path_of(number) for origin in origins for number in range(pages)}
+    missing = wanted.difference(collected)
+    if missing or len(collected) != len(wanted):
+        raise SystemExit(
+            f"{len(collected):,} records for {len(wanted):,} pages, {len(missing):,} missing."
+        )
+
+
 def crawl_generated_site(pages: int, concurrency: int) -> Cost:
     with serving(GeneratedSite(pages)) as origin, tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out")
         cost = measure(crawlerproj_command(origin + "/", out, concurrency), Path(folder))
-        collected = list(collected_urls(out))
-    missing = {origin + path_of(number) for number in range(pages)}.difference(collected)
-    if missing or len(collected) != pages:
-        raise SystemExit(
-            f"{len(collected):,} records for {pages:,} pages, {len(missing):,} missing."
-        )
+        check_each_once(out, [origin], pages)
     print(
         f"{pages:>9,} {cost.seconds:>8.1f} {1000 * cost.seconds / pages:>8.2f}"
         f" {cost.cpu_seconds:>8.1f} {cost.peak_mib:>9.0f}",

@@ -6,6 +6,7 @@ import multiprocessing
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import c_long
 from multiprocessing.synchronize import Event
 from pathlib import Path
 
@@ -13,13 +14,18 @@ from aiohttp import web
 from generated_site import GeneratedSite
 
 
+def new_counter() -> c_long:
+    """One that the server's process shares."""
+    return multiprocessing.get_context("spawn").RawValue(c_long)
+
+
 @contextmanager
-def serving(site: GeneratedSite | Path) -> Iterator[str]:
-    """Serve a generated site or a folder, and give its origin."""
+def serving(site: GeneratedSite | Path, served: c_long | None = None) -> Iterator[str]:
+    """Serve a generated site or a folder, and give its origin. `served` counts the pages."""
     context = multiprocessing.get_context("spawn")
-    ready = context.Event()
+    ready, served = context.Event(), new_counter() if served is None else served
     with socket.create_server(("127.0.0.1", 0), backlog=256) as listener:
-        process = context.Process(target=_serve, args=(site, listener, ready), daemon=True)
+        process = context.Process(target=_serve, args=(site, listener, ready, served), daemon=True)
         process.start()
         try:
             if not ready.wait(timeout=30):
@@ -30,12 +36,15 @@ def serving(site: GeneratedSite | Path) -> Iterator[str]:
             process.join()
 
 
-def _serve(site: GeneratedSite | Path, listener: socket.socket, ready: Event) -> None:
+def _serve(
+    site: GeneratedSite | Path, listener: socket.socket, ready: Event, served: c_long
+) -> None:
     async def answer(request: web.BaseRequest) -> web.Response:
         path = request.path
         body = _read_file(site, path) if isinstance(site, Path) else site.read(path)
         if body is None:
             return web.Response(status=404)
+        served.value += 1
         media_type = "text/html" if path.endswith("/") else mimetypes.guess_type(path)[0]
         return web.Response(body=body, content_type=media_type)
 

@@ -1,0 +1,64 @@
+"""Three workers share a crawl, while one is killed and their PostgreSQL server crashes.
+
+Exits with 1 unless every page is there exactly once. It starts a server of its own.
+"""
+
+import argparse
+import contextlib
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from generated_site import GeneratedSite
+from measure import crawlerproj_command
+from scale import check_each_once
+from server import new_counter, serving
+
+WORKERS = 3
+DOWN_SECONDS = 5
+SUPPORT = runpy.run_path(str(Path(__file__).resolve().parents[1] / "tests/support/postgres.py"))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=20_000, help="default: %(default)s")
+    pages, served, started = parser.parse_args().pages, new_counter(), time.monotonic()
+    programs = SUPPORT["find_postgres"]() or sys.exit("PostgreSQL's server is not installed.")
+
+    def at_share(share: float, event: str) -> None:
+        while served.value < share * pages and any(w.poll() is None for w in workers):
+            time.sleep(0.05)
+        print(f"{time.monotonic() - started:5.0f} s, {served.value:,} served: {event}", flush=True)
+
+    with contextlib.ExitStack() as stack:
+        database = stack.enter_context(
+            contextlib.closing(SUPPORT["Postgres"](programs, durable=True))
+        )
+        origin = stack.enter_context(serving(GeneratedSite(pages), served))
+        out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        shared = ["--store", database.url, "--crawl-id", "benchmark", "--workers", "0"]
+        command = [*crawlerproj_command(origin + "/", out, 48), *shared]
+        workers = [
+            subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            for _ in range(WORKERS)
+        ]
+        for worker in workers:
+            stack.callback(worker.kill)
+        at_share(1 / 3, "killing a worker")
+        workers[0].kill()
+        at_share(2 / 3, f"stopping the database for {DOWN_SECONDS} s")
+        database.crash()
+        time.sleep(DOWN_SECONDS)
+        database.start()
+        statuses = [worker.wait() for worker in workers]
+        at_share(1, f"the workers ended with {statuses}")
+        check_each_once(out, [origin], pages)
+    print(f"Every page was collected once, and {served.value - pages} were requested twice.")
+    return 1 if any(statuses[1:]) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
