@@ -41,9 +41,15 @@ class Base:
     def __init__(self, url: str, encoding: str = "utf-8") -> None:
         self._url = can_ada.parse(url)
         self._query_codec = _legacy_codec(encoding)
+        self._resolved: dict[str, str | None] = {}
 
     def resolve(self, href: str) -> str | None:
         """The absolute URL less its fragment and login, or None if it isn't a valid web URL."""
+        if href not in self._resolved:
+            self._resolved[href] = self._join(href)
+        return self._resolved[href]
+
+    def _join(self, href: str) -> str | None:
         if self._query_codec and not href.isascii():
             href = _encode_query(href, self._query_codec)
         try:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
@@ -10,9 +9,9 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from crawlerproj.engine.component import Component
+from crawlerproj.engine.items import item_json
 from crawlerproj.engine.wire import lease_of
 from crawlerproj.records import Fate, Reason, describe, failed, printable, skipped
-from crawlerproj.store.codec import to_json
 from crawlerproj.store.ledger import StoredPage
 
 
@@ -37,7 +36,7 @@ class StorePipeline(Component):
             return
         visit, original = self.run.in_pipelines[lease]
         try:
-            record = to_json(dict(ItemAdapter(item)))
+            record = item_json(item)
         except TypeError as error:
             await self._lose(response, failed(Reason.PARSE_ERROR, describe(error)))
             return

@@ -59,8 +59,15 @@ class SiteSpider(Args[Options], Spider):
                 yield page
             if self.args.sitemap:
                 await Sitemaps(self.crawler, self.run).begin()
+            # Scrapy takes what is yielded here one at a time, with turns of the loop in between.
+            engine = self.crawler.engine
+            is_watched = bool(engine.scraper.spidermw.methods["process_start"])
             async for lease in self.run.dispatcher.leases():
-                yield request_for(lease.url, {LEASE: lease}, errback=self.download_failed)
+                request = request_for(lease.url, {LEASE: lease}, errback=self.download_failed)
+                if is_watched:
+                    yield request
+                else:
+                    engine.crawl(request)
         except Exception as error:
             self.run.fail(error)
 

@@ -6,6 +6,7 @@ import io
 import json
 import re
 
+import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,6 +25,9 @@ class Pages(list):
 
     def seeds(self):
         return iter([f"{SITE}/"])
+
+    def records_json(self):
+        return map(orjson.dumps, self)
 
     def records(self):
         return iter(self)

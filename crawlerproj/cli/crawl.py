@@ -6,19 +6,15 @@ import sys
 from collections.abc import Mapping
 
 from crawlerproj.cli.console import console
+from crawlerproj.engine.startup import importing
 
 
 def crawl(arguments: Mapping[str, object], *, verbose: bool, stream: bool = False) -> int:
-    # Imports make many objects and no garbage, and a page's objects are freed by their counts.
-    gc.disable()
-    from crawlerproj.cli.stream import StandardOutput
-    from crawlerproj.engine.launch import run_here
-    from crawlerproj.engine.progress import DISPLAY
-    from crawlerproj.engine.streaming import settings_for
-
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
+    with importing():
+        from crawlerproj.cli.stream import StandardOutput
+        from crawlerproj.engine.launch import run_here
+        from crawlerproj.engine.progress import DISPLAY
+        from crawlerproj.engine.streaming import settings_for
 
     output = StandardOutput() if stream else None
     with console(verbose=verbose, live=not (stream and sys.stdout.isatty())) as display:
@@ -38,4 +34,5 @@ def crawl(arguments: Mapping[str, object], *, verbose: bool, stream: bool = Fals
         return 0  # The reader has all that it wanted, which must not fail under `pipefail`.
     with contextlib.suppress(OSError):  # As after `| head`. The report has it all.
         print(run.summary, file=sys.stderr if stream else sys.stdout, flush=True)
+    gc.freeze()  # Or Python would search all objects for garbage, several times, as it exits.
     return run.exit_status

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from crawlerproj import __version__
+from crawlerproj.engine.startup import importing
 from crawlerproj.errors import CrawlError, UsageError
 
 
@@ -40,8 +41,9 @@ def _run(arguments: list[str]) -> int:
 
 def _crawl(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Crawl a site, or go on with a crawl that was stopped."""
-    from crawlerproj.cli.crawl import crawl
-    from crawlerproj.cli.flags import add_option_flags, given_options, reject_unknown
+    with importing():
+        from crawlerproj.cli.crawl import crawl
+        from crawlerproj.cli.flags import add_option_flags, given_options, reject_unknown
 
     parser.usage = "crawlerproj crawl [URL ...] [options]"
     add_option_flags(parser)

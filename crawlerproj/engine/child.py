@@ -1,6 +1,5 @@
 """The process in which a crawl runs for a Python caller. `api/process.py` is the other end."""
 
-import gc
 import logging
 import os
 import threading
@@ -15,6 +14,7 @@ import orjson
 from crawlerproj.engine.consumer import Consumer
 from crawlerproj.engine.messages import TAKEN, Kind, Order
 from crawlerproj.engine.outlet import Outlet
+from crawlerproj.engine.startup import importing
 from crawlerproj.errors import CrawlError, UsageError
 
 _PARENT_CHECKED_EVERY = 0.1
@@ -96,16 +96,12 @@ def main() -> None:
 
 
 def _crawl(order: Order, caller: _Caller) -> None:
-    # Imports make many objects and no garbage, and a page's objects are freed by their counts.
-    gc.disable()
-    from crawlerproj.engine import sampling
-    from crawlerproj.engine.launch import run_here
-    from crawlerproj.engine.progress import DISPLAY
-    from crawlerproj.engine.streaming import settings_for
+    with importing():
+        from crawlerproj.engine import sampling
+        from crawlerproj.engine.launch import run_here
+        from crawlerproj.engine.progress import DISPLAY
+        from crawlerproj.engine.streaming import settings_for
 
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
     if caller.left:
         return
     settings = {

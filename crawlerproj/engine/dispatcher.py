@@ -23,6 +23,7 @@ _CRAWL_DELAY = "its Crawl-delay, before each request; `robots` obeys it"
 _NOT_YET = Fate(Outcome.QUEUED)
 _BATCH = 64
 _RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
+_LEFT_FOR_OTHERS = 4  # Free places, for each request that a host has out.
 _MOST_BUFFERED_BYTES = 64 * 2**20
 
 # The last word on a URL, just before its first request. None lets it go, and it will be fetched.
@@ -166,12 +167,17 @@ class Dispatcher:
     def _is_ready(self, line: Line) -> bool:
         """Whether the host's pace allows a request now. If only time is lacking, sets a timer."""
         assert line.pace
-        if len(line.fetching) >= line.pace.slots:
+        if len(line.fetching) >= line.pace.slots or not self._leaves_enough(line):
             return False
         wait = line.pace.ready_at - time.monotonic()
         if wait > 0:
             self._stir_in(wait, line)
         return wait <= 0
+
+    def _leaves_enough(self, line: Line) -> bool:
+        """Slow hosts would in the end hold every place, so the more one has the more it leaves."""
+        free = self._most_at_once - self._frontier.fetching
+        return len(line.fetching) * min(len(self._busy) - 1, _LEFT_FOR_OTHERS) < free
 
     def _stir_in(self, seconds: float, line: Line) -> None:
         if line.timer:
@@ -192,7 +198,9 @@ class Dispatcher:
             head = line.order[0]
             slow = head in line.fetching and not self._is_local(head)
             window = (_RUN_AHEAD if slow else 2) * concurrency
-        if ahead >= window:
+        # Requests that leave together come back together, which costs less for each.
+        line.full = ahead >= window - line.full * (concurrency // 2)
+        if line.full:
             return False
         # The last requests go to whatever the shallower pages may yet redirect to.
         left = self._requests_left()

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import sys
 import time
 from functools import cached_property
 
@@ -23,6 +24,7 @@ from crawlerproj.rules.addresses import literal_kind
 _ERROR_PAGE_BYTES = 512 * 1024
 _NO_CONTENT = (204, 205)
 _HEADER_BYTES = 64 * 1024  # Content security policies outgrow the client's default of 8 KiB.
+_SOCKETS = 10_240  # The most that macOS grants. Its default is 256, and Linux's 1,024.
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -35,6 +37,7 @@ class HttpHandler(BaseDownloadHandler):
 
     @cached_property
     def _client(self) -> aiohttp.ClientSession:
+        _allow_many_sockets()
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
                 limit=0,
@@ -131,6 +134,16 @@ class HttpHandler(BaseDownloadHandler):
         if len(whole) > most:
             raise TooLarge(most)
         return whole, True
+
+
+def _allow_many_sockets() -> None:
+    """A crawl of many hosts has a connection to each that it has asked in the last seconds."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _SOCKETS if hard == resource.RLIM_INFINITY else min(_SOCKETS, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 class _Body:

@@ -1,14 +1,13 @@
 """Reads pages here or in other processes, with the same result either way."""
 
 import asyncio
-import contextlib
 import os
 import pickle
 import subprocess
 import sys
 import time
 from collections import deque
-from typing import Any, cast
+from typing import Any
 
 from crawlerproj.engine.worker import LENGTH, Read, frame, read
 from crawlerproj.extract import Recipe
@@ -19,6 +18,7 @@ _PAYS_AFTER = 0.05  # Seconds of reading here, for each process that is started.
 _BUSY_SHARE = 0.1  # Of the time. Below it the network sets the pace, and a process gains nothing.
 _BACKLOG = 24  # Pages that wait for one process. Past that, this one reads too.
 _BACKLOG_BYTES = 4 * 2**20
+_PIPE_BYTES = 2**20  # So that a process has work, and room for answers, while this one is busy.
 _MOST_DEATHS = 20
 _PROGRAM = "from crawlerproj.engine.worker import main; main()"
 
@@ -30,35 +30,45 @@ class _Died(Exception):
         self.was_reading = was_reading
 
 
-class _Worker(asyncio.SubprocessProtocol):
+class _Worker(asyncio.Protocol):
+    """Raises OSError if its process can't be started."""
+
     def __init__(self) -> None:
         self.ready = self.dead = False
         self.tasks: deque[tuple[asyncio.Future[Answer], int]] = deque()
         self.backlog_bytes = 0
+        self._unsent: list[bytes] = []
         self._received = bytearray()
-        self._transport: asyncio.SubprocessTransport | None = None
         self._ended = asyncio.Event()
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.SubprocessTransport, transport)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            # Our own path, which under Scrapyd holds the project's egg.
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            pipesize=_PIPE_BYTES,
+        )
+        self._connecting = asyncio.create_task(self._connect())
 
     def send(self, arguments: tuple[Any, ...]) -> asyncio.Future[Answer]:
-        assert self._transport
-        task, answer = frame(arguments), asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        task, answer = frame(arguments), loop.create_future()
         self.tasks.append((answer, len(task)))
         self.backlog_bytes += len(task)
-        with contextlib.suppress(RuntimeError):  # It has just died, and we are about to hear.
-            cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0)).write(task)
+        if not self._unsent:  # Waking a process costs more than a small page does.
+            loop.call_soon(self._flush)
+        self._unsent.append(task)
         return answer
 
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
+    def data_received(self, data: bytes) -> None:
         received = self._received
         received += data
         while len(received) >= LENGTH.size:
             end = LENGTH.size + LENGTH.unpack_from(received)[0]
             if len(received) < end:
                 return
-            message = pickle.loads(received[LENGTH.size : end])
+            message = pickle.loads(memoryview(received)[LENGTH.size : end])
             del received[:end]
             if self.ready:
                 answer, size = self.tasks.popleft()
@@ -69,17 +79,29 @@ class _Worker(asyncio.SubprocessProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.dead, self.ready = True, False
+        if not self._input.is_closing():
+            self._input.abort()
+        self._process.kill()
+        self._process.wait()
         for position, (answer, _) in enumerate(self.tasks):
             if not answer.done():
                 answer.set_exception(_Died(was_reading=position == 0))
         self._ended.set()
 
     async def close(self) -> None:
-        if self._transport and not self.dead:
-            with contextlib.suppress(ProcessLookupError):
-                self._transport.kill()
-            await self._ended.wait()
-            self._transport.close()
+        await self._connecting
+        self._process.kill()
+        await self._ended.wait()
+
+    async def _connect(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._input, _ = await loop.connect_write_pipe(asyncio.Protocol, self._process.stdin)
+        await loop.connect_read_pipe(lambda: self, self._process.stdout)
+
+    def _flush(self) -> None:
+        if not self._input.is_closing():  # Or it has just died, and we are about to hear.
+            self._input.write(b"".join(self._unsent))
+        self._unsent.clear()
 
 
 class Readers:
@@ -88,8 +110,9 @@ class Readers:
     def __init__(self, workers: int | None) -> None:
         self._automatic = workers is None
         self._most = min(_cores() - 1, _MOST_AUTOMATIC) if workers is None else workers
+        if sys.platform == "win32":  # Scrapy's event loop has no pipes there.
+            self._most = 0
         self._workers: list[_Worker] = []
-        self._starting: set[asyncio.Task[None]] = set()
         self._spent, self._since = 0.0, time.monotonic()
         self._deaths = 0
 
@@ -112,7 +135,6 @@ class Readers:
 
     async def close(self) -> None:
         self._most = 0
-        await asyncio.gather(*self._starting)
         await asyncio.gather(*(worker.close() for worker in self._workers))
 
     async def _choose(self, *, isolate: bool) -> _Worker | None:
@@ -141,22 +163,10 @@ class Readers:
         return busy
 
     def _start(self) -> None:
-        worker = _Worker()
-        self._workers.append(worker)
-        task = asyncio.create_task(_launch(worker))
-        self._starting.add(task)
-        task.add_done_callback(self._starting.discard)
-
-
-async def _launch(worker: _Worker) -> None:
-    # Our own path, which under Scrapyd holds the project's egg.
-    env = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    try:
-        await asyncio.get_running_loop().subprocess_exec(
-            lambda: worker, sys.executable, "-P", "-c", _PROGRAM, stderr=subprocess.DEVNULL, env=env
-        )
-    except (OSError, NotImplementedError):  # Pages are read here then.
-        worker.dead = True
+        try:
+            self._workers.append(_Worker())
+        except OSError:  # Pages are read here then.
+            self._deaths += 1
 
 
 def _cores() -> int:

@@ -14,7 +14,6 @@ from crawlerproj.engine.models import Models
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.origins import Origins
 from crawlerproj.engine.resolver import GuardedResolver
-from crawlerproj.engine.rewriting import Rewriting
 from crawlerproj.engine.tally import Tally
 from crawlerproj.errors import CrawlError
 from crawlerproj.formats import Format
@@ -173,6 +172,8 @@ class Run:
             at_limit = self.frontier.pages_wanted == 0
             await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
             if self.options.rewrite:
+                from crawlerproj.engine.rewriting import Rewriting
+
                 await self.ledger.commit(self.seconds)
                 interrupted = not await Rewriting(self).complete(self._crawler)
         await self.ledger.commit(self.seconds)

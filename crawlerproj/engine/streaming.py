@@ -4,14 +4,13 @@ import asyncio
 import contextlib
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
 from crawlerproj.engine.component import Component
 from crawlerproj.engine.consumer import Consumer
+from crawlerproj.engine.items import item_json
 from crawlerproj.engine.wire import LEASE
-from crawlerproj.store.codec import to_json
 
 _CONSUMER = "CRAWLERPROJ_CONSUMER"
 _WATCH_EVERY = 0.02
@@ -49,7 +48,7 @@ class StreamPipeline(Component):
                 with contextlib.suppress(RuntimeError):  # The loop has ended meanwhile.
                     loop.call_soon_threadsafe(taken.set)
 
-            self._consumer.offer(to_json(dict(ItemAdapter(item))), on_taken)
+            self._consumer.offer(item_json(item), on_taken)
             self._waiting.add(taken)
             await taken.wait()
             self._waiting.remove(taken)

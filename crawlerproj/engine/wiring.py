@@ -67,6 +67,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
 _DEFAULTS = {
     "CONCURRENT_REQUESTS": 256,  # Over all hosts.
     "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"},
+    "DOWNLOADER": "crawlerproj.engine.downloader.DirectDownloader",
     "FEED_EXPORT_ENCODING": "utf-8",
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }

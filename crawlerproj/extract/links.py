@@ -20,7 +20,6 @@ def find_links(
 ) -> tuple[dict[str, str], set[str]]:
     """Each URL once, with the first text that it is given; and those that are hidden."""
     links: dict[str, str] = {}
-    resolved: dict[str, str | None] = {}
     concealed = set(document.select(_MARKED_HIDDEN)) if rendered else hidden_links(document)
     shown = set()
     for element in document.iter_elements(("a", "area", "frame", "iframe")):
@@ -29,9 +28,7 @@ def find_links(
         route = route_of(written.strip()) if rendered else ""
         if not (href or route or (rendered and written in ("#/", "#!/"))):
             continue
-        if href not in resolved:
-            resolved[href] = base.resolve(href)
-        if not (url := resolved[href]):
+        if not (url := base.resolve(href)):
             continue
         if route:
             url = web_url(url + route, routes=True) or url

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import islice
 
 import turbohtml
 from turbohtml import Document, Element, Node
@@ -25,7 +26,7 @@ _TEMPLATE_INITIAL = re.compile(rb"[tT](?<=[<\0/].)(?i:(?=\0?e\0?m\0?p\0?l))")
 _AT_DEPTH = "/*" * DEEP
 _LINKS = ("a", "area", "frame", "iframe", "img")
 # The parser reopens these in each block until they are closed, with all their attributes.
-_REOPENED = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong")
+_REOPENED = tuple("a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
 
 
 class PageTooComplex(ValueError):
@@ -39,9 +40,11 @@ def parse(data: bytes, charset: str | None, url: str = "") -> Document:
     if tags > _STEP:
         _check_in_steps(data, charset)
     document = _parse(data, charset)
-    elements = _check_tree(document)
-    if elements * (len(data) + len(url)) > MOST_ATTRIBUTE_CHARACTERS * 8:
-        _check_links_and_attributes(document, url)
+    # The other checks visit every attribute, which only a large page is worth.
+    most_unchecked = MOST_ATTRIBUTE_CHARACTERS * 8 // (len(data) + len(url) + 1)
+    if _check_tree(document, len(data)) > most_unchecked:
+        if next(islice(document.iter_elements(_LINKS + _REOPENED), most_unchecked, None), None):
+            _check_links_and_attributes(document, url)
         _check_ancestors(document)
     return document
 
@@ -87,14 +90,14 @@ def _check_in_steps(data: bytes, charset: str | None) -> None:
     end = 0
     while step := _ONE_STEP.match(data, end):
         end = step.end()
-        _check_tree(_parse(data[:end], charset))
+        _check_tree(_parse(data[:end], charset), end)
 
 
-def _check_tree(document: Document) -> int:
+def _check_tree(document: Document, size: int) -> int:
     """Returns the number of elements."""
     elements = _count(document, "/descendant::*")
     _check(elements, MOST_ELEMENTS, "elements")
-    if elements > DEEP:
+    if elements > MOST_DEEP_ELEMENTS or size > MOST_DEEP_CHARACTERS:
         _check_depth(document)
     return elements
 
@@ -111,7 +114,7 @@ def _check_depth(document: Document) -> None:
 
 def _check_ancestors(document: Document) -> None:
     """Selectors read an element's attributes again for each of its descendants."""
-    if _count(document, f"/descendant::*[count(@*) > {MOST_ATTRIBUTES}]"):
+    if _count(document, f"/descendant::*/@*[{MOST_ATTRIBUTES + 1}]"):
         raise PageTooComplex(f"an element has more than {MOST_ATTRIBUTES:,} attributes")
     if _count(document, f"//@class[string-length() > {LONGEST_CLASS}]"):
         raise PageTooComplex(f"a class attribute has more than {LONGEST_CLASS:,} characters")
@@ -122,7 +125,7 @@ def _check_links_and_attributes(document: Document, url: str) -> None:
     _check(links, MOST_LINKS, "links and images")
     bases = (len(base.attr("href") or "") for base in document.iter_elements("base"))
     characters = links * (len(url) + max(bases, default=0))
-    for element in document.iter_elements((*_REOPENED, "tt", "u")):
+    for element in document.iter_elements(_REOPENED):
         if characters > MOST_ATTRIBUTE_CHARACTERS:
             break
         for name in element.attrs:

@@ -48,13 +48,10 @@ def move_links_into_blocks(content: Node) -> None:
 
 def make_absolute(content: Node, base: Base) -> None:
     """A link or an image that has no usable address becomes its text."""
-    resolved: dict[str, str | None] = {}
 
     def absolute(value: str) -> str | None:
         href, mark, fragment = value.strip().partition("#")
-        if href not in resolved:
-            resolved[href] = base.resolve(href)
-        url = resolved[href]
+        url = base.resolve(href)
         return url and url + mark + fragment
 
     previous = None

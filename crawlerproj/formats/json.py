@@ -7,18 +7,16 @@ import orjson
 from crawlerproj.formats.base import Pages, single_file
 
 
-def json_line(record: object) -> bytes:
-    line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-    if line.isascii():
-        return line
+def _as_line(record: bytes) -> bytes:
     # Readers that split on Unicode's line breaks would cut a record at these.
     for character, escape in _LINE_BREAKS:
-        line = line.replace(character, escape)
-    return line
+        if character[-1] in record:  # One byte is found many times as fast.
+            record = record.replace(character, escape)
+    return record + b"\n"
 
 
 def _lines(pages: Pages) -> Iterator[bytes]:
-    return map(json_line, pages.records())
+    return map(_as_line, pages.records_json())
 
 
 def _array(pages: Pages) -> Iterator[bytes]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+import orjson
+
 from crawlerproj.extract import Recipe, read_page
 from crawlerproj.formats import html_file
 from crawlerproj.options import Options
@@ -65,6 +67,11 @@ class StoredPages:
 
     def records(self) -> Iterator[Page]:
         return (self._record(page, url) for page, url in self._view.page_urls())
+
+    def records_json(self) -> Iterator[bytes]:
+        if self._recipe.text or self._html:
+            return map(orjson.dumps, self.records())
+        return (self._view.record_json(page) for page, _ in self._view.page_urls())
 
     def sample(self, most: int) -> Iterator[tuple[str, Page]]:
         spread = islice(self._view.page_urls(), 0, None, math.ceil(len(self) / most) or 1)

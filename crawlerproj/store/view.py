@@ -95,9 +95,11 @@ class RunView:
         return (url for _, url in self._in_order("AND change = ?4", change))
 
     def record(self, page: int) -> Page:
-        (packed,) = self._db.row("SELECT record FROM pages WHERE id = ?", page)
-        record: Page = orjson.loads(self._unpack(packed))
+        record: Page = orjson.loads(self.record_json(page))
         return record
+
+    def record_json(self, page: int) -> bytes:
+        return self._unpack(self._db.row("SELECT record FROM pages WHERE id = ?", page)[0])
 
     def notes(self, topic: str) -> dict[str, Any]:
         rows = self._db.rows(

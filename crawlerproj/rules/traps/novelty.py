@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import islice
+from itertools import filterfalse, islice
 
 from crawlerproj.records import Gist
 from crawlerproj.rules.traps.phrases import (
@@ -11,6 +11,7 @@ from crawlerproj.rules.traps.phrases import (
     echoes_of,
     has_digit,
     holding,
+    line_marks,
     mark,
     masked,
     phrase_marks,
@@ -120,26 +121,27 @@ class Judge:
         """With the stamps and the echoes that were left out."""
         stamps, echoes = stamps_in(gist.lines, site, template), echoes_of(key, gist.title)
         boilerplate = set(site.text if template.first_title is None else template.boilerplate)
-        lines = [line for line in gist.lines if line not in stamps]
+        lines = [line for line in gist.lines if line not in stamps] if stamps else gist.lines
         return self._own(lines, boilerplate, echoes), stamps, echoes
 
     def _own(self, lines: list[str], boilerplate: set[int], echoes: set[str]) -> _Own:
-        by_mark = {mark(line): line for line in short_lines(lines)}
+        lines = short_lines(lines)
+        by_mark = dict(zip(line_marks(lines), lines, strict=True))
         own = _Own(all_marks=boilerplate.intersection(by_mark))
         sample = sorted(by_mark.keys() - boilerplate)[:_MOST_LINES]
         own.all_marks.update(sample)
         own.unseen = self._memory.unseen(sample)
-        new_characters = sum(len(by_mark[line_mark]) for line_mark in own.unseen)
+        new_characters = sum(map(len, map(by_mark.__getitem__, own.unseen)))
         is_long = new_characters > _MOST_TOKENS * _CHARACTERS_A_TOKEN
         room = _TOKENS_OF_A_LONG_PAGE if is_long else _MOST_TOKENS
         read, read_characters = _Own(), 0
-        for line_mark in sample:
-            line = by_mark[line_mark]
-            if line_mark not in own.unseen:
-                own.known += max(1, len(line) // _CHARACTERS_A_TOKEN - (PHRASE - 1))
-            elif room > 0:
-                room -= self._read(line, boilerplate, echoes, read)
-                read_characters += len(line)
+        for line_mark in filterfalse(own.unseen.__contains__, sample):
+            own.known += max(1, len(by_mark[line_mark]) // _CHARACTERS_A_TOKEN - (PHRASE - 1))
+        for line_mark in filter(own.unseen.__contains__, sample):
+            room -= self._read(by_mark[line_mark], boilerplate, echoes, read)
+            read_characters += len(by_mark[line_mark])
+            if room <= 0:
+                break
         scale = new_characters / (read_characters or 1)
         own.fresh, own.fresh_with_digits = read.fresh * scale, read.fresh_with_digits * scale
         own.known += read.known * scale

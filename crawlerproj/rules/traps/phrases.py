@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, repeat
 from urllib.parse import unquote_plus
 from zlib import crc32
 
@@ -36,12 +36,14 @@ def echoes_of(key: str, title: str) -> set[str]:
     return url_tokens(key).union(tokens_of(title))
 
 
-def short_lines(lines: Iterable[str]) -> Iterator[str]:
+def short_lines(lines: Iterable[str]) -> list[str]:
+    short = []
     for line in lines:
         if len(line) <= LONG_LINE:
-            yield line
+            short.append(line)
         else:
-            yield from _SENTENCE.findall(line)
+            short += _SENTENCE.findall(line)
+    return short
 
 
 def masked(text: str) -> str:
@@ -52,6 +54,12 @@ def masked(text: str) -> str:
 def mark(text: str, kind: int = 0) -> int:
     """Texts of different kinds have different marks."""
     return hash((crc32(text.encode(errors="replace")), len(text), kind))
+
+
+def line_marks(lines: Sequence[str]) -> Iterator[int]:
+    """Each line's `mark`, with no call in Python."""
+    encoded = map(str.encode, lines, repeat("utf-8"), repeat("replace"))
+    return map(hash, zip(map(crc32, encoded), map(len, lines), repeat(0)))
 
 
 def phrase_marks(tokens: Sequence[str]) -> list[int]:

@@ -1,0 +1,17 @@
+"""The garbage collector's settings for a process that does nothing but crawl."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
+
+
+@contextlib.contextmanager
+def importing() -> Iterator[None]:
+    """Imports make many objects and no garbage, and a page's objects are freed by their counts."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
