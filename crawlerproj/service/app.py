@@ -11,9 +11,9 @@ from starlette.requests import ClientDisconnect
 from crawlerproj import __version__
 from crawlerproj.service import dashboard, firecrawl, rest
 from crawlerproj.service.core import Service
-from crawlerproj.service.faults import Refusal, invalid, invalid_value
+from crawlerproj.service.faults import SERVICE_FAILED, Refusal, invalid, invalid_value
 from crawlerproj.service.issues import issues_of
-from crawlerproj.service.web.guard import HEALTH, Guard
+from crawlerproj.service.web.guard import BROWSER_HEADERS, HEALTH, Guard
 
 _CODES = {413: "PAYLOAD_TOO_LARGE"}
 
@@ -72,6 +72,6 @@ async def _handle(request: Request, fault: Exception) -> Response:
         case HTTPException(status_code=status):
             code = _CODES.get(status, HTTPStatus(status).name)
             refusal = Refusal(status, code, fault.detail, headers=dict(fault.headers or {}))
-        case _:  # The server logs it.
-            refusal = Refusal(500, "INTERNAL_ERROR", "The service failed. Its log says why.")
+        case _:  # The server logs it. Starlette sends this answer from outside the guard.
+            refusal = Refusal(500, "INTERNAL_ERROR", SERVICE_FAILED, headers=BROWSER_HEADERS)
     return _refuse(request, refusal)

@@ -8,6 +8,7 @@ from crawlerproj.api.job import Job as CrawlJob
 from crawlerproj.errors import CrawlError
 from crawlerproj.records import Verdict
 from crawlerproj.results.explain import in_words
+from crawlerproj.service.loops import logger
 from crawlerproj.service.records import Job
 from crawlerproj.service.result_files import write_result_files
 from crawlerproj.service.results import Results
@@ -16,13 +17,14 @@ from crawlerproj.store.settled import Totals
 
 _STOP_PATIENCE = 10.0
 _LOCK_CHECKED_EVERY = 0.2
+_NO_FILES = "The result files could not be written. The service's log says why."
 
 
 class Conclusion(NamedTuple):
     totals: Totals
     files: list[str]
     verdict: Verdict | None = None
-    why_nothing: str | None = None
+    error: str | None = None  # For the client.
 
 
 async def crawl(options: dict[str, Any], stop: asyncio.Event, *, sampled: bool = False) -> None:
@@ -60,16 +62,23 @@ async def has_ended(path: Path, job: Job) -> bool:
 
 
 def conclude(path: Path, job: Job) -> Conclusion:
-    try:
-        with Folder(path, lock=True, create=True) as folder:
-            results, run = Results(folder, job), folder.runs.numbered(job.run)
-            results.settled.seal()
-            totals = results.settled.totals()
-            first = next(results.settled.rows(), None)
-            why = f"{first.url} {in_words(first.fate)}" if first else None
-            return Conclusion(totals, write_result_files(results), run and run.verdict, why)
-    except CrawlError as error:
-        return Conclusion(Totals(), [], Verdict.FAILED, f"the results can't be written: {error}")
+    """If only the files can't be written, the job keeps its counters and its paged results."""
+    with Folder(path, lock=True, create=True) as folder:
+        results, run = Results(folder, job), folder.runs.numbered(job.run)
+        results.settled.seal()
+        totals, verdict = results.settled.totals(), run.verdict if run else None
+        try:
+            files = write_result_files(results)
+        except CrawlError as fault:
+            logger.error("Job %s: %s", job.id, fault)
+            return Conclusion(totals, [], verdict, _NO_FILES)
+        error = _why_nothing(results) if verdict is Verdict.FAILED else None
+        return Conclusion(totals, files, verdict, error)
+
+
+def _why_nothing(results: Results) -> str:
+    first = next(results.settled.rows(), None)
+    return "No page was collected" + (f": {first.url} {in_words(first.fate)}." if first else ".")
 
 
 def _has_ended(path: Path, job: Job) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from crawlerproj.errors import CrawlError
+from crawlerproj.errors import CrawlError, StorageError
 from crawlerproj.options import Options
 from crawlerproj.results.preview import Preview, for_the_sample, preview_of
 from crawlerproj.service import crawling
@@ -72,6 +72,8 @@ class Errands:
             return await self.run(
                 workspace, sample, lambda it: preview_of(it.view, options, examples), sampled=True
             )
+        except StorageError:  # Ours, not the site's, and it names the server's files.
+            raise
         except CrawlError as error:
             raise Refusal(422, "NOTHING_TO_PREVIEW", str(error)) from None
 

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 _MOST_ISSUES = 50
 _RETRY_AFTER = 30
+# All that a client learns of a fault of ours, whose message may name the server's files.
+SERVICE_FAILED = "The service failed. Its log says why."
 
 
 class Issue(NamedTuple):

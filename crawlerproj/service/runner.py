@@ -5,10 +5,9 @@ import time
 from typing import Any
 
 from crawlerproj.errors import CrawlError, UsageError
-from crawlerproj.records import Verdict
 from crawlerproj.service import crawling
 from crawlerproj.service.descriptions import describe_job
-from crawlerproj.service.faults import Refusal
+from crawlerproj.service.faults import SERVICE_FAILED, Refusal
 from crawlerproj.service.loops import logger, repeat
 from crawlerproj.service.orders import order_of
 from crawlerproj.service.records import Event, Job, Product, Status
@@ -77,9 +76,8 @@ class Runner:
             conclusion = await asyncio.to_thread(crawling.conclude, path, job)
         except Exception:
             logger.exception("Job %s failed.", job.id)
-            error = "The service failed. Its log says why."
-            conclusion = crawling.Conclusion(Totals(), [])
-        while not self._ended(job, conclusion, error, stopped=stop.is_set()):
+            error, conclusion = SERVICE_FAILED, crawling.Conclusion(Totals(), [])
+        while not self._ended(job, conclusion, error or conclusion.error, stopped=stop.is_set()):
             await asyncio.sleep(5)
         del self._attending[job.id]
         self.wake.set()
@@ -123,8 +121,6 @@ class Runner:
     ) -> bool:
         """False if that could not be written."""
         verdict = conclusion.verdict
-        if verdict is Verdict.FAILED and not error:
-            error = f"No page was collected: {conclusion.why_nothing}."
         status = Status.STOPPED if stopped else Status.FAILED if error else Status.FINISHED
         try:
             with self._store.transaction():

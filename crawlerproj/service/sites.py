@@ -8,7 +8,7 @@ from pydantic import Field
 from crawlerproj.option_types.network import seed_url, without_login
 from crawlerproj.service.cron import next_time
 from crawlerproj.service.descriptions import Described, describe_site
-from crawlerproj.service.faults import Issue, Refusal, conflict, invalid, not_found
+from crawlerproj.service.faults import SERVICE_FAILED, Issue, Refusal, conflict, invalid, not_found
 from crawlerproj.service.jobs import Jobs
 from crawlerproj.service.loops import logger, repeat
 from crawlerproj.service.orders import HIDDEN, SECRETS, Order, order_of
@@ -74,7 +74,7 @@ class Sites:
                 error = refusal.message
             except Exception:  # Or this site would stay first in line, and hold up all others.
                 logger.exception("Site %s could not be crawled.", site.id)
-                error = "The service failed. Its log says why."
+                error = SERVICE_FAILED
             if current := self._store.sites.get(site.workspace, site.id):
                 due = current.enabled and next_time(current.cron, current.timezone, time.time())
                 self._store.sites.change(current, next_run_at=due or None, error=error)

@@ -14,7 +14,7 @@ from crawlerproj.service.web.access import identify
 
 HEALTH, SIGN_IN, STATIC = "/health", "/sign-in", "/static/"
 _MOST_WITHOUT_KEY = 4096
-_HEADERS = {
+BROWSER_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; "
     "base-uri 'none'",
@@ -45,7 +45,7 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in BROWSER_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
