@@ -1,5 +1,6 @@
 """Finds a file by its id, and makes and checks the tokens that let it be downloaded."""
 
+import asyncio
 import hashlib
 import hmac
 import time
@@ -9,8 +10,9 @@ from typing import NamedTuple
 import orjson
 
 from crawlerproj.service.faults import Refusal, expired, not_found
-from crawlerproj.service.file_ids import FILE_TYPES, HTML, RESULT, read_file_id
+from crawlerproj.service.file_ids import FILE_TYPES, HTML, REPORT, RESULT, read_file_id
 from crawlerproj.service.jobs import Jobs
+from crawlerproj.service.reports import report_for_client
 from crawlerproj.service.results import Results
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
@@ -38,6 +40,8 @@ class Downloads:
         name = FILE_TYPES[wanted.type]
         path = self._settings.folder_of(job.id) / name
         if wanted.type in job.files and not wanted.row and path.is_file():
+            if wanted.type == REPORT:
+                return File(name, await asyncio.to_thread(report_for_client, path))
             return File(name, path)
 
         def of_page(results: Results) -> bytes | None:

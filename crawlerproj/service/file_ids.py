@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-HTML, RESULT = "page_html", "page_result"
+HTML, RESULT, REPORT = "page_html", "page_result", "report_json"
 
 # The name of each type in the job's folder. Ids hold a type's position, so only add at the end.
 FILE_TYPES = {
@@ -21,7 +21,7 @@ FILE_TYPES = {
     "pages_urls": "urls.txt",
     "pages_rewritten": "context.rewritten.md",
     "status_csv": "status.csv",
-    "report_json": "report.json",
+    REPORT: "report.json",
 }
 _TYPES = list(FILE_TYPES)
 _FROM_JOB = 24  # Characters: all but a UUID's last group.

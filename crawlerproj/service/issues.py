@@ -5,13 +5,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from crawlerproj.options import DECLARATIONS
 from crawlerproj.service.faults import Issue, invalid
-from crawlerproj.service.requests import CLIENT_OPTIONS
+from crawlerproj.service.requests import OPERATOR_OPTIONS
 
 M = TypeVar("M", bound=BaseModel)
 
-_OPERATORS = {*DECLARATIONS, "config"} - {*CLIENT_OPTIONS, "urls", "limit"}
 _LONGEST_PATH = 200
 
 
@@ -31,7 +29,7 @@ def issues_of(errors: Iterable[Mapping[str, Any]], *, placed: bool = False) -> I
         if error["type"] == "json_invalid":
             steps, message = [], f"The body is not valid JSON: {error['ctx']['error']}"
         elif error["type"] == "extra_forbidden":
-            operators = steps[-1] in _OPERATORS
+            operators = steps[-1] in OPERATOR_OPTIONS
             message = "belongs to the operator" if operators else "is not a parameter here"
         elif not steps:
             message = "The body should be a JSON object, sent as application/json."

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 from pydantic.alias_generators import to_camel
 
-from crawlerproj.options import Options
+from crawlerproj.options import DECLARATIONS, Options
 from crawlerproj.service.settings import MOST_BATCH_URLS, MOST_PAGES
 
 # An allow list, so that a new option is the operator's until someone has thought about it.
@@ -20,6 +20,7 @@ _FOR_LINKS = """
 """
 BATCH_OPTIONS = tuple(_FOR_EACH_PAGE.split())
 CLIENT_OPTIONS = (*_FOR_LINKS.split(), *BATCH_OPTIONS)
+OPERATOR_OPTIONS = {*DECLARATIONS, "config"} - {*CLIENT_OPTIONS, "urls", "limit"}
 _SCHEMAS = Options.model_json_schema()["properties"]
 _SHOWN = ("type", "anyOf", "items", "additionalProperties", "enum", "description")
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from support import Proxy, page
-from support.service import eventually, issues
+from support.service import eventually, file_of, issues
 
 # Python's engine would need about 2**64 steps to find that this doesn't match.
 STALLING, BAIT = "/(a+)+$", "/" + "a" * 64 + "!"
@@ -98,7 +98,7 @@ def test_a_job_takes_the_proxy_that_it_names(start_service, serve, tmp_path):
         service = start_service("--proxies", path, "--max-pages", 5)
         api = service.client
 
-        job = api.crawl(site.url(), proxyType="datacenter", proxyCountry="de")
+        job = api.crawl(site.url(), proxyType="datacenter", proxyCountry="de", formats=["urls"])
 
     assert (job["status"], job["input"]["limit"]) == ("finished", 5)
     assert (american.forwarded, german.forwarded[-1]) == ([], site.url())
@@ -107,6 +107,10 @@ def test_a_job_takes_the_proxy_that_it_names(start_service, serve, tmp_path):
     assert absent["proxyCountry"].endswith("datacenter in US, datacenter in DE")
     assert list(issues(api.ask(site.url(), limit=6))) == ["limit"]
     assert "hush" not in service.log + json.dumps(job)
+    report = api.download(file_of(job, "report_json")).json()
+    assert (report["counts"], report["options"]["limit"]) == ({"collected": 1}, 5)
+    assert not report["options"].keys() & {"proxy", "out", "llm_url", "taxonomy"}
+    assert str(service.data) not in json.dumps(report)
 
 
 @pytest.mark.parametrize(
