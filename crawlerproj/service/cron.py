@@ -1,5 +1,6 @@
 """When a schedule next falls due."""
 
+import re
 from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -14,6 +15,7 @@ _NICKNAMES = {
     "@weekly": "0 0 * * 0",
     "@monthly": "0 0 1 * *",
 }
+_WEEKDAY_NUMBER = re.compile(r"(?<![#/\d])\d")  # Not the 2 of MON#2 or */2.
 _zones = cache(available_timezones)
 
 
@@ -24,7 +26,7 @@ def next_time(cron: str | None, timezone: str, after: float) -> float | None:
     if cron is None:
         return None
     fields = _NICKNAMES.get(cron.strip(), cron).split()
-    if "?" in fields and any(map(str.isdigit, fields[-1])):
+    if "?" in fields and len(fields) in (5, 6) and _WEEKDAY_NUMBER.search(fields[-1]):
         raise invalid_value("cron", "Quartz numbers weekdays differently: name them, as in MON")
     expression = " ".join("*" if field == "?" else field for field in fields)
     try:

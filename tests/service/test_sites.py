@@ -42,6 +42,7 @@ def jobs_of(client, site):
         ("30 2 * * *", "Europe/Berlin", "2026-10-25T01:10Z", "2026-10-26T01:30Z"),
         ("@daily", "Asia/Kolkata", "2026-01-10T12:00Z", "2026-01-10T18:30Z"),
         ("0 0 3 ? * MON", "UTC", "2026-01-10T12:00Z", "2026-01-12T03:00Z"),
+        ("0 0 3 ? * MON#3", "UTC", "2026-01-10T12:00Z", "2026-01-19T03:00Z"),
     ],
 )
 def test_a_schedule_follows_its_time_zone(cron, zone, after, due):
