@@ -11,6 +11,7 @@ from crawlerproj.errors import UsageError
 from crawlerproj.inputs.config_files import read_config
 from crawlerproj.inputs.load import validated
 from crawlerproj.option_types.network import valid_proxy
+from crawlerproj.option_types.strings import expanded_path
 from crawlerproj.service.settings import Proxy, Settings
 
 N = TypeVar("N", int, float)
@@ -33,7 +34,7 @@ _LIMITS: dict[str, tuple[type, str]] = {
 def add_data_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data",
-        type=lambda text: Path(text).expanduser().absolute(),
+        type=_folder,
         default="crawlerproj-data",
         metavar="DIR",
         help="The service's folder. Default: %(default)s.",
@@ -77,6 +78,13 @@ def serve(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         ) from None
     server.serve(settings, typed["host"], typed["port"])
     return 0
+
+
+def _folder(text: str) -> Path:
+    try:
+        return expanded_path(Path(text)).absolute()
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _positive(kind: Callable[[str], N]) -> Callable[[str], N]:

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import warnings
 
 import uvicorn
 from filelock import FileLock, Timeout
@@ -21,6 +22,8 @@ def serve(settings: Settings, host: str, port: int) -> None:
     # A crawl's own lines name clients' URLs, and its report has all that they say.
     logging.getLogger("crawlerproj").setLevel(logging.ERROR)
     logger.setLevel(logging.INFO)
+    # Python checks a client's regex too, and warns of sets such as [[:alpha:]] that RE2 knows.
+    warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)
     Store(settings.data).close()
     try:
         with FileLock(settings.data / "service.lock", blocking=False):

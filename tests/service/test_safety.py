@@ -55,6 +55,14 @@ def test_a_catastrophic_regex_stalls_nothing(api, serve):
     assert (job["status"], site.fetched) == ("finished", ["/", BAIT])
 
 
+def test_a_posix_class_works_and_leaves_no_warning_in_the_log(api, service, serve):
+    site = serve({"/": page("Home", "/12", "/ab"), "/12": page("Twelve")})
+
+    api.crawl(site.url(), delimiter="/[[:digit:]]+$", exclude=["re:[x||y]"])
+
+    assert (site.fetched, "Warning" in service.log) == (["/", "/12"], False)
+
+
 def test_secrets_reach_the_site_and_no_answer_log_or_file(api, service, serve, receiver):
     site = serve({"/": page("Home", "/dead")})
     options = {
@@ -115,7 +123,11 @@ def test_a_job_takes_the_proxy_that_it_names(start_service, serve, tmp_path):
 
 @pytest.mark.parametrize(
     ("flags", "words"),
-    [([], "Another service is using"), (["--proxies", "absent.toml"], "--proxies: can't read")],
+    [
+        ([], "Another service is using"),
+        (["--proxies", "absent.toml"], "--proxies: can't read"),
+        (["--data", "~no-such-user/data"], "is not a known home folder"),
+    ],
 )
 def test_a_service_that_cannot_start_says_why(busy_service, flags, words):
     command = [sys.executable, "-m", "crawlerproj", "serve", "--data", str(busy_service.data)]
