@@ -164,6 +164,8 @@ def test_urls_too_long_for_an_index_stay_apart(run):
         run.collect(lease)
     assert {url for _, url in run.view.page_urls()} == {SITE + path for path in paths}
     assert run.view.find(keys(SITE + paths[1])).url == SITE + paths[1]
+    asyncio.run(run.ledger.note("topic", dict.fromkeys(paths, "a\nb")))
+    assert run.view.notes("topic") == dict.fromkeys(paths, "a\nb")
 
 
 def test_long_lists_are_read_whole_in_batches(run):

@@ -19,6 +19,7 @@ from crawlerproj.store.postgres.seats import Seats
 _REQUESTS = "requests"  # The counter of `max_requests`.
 _BEAT = 0.25  # Seconds.
 _POLL = 0.05
+_GATE_PATIENCE = 1.0  # For a worker that is told to stop, perhaps together with all the others.
 _LARGEST_BLOCK = 64
 _MOST_BUDGETS_KNOWN = 10_000
 _SEATS_TRUSTED_FOR = 2.0  # A process that was frozen for longer may have lost them.
@@ -30,7 +31,9 @@ class Crew:
     def __init__(self, folder: Folder, run: int, tally: Tally, options: Options) -> None:
         """Joins, and then opens the gate that the folder was opened with."""
         assert isinstance(folder, SharedFolder)
-        self.leads = folder.workers.join()
+        folder.workers.join()
+        # Not if the others have left only just now: `tally` may lack their last pages.
+        self.leads = not folder.had_workers
         self.lost: set[Lease] = set()  # Unsent leases that others have taken over.
         self._folder, self._workers, self._run = folder, folder.workers, run
         self._tally, self._options = tally, options
@@ -54,7 +57,10 @@ class Crew:
     async def keep_in_touch(self, seconds: Callable[[], float]) -> None:
         while True:
             await self._give_back_seats()
-            self.leads, kept = await self._workers.beat(self._run, seconds())
+            if not (beat := await self._workers.beat(self._run, seconds())):
+                self.frontier.stop()
+                return
+            self.leads, kept = beat
             if kept is not None:
                 unsent = (lease for line in self.frontier.lines.values() for lease in line.unsent)
                 self.lost = {lease for lease in unsent if lease.id not in kept and not lease.probe}
@@ -133,16 +139,17 @@ class Crew:
 
         While `waits`, it stays until that is done, since the last of the others may yet die.
         """
-        folder = self._folder
+        folder, give_up_at = self._folder, time.monotonic() + _GATE_PATIENCE
 
         def is_last() -> bool | None:
             if not folder.try_gate():
-                if not waits():  # Its holder is joining, or is the last and writes the files.
-                    self._workers.leave()
-                return None if waits() else False
+                if waits() or time.monotonic() < give_up_at:
+                    return None
+                self._workers.leave()  # Its holder is joining, or is the last and writes the files.
+                return False
             self._workers.leave()
             run = folder.runs.numbered(self._run)
-            if run and not run.verdict and not folder.has_workers():
+            if run and not run.verdict and not folder.has_workers() and folder.try_lock():
                 return True
             folder.open_gate()
             return None if waits() and run and not run.verdict else False

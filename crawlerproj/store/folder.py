@@ -26,6 +26,8 @@ class FolderInUse(UsageError):
 class Folder:
     """With `lock`, no other process may crawl into the folder or export from it meanwhile."""
 
+    _mark = ""  # Comes before its files' names, in a ledger that serves several folders.
+
     def __init__(self, path: Path, *, lock: bool = False, create: bool = False) -> None:
         self.path = path
         if not create and not (path / LEDGER).is_file():
@@ -68,7 +70,8 @@ class Folder:
         for name in names:
             path = self.path / name
             taken = os.path.lexists(path) and not (name.endswith("/") and path.is_dir())
-            if taken and not self.database.row("SELECT 1 FROM files WHERE name = ?", name):
+            sql = "SELECT 1 FROM files WHERE name = ?"
+            if taken and not self.database.row(sql, self._mark + name):
                 raise UsageError(
                     f"{path} was not written by this crawl, and would be overwritten."
                     " Move it away, or choose another `out`."
@@ -77,7 +80,7 @@ class Folder:
     def claim(self, names: Iterable[str]) -> None:
         """Comes before a file is written, so that a kill leaves none that seems foreign."""
         sql = "INSERT INTO files VALUES (?) ON CONFLICT DO NOTHING"
-        self.database.write_many(sql, ((name,) for name in names))
+        self.database.write_many(sql, ((self._mark + name,) for name in names))
         self.database.commit()
 
     def remove(self, names: Collection[str]) -> None:
@@ -90,7 +93,8 @@ class Folder:
         for parent in {Path(name).parent for name in names} - {Path()}:
             with contextlib.suppress(OSError):  # It holds other files too.
                 (self.path / parent).rmdir()
-        self.database.write_many("DELETE FROM files WHERE name = ?", ((name,) for name in names))
+        sql = "DELETE FROM files WHERE name = ?"
+        self.database.write_many(sql, ((self._mark + name,) for name in names))
         self.database.commit()
 
     def forget(self) -> None:
@@ -120,7 +124,7 @@ class Folder:
 
 
 def take_lock(path: Path, patience: float = 0) -> FileLock:
-    lock = FileLock(path / _LOCK)
+    lock = FileLock(path / _LOCK, thread_local=False)
     try:
         path.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=patience)

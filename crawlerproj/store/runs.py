@@ -62,13 +62,18 @@ class Runs:
         self._db.write_many(
             """INSERT INTO notes VALUES (?, ?, ?, ?)
                ON CONFLICT (run, topic, name) DO UPDATE SET value = excluded.value""",
-            [(run, topic, self._db.fit(name), orjson.dumps(values[name])) for name in values],
+            [(run, topic, *self._note_columns(name, values[name])) for name in values],
         )
 
     def end(self, run: int, verdict: Verdict) -> None:
         """Also forgets old runs, so that a daily crawl doesn't grow the ledger for ever."""
         self._db.atomically(lambda: self._end(run, verdict))
         self._db.commit()
+
+    def _note_columns(self, name: str, value: object) -> tuple[str, bytes]:
+        """A name that is too long for the index follows the value, on a line of its own."""
+        fitted, data = self._db.fit(name), orjson.dumps(value)
+        return fitted, data if fitted == name else b"\n".join((data, name.encode()))
 
     def _end(self, run: int, verdict: Verdict) -> None:
         self._db.write("UPDATE runs SET verdict = ? WHERE id = ?", verdict.value, run)

@@ -105,7 +105,8 @@ class RunView:
         rows = self._db.rows(
             "SELECT name, value FROM notes WHERE run = ? AND topic = ?", self.run, topic
         )
-        return {name: orjson.loads(value) for name, value in rows}
+        parts = ((name, *data.partition(b"\n")) for name, data in rows)
+        return {whole.decode() or name: orjson.loads(value) for name, value, _, whole in parts}
 
     def originals(self) -> Iterator[Page]:
         """The records as they were before any pipeline changed them."""

@@ -7,6 +7,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psycopg
+
+from crawlerproj.store.postgres.folder import schema_of
+
 PASSWORD = "s3cret/pass word"
 _ESCAPED = "s3cret%2Fpass%20word"
 
@@ -16,6 +20,15 @@ def find_postgres() -> Path | None:
     if on_path := shutil.which("initdb"):
         return Path(on_path).resolve().parent
     return max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
+
+
+def count_workers(store: str, crawl_id: str) -> int:
+    with psycopg.connect(store) as connection:
+        try:
+            sql = f"SELECT count(*) FROM {schema_of(crawl_id)}.workers"
+            return connection.execute(sql).fetchone()[0]
+        except psycopg.errors.UndefinedTable:
+            return 0
 
 
 class Postgres:
@@ -40,6 +53,11 @@ class Postgres:
     def crash(self) -> None:
         """Stops it with no checkpoint, so that it has to recover."""
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
+
+    def restart(self) -> None:
+        """As an upgrade does, with a last word to each client."""
+        self._run("pg_ctl", "-D", "data", "-m", "fast", "stop")
+        self.start()
 
     def close(self) -> None:
         if (self._folder / "data/postmaster.pid").exists():

@@ -42,6 +42,10 @@ _SESSION = """
     SET client_min_messages = error;
     -- A process that is frozen in a transaction must not keep its locks.
     SET idle_in_transaction_session_timeout = '10s';
+    -- Nor a machine that has vanished the crawl's gate, which by default it would for two hours.
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3;
+    SET tcp_user_timeout = 20000;
+    SET client_encoding = 'UTF8';
     -- Plans are made while the tables are still empty, and every query has an index to use.
     SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
 """
@@ -61,6 +65,8 @@ class PostgresDatabase(Database):
         except psycopg.Error as error:  # What it quotes may be part of a password.
             cause = str(error).partition('"')[0].strip(" :\n")
             raise UsageError(f"store: {cause}") from None
+        except UnicodeError:
+            raise UsageError("store: its percent-escapes should be of UTF-8") from None
         self.on_reconnect: Callable[[], object] | None = None
         self.attempts = 0  # At the present piece of work.
         self._patience = _PATIENCE
@@ -71,6 +77,8 @@ class PostgresDatabase(Database):
             self._connect(_FIRST_PATIENCE, first=True)
         except StorageError as error:
             raise UsageError(f"store: {error}") from None
+        except UnicodeError:
+            raise UsageError("store: its host is not a valid name") from None
 
     def rows(self, sql: str, *values: object) -> Iterator[Any]:
         if not self._working_here():
@@ -147,8 +155,8 @@ class PostgresDatabase(Database):
             except errors.DeadlockDetected:
                 self._roll_back()
             except psycopg.Error as error:
+                self._roll_back()
                 if not self._connection.closed:
-                    self._roll_back()
                     raise StorageError(f"Can't use the store: {self._cause(error)}.") from None
             except BaseException:
                 self._roll_back()

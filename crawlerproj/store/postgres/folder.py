@@ -4,18 +4,20 @@ import contextlib
 import hashlib
 import re
 import time
+import uuid
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
 from crawlerproj.errors import UsageError
 from crawlerproj.store.database import check_version
-from crawlerproj.store.folder import Folder, take_lock
+from crawlerproj.store.folder import Folder, FolderInUse, take_lock
 from crawlerproj.store.postgres.database import PostgresDatabase
 from crawlerproj.store.postgres.workers import Workers
 
 SCHEMA_VERSION = 1  # schema/N.sql makes format N of the one before.
 _GATE_TRIED_EVERY = 0.05
+_MARK = ".crawlerproj.id"
 
 
 def schema_of(crawl_id: str) -> str:
@@ -39,13 +41,19 @@ class SharedFolder(Folder):
         self.database = PostgresDatabase(store, schema_of(crawl_id))
         self.workers = Workers(self.database)
         self._gate = int.from_bytes(hashlib.sha256(crawl_id.encode()).digest()[:8], signed=True)
-        self._opened = contextlib.ExitStack()
+        self.had_workers = False  # When that was last asked.
+        self._lock = contextlib.ExitStack()
         with contextlib.ExitStack() as opened:
             opened.callback(self.database.close)
+            opened.push(self._lock)
+            if not create:  # Before a folder is made for a crawl that isn't there.
+                self.database.atomically(lambda: self._prepare(create=False))
             if lock:
                 self._wait_at_gate()
-                take_lock(path, patience=5).release()  # A crawl with its own ledger may be there.
-            self.database.atomically(lambda: self._prepare(create))
+                self._lock.callback(take_lock(path, patience=5).release)
+                self._mark = self._read_mark()
+            if create:
+                self.database.atomically(lambda: self._prepare(create=True))
             self._opened = opened.pop_all()
 
     def try_gate(self) -> bool:
@@ -54,31 +62,53 @@ class SharedFolder(Folder):
             self.database.on_reconnect = self._wait_at_gate
         return bool(taken)
 
+    def try_lock(self) -> bool:
+        """Of the folder itself, since a database restart opens the gate to a second writer."""
+        try:
+            self._lock.callback(take_lock(self.path).release)
+        except FolderInUse:
+            return False
+        self._mark = self._read_mark()
+        return True
+
     def open_gate(self) -> None:
+        self._lock.close()
         self.database.on_reconnect = None
         self.database.row("SELECT pg_advisory_unlock_all()")
 
     def has_workers(self) -> bool:
         self.workers.evict_dead()
-        return self.workers.any()
+        self.had_workers = self.workers.any()
+        return self.had_workers
 
     def own_files(self) -> Iterator[str]:
-        last = ""
-        sql = "SELECT name FROM files WHERE name > ? ORDER BY name LIMIT 10000"
-        while names := [name for (name,) in self.database.rows(sql, last)]:
+        last = self._mark
+        sql = "SELECT name FROM files WHERE name > ? AND name ^@ ? ORDER BY name LIMIT 10000"
+        while names := [name for (name,) in self.database.rows(sql, last, self._mark)]:
             last = names[-1]
-            yield from names
+            yield from (name.removeprefix(self._mark) for name in names)
 
     def forget(self) -> None:
         def start_again() -> None:
+            # The files in other machines' folders are still there, and still the crawl's.
+            self.database.write("CREATE TEMP TABLE elsewhere ON COMMIT DROP AS TABLE files")
             self.database.write(f'DROP SCHEMA "{self.database.schema}" CASCADE')
             self._prepare(create=True)
+            self.database.write("INSERT INTO files TABLE elsewhere")
 
         self.remove(list(self.own_files()))
         self.database.atomically(start_again)
 
     def reopen(self) -> None:
         """An error has cost nothing but its own transaction."""
+
+    def _read_mark(self) -> str:
+        """Tells this folder from the crawl's others, wherever it is mounted or moved to."""
+        file = self.path / _MARK
+        with self.writing():
+            if not file.exists():
+                file.write_bytes(uuid.uuid4().hex.encode())
+            return f"{hashlib.sha256(file.read_bytes()).hexdigest()[:16]}/"
 
     def _wait_at_gate(self) -> None:
         while not self.try_gate():  # Not in the server, where Ctrl-C would not reach it.

@@ -31,7 +31,9 @@ class SharedLedger(Ledger):
         self._worker, self._limit = worker, options.limit
         self._counts_all = options.limit_counts == "processed"
         self._exact_depth = bool(options.depth)
-        self._last_taken: list[int] = []
+        self._maybe_taken: list[int] = []
+        # Such a lease stays lost, even if this worker leases the same row again.
+        self._lost: set[Lease] = set()
 
     @atomic
     def claim(self, lease: Lease, fingerprint: bytes | None) -> Claim | str:
@@ -42,6 +44,7 @@ class SharedLedger(Ledger):
             f"SELECT pg_advisory_xact_lock(?3::integer, 0) FROM urls WHERE {_MINE}",
             *(lease.id, self._worker, lock),
         ):
+            self._lost.add(lease)
             return Claim.LOST
         if twin := self._db.row(
             """SELECT url FROM pages WHERE fingerprint = ?1 AND +run = ?2 UNION ALL
@@ -67,6 +70,9 @@ class SharedLedger(Ledger):
         self._db.write(sql, seconds, self._run)
 
     def _finish(self, lease: Lease, fate: Fate, page: StoredPage | None) -> Fate | None:
+        if lease in self._lost:
+            self._lost.remove(lease)
+            return None
         # The row stays locked, so nobody takes the lease over between this and the commit.
         if not self._db.locked(
             f"""WITH claim AS (DELETE FROM claims WHERE entry = ?1 AND worker = ?2)
@@ -118,14 +124,14 @@ class SharedLedger(Ledger):
         return {row.key for row in rows}.difference(key for (key,) in inserted)
 
     def _take(self, host: str, count: int) -> list[Any]:
-        if self._db.attempts > 1:  # The attempt before may have been committed unheard.
+        if self._db.attempts > 1:  # Any attempt before may have been committed unheard.
             self._db.write(
                 """UPDATE urls SET hold = 0, worker = NULL
                    WHERE id = ANY(?::bigint[]) AND outcome = 'queued' AND worker = ?""",
-                *(self._last_taken, self._worker),
+                *(self._maybe_taken, self._worker),
             )
         else:
-            self._last_taken = []
+            self._maybe_taken = []
         # Under `depth`, a page that another worker holds may be the shorter way to a deeper one.
         barrier = """AND depth <= ALL (SELECT depth FROM urls WHERE outcome = 'queued'
                                        AND worker IS NOT NULL AND worker != ?1 AND host = ?3)"""
@@ -141,7 +147,7 @@ class SharedLedger(Ledger):
                 ORDER BY u.depth, u.place""",
             *(self._worker, self._run, host, count),
         )
-        self._last_taken = [row[0] for row in rows]
+        self._maybe_taken += (row[0] for row in rows)
         return rows
 
     def _next_place(self) -> int:

@@ -32,12 +32,9 @@ class Workers:
     def any(self) -> bool:
         return bool(self._db.row("SELECT 1 FROM workers LIMIT 1"))
 
-    def join(self) -> bool:
-        """Whether it is the only one."""
-        alone = not self.any()
+    def join(self) -> None:
         (self.own,) = self._db.row("SELECT nextval('worker_ids')")
         self._enlist()
-        return alone
 
     def evict_dead(self) -> None:
         # The time that the server was down is nobody's silence.
@@ -52,10 +49,13 @@ class Workers:
             self._free_orphans()
 
     @atomic
-    def beat(self, run: int, seconds: float) -> Beat:
+    def beat(self, run: int, seconds: float) -> Beat | None:
+        """None if the others have ended the run without this worker."""
         sql = "UPDATE workers SET seen = now(), backend = pg_backend_pid() WHERE id = ?"
         kept = None
         if not self._db.write(sql, self.own):
+            if not self._db.row("SELECT 1 FROM runs WHERE id = ? AND verdict IS NULL", run):
+                return None
             self._enlist()
             held = "SELECT id FROM urls WHERE outcome = 'queued' AND worker = ?"
             kept = {entry for (entry,) in self._db.rows(held, self.own)}
@@ -72,9 +72,9 @@ class Workers:
     @atomic
     def census(self, run: int) -> Census:
         """Links are written before their page's lease ends, so one snapshot can tell the end."""
+        self._free_orphans()  # First, because under `depth` one would hold up all deeper URLs.
         if hosts := self._hosts_with_work(run):
             return Census(hosts, True)
-        self._free_orphans()
         (busy,) = self._db.row(
             """SELECT EXISTS (SELECT FROM urls WHERE run = ? AND outcome = 'queued' AND hold = 0)
                    OR EXISTS (SELECT FROM urls WHERE outcome = 'queued' AND worker IS NOT NULL)""",

@@ -91,7 +91,7 @@ CREATE TABLE notes (
     PRIMARY KEY (run, topic, name)
 );
 CREATE TABLE learnt (run bigint, name text, data bytea NOT NULL, PRIMARY KEY (run, name));
-CREATE TABLE files (name text COLLATE "C" PRIMARY KEY);
+CREATE TABLE files (name text COLLATE "C" PRIMARY KEY);  -- after its folder's mark
 CREATE TABLE memos (
     topic text,
     key text,

@@ -1,0 +1,217 @@
+"""What only a ledger in PostgreSQL meets: other workers, other folders and lost connections."""
+
+import asyncio
+import socket
+import sys
+import traceback
+import uuid
+from contextlib import ExitStack, closing
+
+import psycopg
+import pytest
+from support.postgres import Postgres
+
+from crawlerproj import open_crawl
+from crawlerproj.errors import UsageError
+from crawlerproj.options import Options
+from crawlerproj.records import Link, Outcome, Reason, Verdict, skipped
+from crawlerproj.store.ledger import Source
+from crawlerproj.store.opening import open_folder
+from crawlerproj.store.postgres.ledger import Claim, SharedLedger
+
+HOST = "example.com"
+
+
+class Worker:
+    def __init__(self, folder, **options):
+        self.folder, self.workers = folder, folder.workers
+        self.run = (folder.runs.latest() or folder.runs.begin({}, {})).id
+        folder.workers.join()
+        folder.open_gate()
+        self.ledger = SharedLedger(folder.database, self.run, self.workers.own, Options(**options))
+
+    def add(self, *paths, depth=1):
+        links = [Link(f"https://{HOST}{path}", f"https://{HOST}{path}") for path in paths]
+        asyncio.run(self.ledger.add(links, Source(depth)))
+
+    def lease(self, count=100):
+        return asyncio.run(self.ledger.lease(HOST, count))
+
+    def fates(self):
+        return [entry.fate for entry in self.folder.view(self.run).entries()]
+
+
+@pytest.fixture
+def opened(postgres, tmp_path):
+    """Opens one crawl, in the folder of that name."""
+    crawl_id = uuid.uuid4().hex
+    with ExitStack() as folders:
+        yield lambda name="out", store=postgres.url: folders.enter_context(
+            open_folder(tmp_path / name, store, crawl_id, lock=True, create=True)
+        )
+
+
+def lose_answers(database, monkeypatch, *commits):
+    """Cuts the connection at each of the next commits, which goes through if it is True."""
+    remaining, execute = list(commits), psycopg.RawCursor.execute
+
+    def cut(cursor, sql, *arguments, **keywords):
+        if sql != "COMMIT" or cursor is not database._cursor or not remaining:
+            return execute(cursor, sql, *arguments, **keywords)
+        if remaining.pop(0):
+            execute(cursor, sql)
+        cursor.connection.close()
+        raise psycopg.OperationalError("the connection is lost")
+
+    monkeypatch.setattr(psycopg.RawCursor, "execute", cut)
+
+
+@pytest.mark.parametrize("commits", [(True,), (False,), (True, True), (True, False)])
+def test_a_commit_whose_answer_is_lost_strands_no_lease(opened, monkeypatch, commits):
+    worker, other = Worker(opened()), Worker(opened())
+    worker.add("/deep", depth=2)
+    # Each attempt finds another URL at the head of the queue.
+    depths = iter((1, 0))
+    worker.folder.database.on_reconnect = lambda: other.folder.database.write(
+        """INSERT INTO urls (id, run, place, depth, key, url, host, outcome)
+           VALUES (nextval('places'), ?1, 0, ?2, ?3, ?3, ?4, 'queued')""",
+        *(worker.run, next(depths), uuid.uuid4().hex, HOST),
+    )
+    lose_answers(worker.folder.database, monkeypatch, *commits)
+
+    assert len(worker.lease(1)) == 1
+    assert len(other.lease()) == len(commits)
+
+
+def test_a_lost_lease_cant_end_the_same_workers_new_one(opened):
+    worker = Worker(opened())
+    worker.add("/a")
+    (lost,) = worker.lease()
+    worker.workers.leave()
+    assert asyncio.run(worker.ledger.claim(lost, None)) is Claim.LOST
+    asyncio.run(worker.workers.beat(worker.run, 1.0))
+    (again,) = worker.lease()
+
+    assert asyncio.run(worker.ledger.finish(lost, skipped(Reason.LIMIT))) is None
+    assert asyncio.run(worker.ledger.claim(again, None)) is Claim.GRANTED
+
+
+def test_what_a_resume_puts_back_does_not_hold_up_deeper_urls(opened):
+    first = Worker(opened(), depth=3)
+    first.add("/cut")
+    first.add("/deeper", depth=2)
+    asyncio.run(first.ledger.finish(first.lease(1)[0], skipped(Reason.BUDGET)))
+    first.workers.leave()
+    first.folder.runs.resume(first.folder.runs.latest(), {})
+    second = Worker(opened(), depth=3)
+
+    asyncio.run(second.workers.census(second.run))
+
+    assert [lease.depth for lease in second.lease()] == [1, 2]
+
+
+def test_a_worker_that_wakes_after_the_end_stays_out(opened):
+    late = Worker(opened())
+    late.workers.leave()
+    late.folder.runs.end(late.run, Verdict.COMPLETE)
+
+    assert asyncio.run(late.workers.beat(late.run, 1.0)) is None
+    assert not late.folder.has_workers()
+
+
+def test_a_nul_is_stored_as_a_replacement_character(opened):
+    worker = Worker(opened())
+    worker.add("/a")
+    refused = Link(f"https://{HOST}/b", f"https://{HOST}/b", skipped(Reason.EXCLUDE, "b\0"))
+    asyncio.run(worker.ledger.add([refused], Source(1)))
+    asyncio.run(worker.ledger.finish(worker.lease()[0], skipped(Reason.NOT_HTML, "a\0")))
+
+    details = [(fate.outcome, fate.detail) for fate in worker.fates()]
+    assert details == [(Outcome.SKIPPED, "a\ufffd"), (Outcome.SKIPPED, "b\ufffd")]
+
+
+def test_a_file_is_the_crawls_only_in_the_folder_where_it_was_written(opened):
+    here = opened("here")
+    here.claim(["pages.jsonl"])
+    (here.path / "pages.jsonl").touch()
+    here.close()
+    there = opened("there")
+    (there.path / "pages.jsonl").touch()
+
+    with pytest.raises(UsageError, match="not written by this crawl"):
+        there.check_free(["pages.jsonl"])
+    there.forget()
+    there.close()
+
+    assert (there.path / "pages.jsonl").exists()
+    here.path.rename(here.path.with_name("moved"))
+    assert list(opened("moved").own_files()) == ["pages.jsonl"]
+
+
+def test_a_restart_lets_no_second_writer_into_a_folder(opened, postgres_programs):
+    with closing(Postgres(postgres_programs)) as server:
+        writer, waiter = (Worker(opened(store=server.url)).folder for _ in range(2))
+        assert (writer.try_gate(), writer.try_lock(), waiter.try_gate()) == (True, True, False)
+
+        server.restart()
+
+        assert (waiter.try_gate(), waiter.try_lock()) == (True, False)
+        waiter.open_gate()
+        assert writer.runs.latest().id == 1
+        assert not waiter.try_gate()
+
+
+def test_a_database_in_sql_ascii_gives_text_back(opened, postgres):
+    with psycopg.connect(postgres.url, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE ascii ENCODING 'SQL_ASCII' TEMPLATE template0")
+    folder = opened(store=postgres.url.removesuffix("postgres") + "ascii")
+    folder.claim(["café"])
+    assert list(folder.own_files()) == ["café"]
+
+
+def test_an_unknown_crawl_gets_no_folder(postgres, tmp_path):
+    with pytest.raises(UsageError, match="no crawl with the id typo"):
+        open_folder(tmp_path / "out", postgres.url, "typo", lock=True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_ids_that_look_alike_are_different_crawls(postgres, tmp_path):
+    for crawl_id in ("a.b", "a-b", "A_B", "日本", "中国", "x" * 127 + "1", "x" * 127 + "2"):
+        with open_folder(tmp_path, postgres.url, crawl_id, lock=True, create=True) as folder:
+            assert folder.runs.begin({}, {}).id == 1
+
+
+@pytest.mark.parametrize(
+    ("store", "says"),
+    [
+        ("crawler:hunter22@127.0.0.1:{port}/postgres", "authentication failed"),
+        ("crawler:hunter22@x@127.0.0.1:{port}/postgres", "percent-encoded"),
+        ("crawler:hunter22/x@127.0.0.1:{port}/postgres", "percent-encoded"),
+        ("crawler:hunter22%FF@127.0.0.1:{port}/postgres", "UTF-8"),
+        ("crawler:hunter22%00@127.0.0.1:{port}/postgres", "forbidden value"),
+        ("crawler:hunter22@127.0.0..1:{port}/postgres", "not a valid name"),
+        ("127.0.0.1:{port}/postgres?password=x&hunter22", "separator"),
+        ("127.0.0.1:{port}/postgres?password=x&hunter22=y", "invalid URI query parameter"),
+        ("127.0.0.1:{port}/postgres?user=crawler&password=hunter22", "authentication failed"),
+    ],
+)
+def test_a_store_that_cant_be_used_is_named_without_its_password(postgres, store, says):
+    with pytest.raises(UsageError, match=says) as raised:
+        open_crawl(store=f"postgresql://{store}".format(port=postgres.port), crawl_id="any")
+    assert "hunter22" not in "".join(traceback.format_exception(raised.value))
+
+
+def test_a_database_that_is_not_there_is_given_up_at_the_start(monkeypatch):
+    monkeypatch.setattr("crawlerproj.store.postgres.database._FIRST_PATIENCE", 0.1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(UsageError, match="store: Can't reach the database"):
+            open_crawl(store=f"postgresql://127.0.0.1:{deaf.getsockname()[1]}/x", crawl_id="any")
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.delitem(sys.modules, "crawlerproj.store.postgres.folder", raising=False)
+    monkeypatch.delitem(sys.modules, "crawlerproj.store.postgres.database")
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(UsageError, match=r"pip install 'crawlerproj\[postgres\]'"):
+        open_crawl(store="postgresql://127.0.0.1/unused", crawl_id="any")
