@@ -9,7 +9,9 @@ from importlib.util import find_spec
 import pytest
 from support import Proxy, Result, library
 from support.crawling import PROJECT
+from support.postgres import count_workers
 from support.scrapyd import Scrapyd
+from support.service import eventually
 
 SOURCES = ("crawlerproj", "egg", "middlewares", "pipelines", "spiders")
 FILES = ("README.md", "pyproject.toml", "setup.py")
@@ -18,27 +20,36 @@ SHELL = """<!doctype html><title>App</title><div id="root"></div>
 
 
 @pytest.fixture
-def scrapyd(crawl):
-    """With an egg deployed, and another copy of crawlerproj before it on the path."""
+def start_scrapyd(crawl):
+    """Gives servers with an egg deployed, and another copy of crawlerproj before it on the path."""
     if not (find_spec("scrapyd") and find_spec("scrapyd_client")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Install the `test` extra.")
-    crawl.env["PYTHONPATH"] = str(PROJECT)
-    server = Scrapyd(crawl)
-    del crawl.env["PYTHONPATH"]
     clone = crawl.folder / "clone"
     for name in SOURCES:
         shutil.copytree(PROJECT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in FILES:
         shutil.copy(PROJECT / name, clone)
-    config = (PROJECT / "scrapy.cfg").read_text(encoding="utf-8")
-    (clone / "scrapy.cfg").write_text(config.replace("http://localhost:6800/", server.url))
     # A worker that can't start costs only speed, so it has to leave a trace.
     with (clone / "crawlerproj/engine/worker.py").open("a", encoding="utf-8") as worker:
         worker.write("\nif sys.argv[0] == '-c':\n    open('worker.txt', 'w').write(__file__)\n")
-    server.wait_until_up()
-    deployed = crawl.python("-m", "scrapyd_client.deploy", cwd=clone).finish()
-    assert '"spiders": 1' in deployed.stdout
-    return server
+    config = (PROJECT / "scrapy.cfg").read_text(encoding="utf-8")
+
+    def start(name):
+        crawl.env["PYTHONPATH"] = str(PROJECT)
+        server = Scrapyd(crawl, name)
+        del crawl.env["PYTHONPATH"]
+        (clone / "scrapy.cfg").write_text(config.replace("http://localhost:6800/", server.url))
+        server.wait_until_up()
+        deployed = crawl.python("-m", "scrapyd_client.deploy", cwd=clone).finish()
+        assert '"spiders": 1' in deployed.stdout
+        return server
+
+    return start
+
+
+@pytest.fixture
+def scrapyd(start_scrapyd):
+    return start_scrapyd("server")
 
 
 def test_the_egg_runs_with_lists_maps_workers_and_a_browser_and_logs_no_secret(
@@ -88,3 +99,27 @@ def test_a_typo_is_plain_in_the_log_and_a_cancelled_job_resumes(serve, scrapyd):
     complaint = scrapyd.log_once_finished(typo)
     assert "ERROR: unknown option" in complaint.splitlines()[-1]
     assert "Traceback" not in complaint
+
+
+def test_two_servers_share_one_crawl_and_keep_no_password(crawl, serve, start_scrapyd, postgres):
+    site = serve(library(300))
+    nodes = [start_scrapyd(name) for name in ("one", "two")]
+    seed, jobs = site.hold("/"), []
+    for node in nodes:
+        (node.folder / "store.toml").write_text(f'store = "{postgres.url}"')
+        own = {"user_agent": node.folder.name, "setting": "LOG_LEVEL=DEBUG"}
+        shared = {"urls": site.url(), "crawl_id": "nodes", "out": crawl.out, "delay": 0.005}
+        jobs.append(node.schedule(config="store.toml", **own, **shared))
+    eventually(lambda: count_workers(postgres.url, "nodes") == 2, "both nodes to join")
+    seed.open()
+
+    logs = [node.log_once_finished(job) for node, job in zip(nodes, jobs, strict=True)]
+
+    books = [request for request in site.requests if request.path.startswith("/books/")]
+    assert {request.headers["User-Agent"] for request in books} == {"one", "two"}
+    result, paths = Result(0, "", "", crawl.out), [f"/books/{n}" for n in range(1, 301)]
+    assert sorted(request.path for request in books) == sorted(paths)
+    assert (result.verdict, result.paths) == ("complete", ["/", *paths])
+    assert all("Exit status 0." in log for log in logs)
+    assert sum("Files in" in log for log in logs) == 1
+    assert Result(0, "", "", crawl.folder).files_containing("s3cret") == ["store.toml"] * 2

@@ -17,8 +17,8 @@ from .replies import PATIENCE
 class Scrapyd:
     """Configured as the docs have it. It ends, with its jobs, when `crawl` does."""
 
-    def __init__(self, crawl: Crawler) -> None:
-        self.folder = crawl.folder / "server"
+    def __init__(self, crawl: Crawler, name: str = "server") -> None:
+        self.folder = crawl.folder / name
         self.folder.mkdir()
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
