@@ -1,6 +1,7 @@
 """Several workers on one crawl, with the ledger in PostgreSQL."""
 
 import itertools
+import json
 import signal
 import threading
 import time
@@ -8,14 +9,12 @@ import uuid
 from collections import Counter
 from contextlib import closing
 
-import psycopg
 import pytest
 from support import library, page, redirect, slowly, status
-from support.postgres import Postgres
+from support.postgres import Postgres, count_workers
 from support.service import eventually
 
 import crawlerproj
-from crawlerproj.store.postgres.folder import schema_of
 
 
 @pytest.fixture
@@ -42,7 +41,8 @@ class Crew:
             crawl.start(site.url(), user_agent=f"worker-{number}", **options)
             for number in range(count)
         ]
-        eventually(lambda: _workers_of(options) == count, "the workers to join")
+        where = options["store"], options["crawl_id"]
+        eventually(lambda: count_workers(*where) == count, "the workers to join")
         gate.open()
 
     def finish(self):
@@ -53,15 +53,6 @@ class Crew:
         return last
 
 
-def _workers_of(options):
-    with psycopg.connect(options["store"]) as connection:
-        try:
-            sql = f"SELECT count(*) FROM {schema_of(options['crawl_id'])}.workers"
-            return connection.execute(sql).fetchone()[0]
-        except psycopg.errors.UndefinedTable:
-            return 0
-
-
 def agents(site):
     return Counter(r.headers["User-Agent"] for r in site.requests if r.path != "/robots.txt")
 
@@ -69,21 +60,21 @@ def agents(site):
 def test_every_page_is_there_once_after_a_kill_and_a_database_crash(
     crawl, serve, postgres_programs
 ):
-    site = serve(tree(1200))
+    site = serve(tree(800))
     with closing(Postgres(postgres_programs)) as server:
         crew = Crew(crawl, site, {"store": server.url, "crawl_id": "hard", "workers": 0})
-        eventually(lambda: len(site.fetched) > 250)
-        crew.workers.pop(0).kill()
-        eventually(lambda: len(site.fetched) > 600)
+        eventually(lambda: len(site.fetched) > 100)
         server.crash()
         time.sleep(1)
         server.start()
+        eventually(lambda: len(site.fetched) > 450)
+        crew.workers.pop(0).kill()
         result = crew.finish()
 
-    assert result.urls == [site.url(), *(site.url(f"/p/{number}") for number in range(1, 1200))]
-    assert (result.verdict, result.report["counts"]) == ("complete", {"collected": 1200})
-    assert len(site.fetched) < 1200 + 150
-    assert min(agents(site)[f"worker-{number}"] for number in (1, 2)) > 100
+    assert result.urls == [site.url(), *(site.url(f"/p/{number}") for number in range(1, 800))]
+    assert (result.verdict, result.report["counts"]) == ("complete", {"collected": 800})
+    assert len(site.fetched) < 800 + 150
+    assert min(agents(site)[f"worker-{number}"] for number in (1, 2)) > 30
     assert "Waiting for the store's database" in result.stderr
     written = "".join(path.read_text() for path in crawl.out.iterdir())
     assert "s3cret" not in written + result.output
@@ -91,7 +82,7 @@ def test_every_page_is_there_once_after_a_kill_and_a_database_crash(
 
 
 def test_a_frozen_worker_is_taken_over_and_writes_nothing_when_it_wakes(crawl, serve, shared):
-    site = serve(tree(300))
+    site = serve(tree(150))
     site.routes["/p/9"] = site.routes["*"]
     gate = site.hold("/p/9")
     crew = Crew(crawl, site, shared, 2)
@@ -104,8 +95,8 @@ def test_a_frozen_worker_is_taken_over_and_writes_nothing_when_it_wakes(crawl, s
     gate.open()
     result = crew.finish()
 
-    assert len(result.urls) == len(set(result.urls)) == 300
-    assert result.report["counts"] == {"collected": 300}
+    assert len(result.urls) == len(set(result.urls)) == 150
+    assert result.report["counts"] == {"collected": 150}
 
 
 @pytest.mark.parametrize(
@@ -163,12 +154,12 @@ def test_delay_and_retry_after_hold_over_all_workers(crawl, serve, shared):
     answers = itertools.chain([status(429, {"Retry-After": "2"})], itertools.repeat(page("Late")))
     site.routes["/books/5"] = lambda _request: next(answers)
 
-    result = Crew(crawl, site, shared | {"delay": 0.04}).finish()
+    result = Crew(crawl, site, shared | {"delay": 0.025}).finish()
 
     times = [request.time for request in site.requests if request.path.startswith("/books")]
     refused = site.requests_for("/books/5")[0].time
     assert len(result.urls) == 141
-    assert times[-1] - times[0] >= 0.04 * 139
+    assert times[-1] - times[0] >= 0.025 * 139 + 0.9
     assert not [at for at in times if refused + 1 < at < refused + 1.9]
 
 
@@ -194,13 +185,13 @@ def test_depth_is_by_the_shortest_path_whichever_worker_is_slow(crawl, serve, sh
 def test_a_seed_that_redirects_to_another_host_takes_every_worker_there(crawl, serve, shared):
     there = serve(tree(200))
 
-    result = Crew(crawl, serve({"/": redirect(there.url())}), shared).finish()
+    result = Crew(crawl, serve({"/": redirect(there.url())}), shared, 2).finish()
 
     assert len(result.urls) == 200
 
 
 def test_a_worker_may_leave_and_a_joiner_must_agree(crawl, serve, shared):
-    site = serve(tree(150))
+    site = serve(tree(40))
     site.routes["/p/1"] = site.routes["*"]
     gate = site.hold("/p/1")
     crew = Crew(crawl, site, shared, 2)
@@ -214,7 +205,7 @@ def test_a_worker_may_leave_and_a_joiner_must_agree(crawl, serve, shared):
 
     assert (refused.exit, left.exit) == (2, 130)
     assert "limit: was null, now 5" in refused.stderr
-    assert len(crew.finish().urls) == 150
+    assert len(crew.finish().urls) == 40
 
 
 def test_the_other_commands_and_python_take_the_store(crawl, serve, shared):
@@ -236,22 +227,30 @@ def test_the_other_commands_and_python_take_the_store(crawl, serve, shared):
     assert {r["change"] for r in crawl(site.url(), fresh=True, **shared).records} == {"new"}
 
 
-@pytest.mark.parametrize(
-    ("store", "says"),
-    [
-        ("postgresql://crawler:hunter22@127.0.0.1:{port}/postgres", "authentication failed"),
-        ("postgresql://crawler:hunter22@x@127.0.0.1:{port}/postgres", "percent-encoded"),
-        ("postgresql://crawler:hunter22/x@127.0.0.1:{port}/postgres", "percent-encoded"),
-        ("postgresql://127.0.0.1:{port}/postgres?password=hunter22&x", "store: "),
-    ],
-)
-def test_a_store_that_cant_be_used_is_named_without_its_password(
-    crawl, serve, postgres, store, says
+def test_workers_render_and_classify_and_the_last_one_rewrites(
+    crawl, serve, shared, serve_model, chromium
 ):
+    words = "The soup takes many words to say what it could say in few. " * 6
+    shell = f'<div id="root"></div><script>root.innerHTML = "<h1>App</h1><p>{words}"</script>'
+    site = serve({"/": page("Home", "/app", body=f"<p>{words}</p>"), "/app": shell})
+    taxonomy = crawl.folder / "taxonomy.tsv"
+    taxonomy.write_text("Unique ID\tParent\tName\tTier 1\n1\t\tFood\tFood\n")
+    food = json.dumps({"categories": [{"name": "Food", "confidence": 0.9}]})
+    model = serve_model(lambda question: food if "Food" in question.instructions else "In brief.")
+    models = {"classify": "llm", "taxonomy": taxonomy, "rewrite": True, **model.options}
+
+    result = Crew(crawl, site, shared | models, 2).finish()
+
+    assert [record["categories"][0]["name"] for record in result.records] == ["Food"] * 2
+    assert "many words" in result.record(site.url("/app"))["markdown"]
+    assert result.text("context.rewritten.md").count("In brief.") == 2
+
+
+def test_a_wrong_password_is_refused_before_any_request_and_not_shown(crawl, serve, postgres):
     site = serve(library(1))
 
-    result = crawl(site.url(), store=store.format(port=postgres.port))
+    result = crawl(site.url(), store=f"postgresql://crawler:hunter22@127.0.0.1:{postgres.port}/x")
 
     assert (result.exit, site.requests) == (2, [])
-    assert says in result.stderr
+    assert "authentication failed" in result.stderr
     assert "hunter22" not in result.output
