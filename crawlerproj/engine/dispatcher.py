@@ -154,7 +154,8 @@ class Dispatcher:
             return True
         if self.when_idle:
             await self.when_idle()
-        return bool(self._frontier.stirred)
+        # What it queued may have been committed unheard, as the database restarted.
+        return bool(self._frontier.stirred or (self.crew and await self.crew.is_at_work()))
 
     async def _refill(self, line: Line) -> bool:
         if line.more:
