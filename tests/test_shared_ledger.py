@@ -116,7 +116,13 @@ def test_a_worker_that_wakes_after_the_end_stays_out(opened):
     late.folder.runs.end(late.run, Verdict.COMPLETE)
 
     assert asyncio.run(late.workers.beat(late.run, 1.0)) is None
-    assert not late.folder.has_workers()
+    assert not late.workers.any()
+
+
+def test_a_worker_that_lingers_after_the_end_is_not_joined(opened):
+    lingering = Worker(opened())
+    lingering.folder.runs.end(lingering.run, Verdict.COMPLETE)
+    assert not opened().has_workers()
 
 
 def test_a_nul_is_stored_as_a_replacement_character(opened):

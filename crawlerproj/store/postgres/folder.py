@@ -78,7 +78,8 @@ class SharedFolder(Folder):
 
     def has_workers(self) -> bool:
         self.workers.evict_dead()
-        self.had_workers = self.workers.any()
+        run = self.runs.latest()  # A worker that woke just as it ended is on its way out.
+        self.had_workers = bool(run and not run.verdict) and self.workers.any()
         return self.had_workers
 
     def own_files(self) -> Iterator[str]:
