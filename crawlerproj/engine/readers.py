@@ -16,8 +16,8 @@ from crawlerproj.records import Body
 _MOST_AUTOMATIC = 4
 _PAYS_AFTER = 0.05  # Seconds of reading here, for each process that is started.
 _BUSY_SHARE = 0.1  # Of the time. Below it the network sets the pace, and a process gains nothing.
-_BACKLOG = 24  # Pages that wait for one process. Past that, this one reads too.
-_BACKLOG_BYTES = 4 * 2**20
+_BACKLOG = 12  # Pages that wait for one process. Past that, this one reads too.
+_BACKLOG_BYTES = 3 * 2**20
 _PIPE_BYTES = 2**20  # So that a process has work, and room for answers, while this one is busy.
 _MOST_DEATHS = 20
 _PROGRAM = "from crawlerproj.engine.worker import main; main()"

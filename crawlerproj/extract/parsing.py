@@ -35,9 +35,8 @@ class PageTooComplex(ValueError):
 
 def parse(data: bytes, charset: str | None, url: str = "") -> Document:
     """Raises PageTooComplex. The page's URL counts, as each relative link repeats it."""
-    tags = data.count(b"<")
-    _check(tags, MOST_TAGS, "tags")
-    if tags > _STEP:
+    if len(data) > _STEP and (tags := data.count(b"<")) > _STEP:
+        _check(tags, MOST_TAGS, "tags")
         _check_in_steps(data, charset)
     document = _parse(data, charset)
     # The other checks visit every attribute, which only a large page is worth.

@@ -13,10 +13,11 @@ _UNSPACED = (
     "\U00020000-\U0003ffff"
 )
 # The vowel signs of Indic scripts are no letters to `\w`, though they stand inside words.
-_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
-_ASCII_TOKEN = re.compile(r"[a-z0-9]+")
+_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]++|[\u0900-\u0963\u0966-\u0dff])++")
+_ASCII_TOKENS_ONLY = bytes(c if chr(c).isalnum() else ord(" ") for c in range(256)).lower()
 _WITH_DIGIT = re.compile(r"\b[^\W\d]*+\d\w*+")
-_SENTENCE = re.compile(r"\S.{0,600}?(?:[.!?;](?=\s)|[。！？]|$)|\S.{0,600}")
+_SENTENCE = re.compile(r"\S(?:[^.!?;。！？]++|[.!?;](?!\s))*+.?")
+_CUT = re.compile(r"\S.{0,600}")
 _SLOTS = 1 << 22
 LONG_LINE = 600
 PHRASE = 4  # Tokens.
@@ -25,7 +26,9 @@ has_digit = re.compile(r"\d").search
 
 
 def tokens_of(text: str) -> list[str]:
-    return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text.lower())
+    if text.isascii():
+        return text.encode().translate(_ASCII_TOKENS_ONLY).decode().split()
+    return _TOKEN.findall(text.lower())
 
 
 def url_tokens(key: str) -> set[str]:
@@ -42,7 +45,8 @@ def short_lines(lines: Iterable[str]) -> list[str]:
         if len(line) <= LONG_LINE:
             short.append(line)
         else:
-            short += _SENTENCE.findall(line)
+            for sentence in _SENTENCE.findall(line):
+                short += _CUT.findall(sentence) if len(sentence) > LONG_LINE else (sentence,)
     return short
 
 
