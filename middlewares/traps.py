@@ -19,7 +19,7 @@ from crawlerproj.rules.traps.state import State, Template
 
 from .base import VisitMiddleware
 
-_FIRST_SAVE = 3.0  # Seconds.
+_FIRST_SAVE = 5.0  # Seconds.
 _SAVING_SHARE = 0.01  # Of the time.
 _YES, _NO = b"1", b"0"
 

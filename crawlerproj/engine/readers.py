@@ -14,12 +14,15 @@ from crawlerproj.extract import Recipe
 from crawlerproj.records import Body
 
 _MOST_AUTOMATIC = 4
-_PAYS_AFTER = 0.05  # Seconds of reading here, for each process that is started.
+_PAYS_AFTER = 0.02  # Seconds of reading here, for each process that is started.
 _BUSY_SHARE = 0.1  # Of the time. Below it the network sets the pace, and a process gains nothing.
-_BACKLOG = 12  # Pages that wait for one process. Past that, this one reads too.
-_BACKLOG_BYTES = 3 * 2**20
+_BACKLOG = 24  # Pages that wait for one process. Past that, this one reads too.
+_BACKLOG_BYTES = 1_500_000
 _PIPE_BYTES = 2**20  # So that a process has work, and room for answers, while this one is busy.
 _MOST_DEATHS = 20
+# Each page's tree is megabytes that glibc would hand back, and then fault in again in small pages.
+_TUNABLES = ("hugetlb=1", f"top_pad={2**25}", f"mmap_threshold={2**25}")
+_ALLOCATOR = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{tunable}" for tunable in _TUNABLES)}
 _PROGRAM = "from crawlerproj.engine.worker import main; main()"
 
 Answer = Read | str  # Or why the page could not be read.
@@ -46,7 +49,7 @@ class _Worker(asyncio.Protocol):
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             # Our own path, which under Scrapyd holds the project's egg.
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={**_ALLOCATOR, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             pipesize=_PIPE_BYTES,
         )
         self._connecting = asyncio.create_task(self._connect())

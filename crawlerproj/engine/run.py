@@ -155,6 +155,7 @@ class Run:
             self.fail(error)
         await self.models.close()
         with self.folder:
+            self.folder.database.prepare_to_close()
             info = self.info._replace(seconds=self.seconds)
             finale = Finale(self.folder, info, self.options, self.formats)
             if is_last:

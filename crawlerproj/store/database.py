@@ -43,6 +43,9 @@ class Database(ABC):
     def close(self) -> None:
         """What was not committed is dropped."""
 
+    def prepare_to_close(self) -> None:  # noqa: B027
+        """Starts, in the background, work that `close` would otherwise have to do."""
+
     def atomically(self, work: Callable[[], T]) -> T:
         """What `work` writes is committed whole or not at all. It may be run more than once."""
         return work()

@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
@@ -26,6 +27,7 @@ class SqliteDatabase(Database):
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
         self._broken: StorageError | None = None
+        self._checkpointing: threading.Thread | None = None
         try:
             self._connection = sqlite3.connect(path, isolation_level=None)
         except sqlite3.Error as error:
@@ -66,7 +68,13 @@ class SqliteDatabase(Database):
         except sqlite3.Error as error:
             raise StorageError(f"Can't write {path}: {error}.") from error
 
+    def prepare_to_close(self) -> None:
+        self._checkpointing = threading.Thread(target=_checkpoint, args=(self.path,))
+        self._checkpointing.start()
+
     def close(self) -> None:
+        if self._checkpointing:
+            self._checkpointing.join()
         self._connection.close()
 
     def _written(
@@ -119,3 +127,9 @@ class SqliteDatabase(Database):
     def _break(self, error: sqlite3.Error) -> StorageError:
         self._broken = self._broken or self._error(error)
         return self._broken
+
+
+def _checkpoint(path: Path) -> None:
+    """Copies the log into the file. If that fails the log stays, and nothing is lost."""
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(path)) as other:
+        other.execute("PRAGMA wal_checkpoint(PASSIVE)")
