@@ -1,9 +1,10 @@
 """Crawl one very large generated site, and give the time and memory of each tenth of it.
 
-Exits with 1 if a page is missing or a bar is missed. It needs Linux, and 7 GB for a million pages.
+Exits with 1 if a page is missing or a bar is missed. It needs Linux, and 12 GB for a million pages.
 """
 
 import argparse
+import contextlib
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from ctypes import c_long
 from pathlib import Path
 from typing import NamedTuple
 
+from database import own_postgres
 from generated_site import GeneratedSite
 from measure import crawlerproj_command
 from processes import cpu_seconds, descendants, proportional_mib
@@ -47,17 +49,25 @@ def watch(crawl: subprocess.Popen[bytes], served: c_long, until: int | None) -> 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=1_000_000, help="default: %(default)s")
-    pages, served, tenths = parser.parse_args().pages, new_counter(), []
+    parser.add_argument("--postgres", action="store_true", help="keep the ledger in PostgreSQL")
+    given = parser.parse_args()
+    pages, served, tenths = given.pages, new_counter(), []
 
     print(f"{'tenth':>5} {'ms/page':>8} {'CPU ms':>8} {'peak MiB':>9}", flush=True)
-    with serving(GeneratedSite(pages), served) as origin, tempfile.TemporaryDirectory() as folder:
-        out = Path(folder)
+    with contextlib.ExitStack() as stack:
+        origin = stack.enter_context(serving(GeneratedSite(pages), served))
+        out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        database = stack.enter_context(own_postgres()) if given.postgres else None
         command = [*crawlerproj_command(origin + "/", out, 16), "--prefix-budget", str(pages)]
+        command += ["--store", database.url] if database else []
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             for number in range(1, 11):
                 tenths.append(tenth := watch(run, served, number * pages // 10))
                 wall, cpu = (10_000 * seconds / pages for seconds in tenth[:2])
                 print(f"{number:>5} {wall:>8.2f} {cpu:>8.2f} {tenth.peak_mib:>9.0f}", flush=True)
+            if database:
+                cpu = 1000 * sum(map(cpu_seconds, descendants(database.pid))) / pages
+                print(f"PostgreSQL: {cpu:.2f} ms of CPU a page, {database.size() / 1e6:,.0f} MB.")
             files = watch(run, served, None)
         print(f"Writing the files: {files.seconds:.0f} s, {files.peak_mib:.0f} MiB.")
         for file in sorted(out.iterdir()):

@@ -5,13 +5,13 @@ Exits with 1 unless every page is there exactly once. It starts a server of its 
 
 import argparse
 import contextlib
-import runpy
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from database import own_postgres
 from generated_site import GeneratedSite
 from measure import crawlerproj_command
 from scale import check_each_once
@@ -19,14 +19,12 @@ from server import new_counter, serving
 
 WORKERS = 3
 DOWN_SECONDS = 5
-SUPPORT = runpy.run_path(str(Path(__file__).resolve().parents[1] / "tests/support/postgres.py"))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=20_000, help="default: %(default)s")
     pages, served, started = parser.parse_args().pages, new_counter(), time.monotonic()
-    programs = SUPPORT["find_postgres"]() or sys.exit("PostgreSQL's server is not installed.")
 
     def at_share(share: float, event: str) -> None:
         while served.value < share * pages and any(w.poll() is None for w in workers):
@@ -34,9 +32,7 @@ def main() -> int:
         print(f"{time.monotonic() - started:5.0f} s, {served.value:,} served: {event}", flush=True)
 
     with contextlib.ExitStack() as stack:
-        database = stack.enter_context(
-            contextlib.closing(SUPPORT["Postgres"](programs, durable=True))
-        )
+        database = stack.enter_context(own_postgres())
         origin = stack.enter_context(serving(GeneratedSite(pages), served))
         out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         shared = ["--store", database.url, "--crawl-id", "benchmark", "--workers", "0"]

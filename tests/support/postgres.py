@@ -50,6 +50,14 @@ class Postgres:
         settings = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync={self._durable}"
         self._run("pg_ctl", "-D", "data", "-l", "log", "-o", settings, "start")
 
+    @property
+    def pid(self) -> str:
+        return (self._folder / "data/postmaster.pid").read_text().split()[0]
+
+    def size(self) -> int:
+        with psycopg.connect(self.url) as connection:
+            return connection.execute("SELECT pg_database_size('postgres')").fetchone()[0]
+
     def crash(self) -> None:
         """Stops it with no checkpoint, so that it has to recover."""
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
