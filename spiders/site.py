@@ -1,5 +1,6 @@
 """The generic spider: leases URLs from the ledger, and turns each response into a visit."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
@@ -23,6 +24,8 @@ from crawlerproj.inputs.load import load_options
 from crawlerproj.options import Options
 from crawlerproj.records import Lease, Visit
 from crawlerproj.rules.retries import backoff
+
+_CHECK_EVERY = 0.05
 
 
 class SiteSpider(Args[Options], Spider):
@@ -49,7 +52,7 @@ class SiteSpider(Args[Options], Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.run = Run(crawler, spider.args)
         spider._visits = Visits(spider.run, crawler.settings.get("CRAWLERPROJ_CHROMIUM"))
-        crawler.signals.connect(spider._log_summary, signals.engine_stopped)
+        crawler.signals.connect(spider._have_last_word, signals.engine_stopped)
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
@@ -102,6 +105,9 @@ class SiteSpider(Args[Options], Spider):
         finally:
             await self.run.end(reason)
 
-    def _log_summary(self) -> None:
+    async def _have_last_word(self) -> None:
+        # On a signal Scrapy would exit without waiting for a spider that is already closing.
+        while self.crawler.engine.spider:
+            await asyncio.sleep(_CHECK_EVERY)
         if self.settings.getbool("CRAWLERPROJ_LOG_SUMMARY", True):
             logger.info("%s", self.run.summary)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from scrapy import signals
 from scrapy.crawler import Crawler
 
 from crawlerproj.engine.notices import logger
@@ -42,7 +41,6 @@ class Rewriting:
         if not self._total:
             return True
         logger.info("Rewriting %s with %s.", plural(self._total, "page"), self._chat.identity)
-        crawler.signals.connect(_await_closing, signals.engine_stopped)
         texts = (markdown for _, markdown in trimmed(self._pages, "markdown"))
         count = self._run.options.llm_concurrency
         workers = [asyncio.create_task(self._work(texts)) for _ in range(count)]
@@ -95,9 +93,3 @@ class Rewriting:
                 await memos.keep(REPLIES, key, reply)
         finally:
             self._asking.pop(key).set()
-
-
-async def _await_closing(sender: Crawler) -> None:
-    """On a signal Scrapy would exit without waiting for a spider that is already closing."""
-    while sender.engine.spider:
-        await asyncio.sleep(_WATCH_EVERY)

@@ -101,6 +101,24 @@ def test_a_rewrite_that_is_cut_short_pays_for_nothing_twice(crawl, site, serve_m
     assert (result.verdict, rewritten(crawl).count("In brief")) == ("complete", 3)
 
 
+def test_scrapys_command_logs_the_summary_of_an_interrupted_rewrite(crawl, site, serve_model):
+    reached = threading.Event()
+
+    def script(question):
+        reached.set()
+        time.sleep(1)
+        return brief(question)
+
+    options = {"rewrite": True, "llm_concurrency": 1, **serve_model(script).options}
+    running = crawl.start_scrapy(site.url(), **options)
+    assert reached.wait(60)
+    running.send(signal.SIGINT)
+    stopped = running.finish()
+
+    assert stopped.exit == 130
+    assert "Interrupted" in stopped.output
+
+
 @pytest.mark.parametrize("key", ["", "sk-0123456789"])
 def test_a_login_in_netrc_is_not_sent_to_the_model(crawl, site, serve_model, tmp_path, key):
     (netrc := tmp_path / "netrc").write_text("default login me password secret")
