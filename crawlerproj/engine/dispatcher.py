@@ -1,6 +1,7 @@
-"""Decides which URL is requested next, and when: politeness, budgets and how far to run ahead."""
+"""Decides which URL is requested next, and when: politeness, gates and budgets."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from crawlerproj.engine.frontier import Frontier
 from crawlerproj.engine.line import Line
 from crawlerproj.engine.notices import announce_wait
 from crawlerproj.engine.origins import Origin, Origins
-from crawlerproj.engine.redirects import MAX_HOPS
+from crawlerproj.engine.room import Room
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Outcome, Reason, skipped
 from crawlerproj.rules import cache
@@ -22,9 +23,7 @@ if TYPE_CHECKING:
 _CRAWL_DELAY = "its Crawl-delay, before each request; `robots` obeys it"
 _NOT_YET = Fate(Outcome.QUEUED)
 _BATCH = 64
-_RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
-_LEFT_FOR_OTHERS = 4  # Free places, for each request that a host has out.
-_MOST_BUFFERED_BYTES = 64 * 2**20
+_CHECK_EVERY = 0.1
 
 # The last word on a URL, just before its first request. None lets it go, and it will be fetched.
 # A gate that answers `queued` has put the lease back itself.
@@ -38,10 +37,9 @@ class Dispatcher:
         self.crew: Crew | None = None
         self.gates: list[Gate] = []
         self.when_idle: Callable[[], Awaitable[None]] | None = None  # It may queue more.
+        self.is_paused: Callable[[], bool] = lambda: False
         self._frontier, self._origins, self._options = frontier, origins, options
-        self._most_at_once = most_at_once
-        self._busy: set[Line] = set()
-        self._waiting_for_room: dict[Line, None] = {}
+        self._room = Room(frontier, options, most_at_once)
         self._preparing: set[asyncio.Task[Origin]] = set()
         frontier.on_stop(self._stop_preparing)
 
@@ -49,18 +47,21 @@ class Dispatcher:
         """Each lease when its request may leave, until nothing is left or the crawl stops."""
         frontier = self._frontier
         while not frontier.stopped:
+            if self.is_paused():  # Or the requests would all leave together afterwards.
+                await asyncio.sleep(_CHECK_EVERY)
+                continue
             frontier.changed.clear()
             line = self._next_line()
             if line is None:
-                if self._busy or frontier.sent:
-                    await frontier.changed.wait()
+                if self._room.busy or frontier.sent:
+                    await self._wait_for_change()
                 elif not await self._find_more():
                     return
             elif lease := await self._take(line):
                 frontier.stir(line)  # Behind the other hosts.
                 yield lease
             elif line.idle:
-                self._busy.discard(line)
+                self._room.busy.discard(line)
 
     def pace_of(self, host: str, origin: Origin) -> Pace:
         """For a request that has no lease, and must keep the host's pace all the same."""
@@ -79,17 +80,18 @@ class Dispatcher:
         return True
 
     def _next_line(self) -> Line | None:
-        frontier = self._frontier
-        if frontier.fetching + len(self._preparing) >= self._most_at_once:
+        frontier, room = self._frontier, self._room
+        if frontier.fetching + len(self._preparing) >= room.most_at_once:
             return None
-        waiting = self._waiting_for_room
-        lines = waiting if waiting and self._limit_has_room() else frontier.stirred
-        if not lines:
-            return None
-        line = next(iter(lines))
-        del lines[line]
-        self._busy.add(line)
+        if line := room.next_waiting() or next(iter(frontier.stirred), None):
+            frontier.stirred.pop(line, None)
+            room.enter(line)
         return line
+
+    async def _wait_for_change(self) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_CHECK_EVERY if self._room.comes_with_time else None):
+                await self._frontier.changed.wait()
 
     async def _take(self, line: Line) -> Lease | None:
         while not (line.preparing or self._frontier.stopped):
@@ -99,7 +101,9 @@ class Dispatcher:
             if not line.unsent and not await self._refill(line):
                 return None
             lease = line.unsent[0]
-            refusal = await self._judge(line, lease) if self._has_room(line, lease) else _NOT_YET
+            if not self._room.is_worth_fetching(line, lease):
+                return None
+            refusal = await self._judge(line, lease)
             if refusal is _NOT_YET:
                 return None
             if not refusal:
@@ -133,7 +137,7 @@ class Dispatcher:
         self._adopt_rules(line, origin)
         if refusal := origin.refusal(lease.url) or line.closed:
             return refusal
-        if self._requests_left() == 0 and not lease.cleared:
+        if self._room.requests_left == 0 and not lease.cleared:
             self._give_up(line)
             return _NOT_YET
         return None if self._is_ready(line) else _NOT_YET
@@ -148,7 +152,7 @@ class Dispatcher:
         return None
 
     async def _find_more(self) -> bool:
-        if self._requests_left() == 0:
+        if self._room.requests_left == 0:
             return bool(self._frontier.stirred)
         if self.crew and await self.crew.is_at_work():
             return True
@@ -168,58 +172,17 @@ class Dispatcher:
     def _is_ready(self, line: Line) -> bool:
         """Whether the host's pace allows a request now. If only time is lacking, sets a timer."""
         assert line.pace
-        if len(line.fetching) >= line.pace.slots or not self._leaves_enough(line):
+        if len(line.fetching) >= line.pace.slots or not self._room.has_place_for(line):
             return False
         wait = line.pace.ready_at - time.monotonic()
         if wait > 0:
             self._stir_in(wait, line)
         return wait <= 0
 
-    def _leaves_enough(self, line: Line) -> bool:
-        """Slow hosts would in the end hold every place, so the more one has the more it leaves."""
-        free = self._most_at_once - self._frontier.fetching
-        return len(line.fetching) * min(len(self._busy) - 1, _LEFT_FOR_OTHERS) < free
-
     def _stir_in(self, seconds: float, line: Line) -> None:
         if line.timer:
             line.timer.cancel()
         line.timer = asyncio.get_running_loop().call_later(seconds, self._frontier.stir, line)
-
-    def _has_room(self, line: Line, lease: Lease) -> bool:
-        """Whether it is worth fetching this far ahead of what has settled."""
-        concurrency, ahead = self._options.concurrency, line.ahead_of(lease)
-        if ahead == 0 and len(line.order) > len(line.unsent):  # Others wait for this one.
-            return True
-        if len(line.retrying) >= _RUN_AHEAD * concurrency:
-            return False
-        if self._frontier.buffered_bytes > _MOST_BUFFERED_BYTES:
-            window = concurrency
-        else:
-            # Only a slow server is worth running ahead of. If we are the slow one, work piles up.
-            head = line.order[0]
-            slow = head in line.fetching and not self._is_local(head)
-            window = (_RUN_AHEAD if slow else 2) * concurrency
-        # Requests that leave together come back together, which costs less for each.
-        line.full = ahead >= window - line.full * (concurrency // 2)
-        if line.full:
-            return False
-        # The last requests go to whatever the shallower pages may yet redirect to.
-        left = self._requests_left()
-        if left is not None and line.order[0].depth < lease.depth and left <= MAX_HOPS * ahead:
-            return False
-        if not self._limit_has_room():
-            self._waiting_for_room[line] = None
-            return False
-        return True
-
-    def _limit_has_room(self) -> bool:
-        wanted, options = self._frontier.pages_wanted, self._options
-        spare = options.concurrency if options.limit_counts == "collected" else 0
-        return wanted is None or len(self._frontier.sent) < wanted + spare
-
-    def _requests_left(self) -> int | None:
-        most = self._options.max_requests
-        return None if most is None else max(0, most - self._frontier.tally.requests)
 
     async def _send(self, line: Line, lease: Lease) -> Lease | None:
         if self.crew and not self._is_local(lease) and (wait := await self.crew.wait_for(line)):
@@ -256,7 +219,7 @@ class Dispatcher:
             announce_wait(line.host, line.pace.crawl_delay, _CRAWL_DELAY)
 
     def _prepare(self, line: Line, origin: str) -> None:
-        if self._requests_left() == 0:
+        if self._room.requests_left == 0:
             self._give_up(line)
             return
 

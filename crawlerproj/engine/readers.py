@@ -1,13 +1,14 @@
 """Reads pages here or in other processes, with the same result either way."""
 
 import asyncio
+import contextlib
 import os
 import pickle
 import subprocess
 import sys
 import time
 from collections import deque
-from typing import Any
+from typing import IO, Any
 
 from crawlerproj.engine.worker import LENGTH, Read, frame, read
 from crawlerproj.extract import Recipe
@@ -50,8 +51,9 @@ class _Worker(asyncio.Protocol):
             stderr=subprocess.DEVNULL,
             # Our own path, which under Scrapyd holds the project's egg.
             env={**_ALLOCATOR, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            pipesize=_PIPE_BYTES,
         )
+        _enlarge(self._process.stdin)
+        _enlarge(self._process.stdout)
         self._connecting = asyncio.create_task(self._connect())
 
     def send(self, arguments: tuple[Any, ...]) -> asyncio.Future[Answer]:
@@ -121,12 +123,13 @@ class Readers:
 
     async def read(self, body: Body, url: str, recipe: Recipe | None, rendered: bool) -> Answer:
         arguments = (body, url, recipe, rendered)
-        strikes = 0
-        while worker := await self._choose(isolate=strikes > 0):
+        strikes, orphaned = 0, False
+        # What killed a worker may be in the pages behind it too, so they wait for the next one.
+        while worker := await self._choose(isolate=orphaned):
             try:
                 return await worker.send(arguments)
             except _Died as death:
-                strikes += death.was_reading
+                strikes, orphaned = strikes + death.was_reading, True
                 if strikes == 2:
                     break
         if strikes:  # It may be what killed the worker, so it is not read here.
@@ -170,6 +173,14 @@ class Readers:
             self._workers.append(_Worker())
         except OSError:  # Pages are read here then.
             self._deaths += 1
+
+
+def _enlarge(pipe: IO[bytes] | None) -> None:
+    if pipe and sys.platform == "linux":
+        import fcntl
+
+        with contextlib.suppress(PermissionError):  # Past the user's allowance.
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def _cores() -> int:

@@ -68,6 +68,7 @@ class Run:
         self.origins = Origins(crawler, options, self.resolver)
         self.dispatcher = Dispatcher(self.frontier, self.origins, options, most_at_once)
         self.dispatcher.crew = self.crew
+        self.dispatcher.is_paused = lambda: crawler.engine.paused
         self.origins.wait_turn = self.crew.wait_turn if self.crew else None
         self.formats: list[Format] = []  # Each format's pipeline adds its own.
         # Each page's visit, and its record as JSON before any pipeline saw it.

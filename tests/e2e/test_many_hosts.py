@@ -44,6 +44,29 @@ def test_a_host_that_asks_for_a_long_wait_pauses_only_itself(serve, crawl, quick
     assert len(limited.fetched) <= 3
 
 
+@pytest.mark.parametrize("limit_counts", ["collected", "processed"])
+def test_paused_hosts_do_not_keep_the_others_from_the_limit(serve, crawl, quick, limit_counts):
+    later = status(429, {"Retry-After": "300"})
+    homes = [page(name, *(f"/{name}/{number}" for number in range(20))) for name in "abcd"]
+    limited = [serve({"/": home, "*": slowly(0.2, later)}) for home in homes]
+
+    result = crawl([site.url() for site in (*limited, quick)], limit=25, limit_counts=limit_counts)
+
+    assert len(result.records) == 25
+
+
+def test_a_host_takes_the_places_that_others_have_left(serve, crawl):
+    brief = [serve({"/": slowly(1, page(f"Brief {number}"))}) for number in range(2)]
+    site = serve(library(10))
+    site.hold("/books/1")
+    last = site.hold("/books/10")
+    seeds = " ".join(each.url() for each in (*brief, site))
+
+    crawl.start_scrapy(seeds, "-s", "CONCURRENT_REQUESTS=4", timeout=100).wait_at(last)
+
+    assert len(site.fetched) == 11
+
+
 def test_many_hosts_do_not_run_out_of_file_descriptors(serve, crawl):
     seeds = [serve({"/": page(f"Host {number}")}).url() for number in range(50)]
 

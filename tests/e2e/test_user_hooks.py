@@ -29,3 +29,13 @@ def test_an_extension_gets_the_downloaders_signals(site, crawl):
     said = [line.split() for line in result.stdout.splitlines()]
     heard = [words[0] for words in said if words[1:] == [site.url("/books/1")]]
     assert heard == ["reached", "downloaded", "left"]
+
+
+def test_requests_do_not_pile_up_while_the_engine_is_paused(site, crawl):
+    extensions = json.dumps({"user_hooks.PauseOnce": 500})
+
+    crawl.scrapy(site.url(), "-s", f"EXTENSIONS={extensions}", delay=0.3)
+
+    home, first, second = (request.time for request in site.requests[1:])
+    assert first - home >= 1
+    assert second - first >= 0.2

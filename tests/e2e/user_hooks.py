@@ -1,5 +1,7 @@
 """Scrapy's other hooks, as a user would write them."""
 
+import asyncio
+
 from scrapy import Request, signals
 
 
@@ -28,3 +30,17 @@ class PrintDownloads:
 
     def left(self, request):
         print("left", request.url)
+
+
+class PauseOnce:
+    @classmethod
+    def from_crawler(cls, crawler):
+        self = cls()
+        self.crawler = crawler
+        crawler.signals.connect(self.scraped, signals.item_scraped)
+        return self
+
+    def scraped(self, item):
+        if item["depth"] == 0:
+            self.crawler.engine.pause()
+            asyncio.get_running_loop().call_later(1, self.crawler.engine.unpause)

@@ -1,0 +1,98 @@
+"""Whether a host has room for one more request: ahead of its turn, under `limit`, among others."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+
+from crawlerproj.engine.frontier import Frontier
+from crawlerproj.engine.line import Line
+from crawlerproj.engine.redirects import MAX_HOPS
+from crawlerproj.options import Options
+from crawlerproj.records import Lease
+from crawlerproj.rules.cache import needs_no_request
+
+_RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
+_MOST_BUFFERED_BYTES = 64 * 2**20
+_LEFT_FOR_OTHERS = 4  # Free places, for each request that a host has out.
+_OVERDUE = 1.0  # Seconds, after which a request keeps no other host from a place under `limit`.
+
+
+class Room:
+    """A line that is refused for other hosts' sake is kept until `next_waiting` gives it back."""
+
+    def __init__(self, frontier: Frontier, options: Options, most_at_once: int) -> None:
+        self.most_at_once = most_at_once
+        self.busy: set[Line] = set()
+        self._frontier, self._options = frontier, options
+        self._waiting_under_limit: dict[Line, None] = {}
+        self._waiting_for_place: dict[Line, None] = {}
+
+    @property
+    def comes_with_time(self) -> bool:
+        return bool(self._waiting_under_limit)
+
+    @property
+    def requests_left(self) -> int | None:
+        most = self._options.max_requests
+        return None if most is None else max(0, most - self._frontier.tally.requests)
+
+    def next_waiting(self) -> Line | None:
+        line = self._waiting_under_limit and self._first_within_limit(self._waiting_under_limit)
+        return line or next(filter(self._leaves_enough, self._waiting_for_place), None)
+
+    def enter(self, line: Line) -> None:
+        self._waiting_under_limit.pop(line, None)
+        self._waiting_for_place.pop(line, None)
+        self.busy.add(line)
+
+    def has_place_for(self, line: Line) -> bool:
+        if self._leaves_enough(line):
+            return True
+        self._waiting_for_place[line] = None
+        return False
+
+    def is_worth_fetching(self, line: Line, lease: Lease) -> bool:
+        """This far ahead of what has settled."""
+        concurrency, ahead = self._options.concurrency, line.ahead_of(lease)
+        if ahead == 0 and len(line.order) > len(line.unsent):  # Others wait for this one.
+            return True
+        if len(line.retrying) >= _RUN_AHEAD * concurrency:
+            return False
+        # Requests that leave together come back together, which costs less for each.
+        line.full = ahead >= self._window(line) - line.full * (concurrency // 2)
+        if line.full:
+            return False
+        # The last requests go to whatever the shallower pages may yet redirect to.
+        left = self.requests_left
+        if left is not None and line.order[0].depth < lease.depth and left <= MAX_HOPS * ahead:
+            return False
+        if not self._first_within_limit([line]):
+            self._waiting_under_limit[line] = None
+            return False
+        return True
+
+    def _window(self, line: Line) -> int:
+        options, head = self._options, line.order[0]
+        if self._frontier.buffered_bytes > _MOST_BUFFERED_BYTES:
+            return options.concurrency
+        # Only a slow server is worth running ahead of. If we are the slow one, work piles up.
+        slow = head in line.fetching and not needs_no_request(head, options.cache)
+        return (_RUN_AHEAD if slow else 2) * options.concurrency
+
+    def _leaves_enough(self, line: Line) -> bool:
+        """Slow hosts would in the end hold every place, so the more one has the more it leaves."""
+        free = self.most_at_once - self._frontier.fetching
+        return len(line.fetching) * min(len(self.busy) - 1, _LEFT_FOR_OTHERS) < free
+
+    def _first_within_limit(self, lines: Iterable[Line]) -> Line | None:
+        """The first whose next page may still be wanted. Its turn keeps `limit` exact."""
+        wanted, sent, options = self._frontier.pages_wanted, self._frontier.sent, self._options
+        spare = options.concurrency if options.limit_counts == "collected" else 0
+        if wanted is None or len(sent) < wanted + spare:
+            return next(iter(lines), None)
+        since = time.monotonic() - _OVERDUE
+        overdue = Counter(lease.host for lease in sent if lease.sent_at < since)
+        room = wanted + spare - len(sent) + overdue.total()
+        if room <= 0:
+            return None
+        return next((line for line in lines if overdue[line.host] < room), None)
