@@ -1,4 +1,8 @@
-"""Bytes in, links and content out. The only importer of the HTML library."""
+"""Bytes in, links and content out. The only importer of the HTML library.
+
+Walks over the tree are a third of the time. `find` stops early, and a document's `find_all` of one
+tag uses an index, which each change to the tree discards. `iter_elements` looks a match ahead.
+"""
 
 from crawlerproj.extract.challenges import challenge_by_headers
 from crawlerproj.extract.page import Reading, Recipe, challenge_in, read_page

@@ -45,7 +45,8 @@ _WRAPPERS = 4  # How far above a block its language is looked for.
 def flatten_code_blocks(root: Node) -> None:
     _mark_blocks(root)
     named_by = cache(_language_named_by)  # Blocks share their wrappers.
-    for pre in root.select("pre:not(pre *)"):
+    blocks = root.select("pre:not(pre *)")
+    for pre in blocks:
         language = _language_of(pre, named_by)
         text = _text_of(pre).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
         pre.text = text.strip("\n").rstrip()
@@ -56,7 +57,7 @@ def flatten_code_blocks(root: Node) -> None:
         if isinstance(badge := pre.previous_sibling, Element) and _is_badge(badge, language):
             badge.extract()
     # A quote around nothing but code is an old way to indent it.
-    for pre in root.select("blockquote > pre:only-child"):
+    for pre in [pre for pre in blocks if pre.matches("blockquote > pre:only-child")]:
         if isinstance(quote := pre.parent, Element) and quote.text.strip() == pre.text.strip():
             quote.tag = "div"
 
@@ -85,7 +86,7 @@ def _mark_blocks(root: Node) -> None:
             _drop_gutter_column(element)
         else:
             element.tag = "pre"
-    for box in list(root.iter_elements("textarea")):
+    for box in root.find_all("textarea"):
         if box.matches("[readonly]:not([hidden], [style*=none])") and "\n" in box.text.strip():
             box.tag = "pre"
     for element in root.select(_CODE_WITHOUT_PRE):

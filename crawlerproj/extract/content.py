@@ -17,9 +17,11 @@ _UNSEEN = "script, style, template, svg"
 _CONTROLS = ("select", "textarea", "iframe", "object")
 _SPOKEN_ONLY = ".sr-only, .visually-hidden, .screen-reader-text"
 _MANUAL_LANDMARKS = (
-    "nav, footer, body > header, [role=navigation], [role=search], [role=banner], "
+    # The first part only turns most elements away sooner.
+    ":is(nav, footer, header, form, button, [role], [class*=nav], [class*=tabs])"
+    ":is(nav, footer, body > header, [role=navigation], [role=search], [role=banner], "
     "[role=contentinfo], .navheader, .navfooter, .table-tabs, form[hidden], "
-    "button:not([role=tab], [aria-expanded], [aria-controls])"
+    "button:not([role=tab], [aria-expanded], [aria-controls]))"
 )
 _LEAST_MAIN = 0.25  # Of the page's text. A smaller <main> may be misplaced, or be empty.
 _MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
@@ -28,7 +30,7 @@ _MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
 def main_content(document: Document) -> Node:
     """Changes the document."""
     kind = kind_of(document)
-    body = next(document.iter_elements("body"), None)
+    body = document.find("body")
     if body is None:
         return full_content(document)
     if kind is Kind.MANUAL and (manual := _manual_content(body)):

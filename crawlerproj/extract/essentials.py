@@ -18,7 +18,7 @@ _SHORTEST_LEAD = 40
 def headline_of(document: Document, body: Element) -> Element | None:
     """The page's own heading, as against one that holds the site's name."""
     headings = list(islice(body.iter_elements("h1"), _MOST_RIVALS))
-    title = next(document.iter_elements("title"), None)
+    title = document.find("title")
     named = _plain(title) if title else ""
 
     def rank(heading: Element) -> tuple[bool, bool, bool]:

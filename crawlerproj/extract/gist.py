@@ -50,7 +50,7 @@ def fingerprint(gist: Gist) -> bytes:
 
 def _laid_out(document: Document, size: int) -> list[Element]:
     """The parts of the tables that must be read as blocks: a grid puts each cell on one line."""
-    tables = list(document.iter_elements("table"))
+    tables = document.find_all("table")
     if tables and sum(1 for _ in document.iter_elements(("tr", "td", "th"))) * size > _MOST_PADDING:
         return list(document.iter_elements(_TABLE_PARTS))
     layouts = (table for table in tables if table.select_one("table, h1, h2, h3, p + p"))

@@ -26,19 +26,17 @@ _LOOKS_LIKE_MARKUP = re.compile(r"<(?=[^\s=])|\](?=[(\[])|&(?=#?\w+;)")
 
 
 def reduce_formulas(root: Node) -> None:
-    for namesake in list(root.iter_elements(FORMULA)):
+    found = list(root.iter_elements((FORMULA, "math", "script")))
+    for namesake in [element for element in found if element.tag == FORMULA]:
         namesake.tag = "span"
-    typeset_later = False
-    sources = []
-    for script in root.iter_elements("script"):
-        typeset_later = typeset_later or script.matches(_TYPESETTER)
-        if (script.attr("type") or "").startswith("math/tex"):
-            sources.append(script)
+    scripts = [element for element in found if element.tag == "script"]
+    typeset_later = any(script.matches(_TYPESETTER) for script in scripts)
+    sources = [script for script in scripts if (script.attr("type") or "").startswith("math/tex")]
     if sources:
         root.remove(_DRAWN_BY_MATHJAX_2)
     for script in sources:
         _replace(script, script.text, display="display" in (script.attr("type") or ""))
-    if next(root.iter_elements("math"), None):
+    if any(element.tag == "math" for element in found):
         for math in root.select("math:not(math *)"):
             _reduce_mathml(math)
     for element in root.select(_MARKED):

@@ -31,7 +31,7 @@ def language_of(document: Document) -> str | None:
 
 
 def _titles(document: Document) -> Iterator[str]:
-    for title in document.iter_elements("title"):
+    for title in document.find_all("title"):
         if title.namespace is Namespace.HTML:  # An icon has a <title> too.
             yield title.text
     yield from _meta(document, "og:title", "twitter:title", "dc.title")
@@ -52,7 +52,7 @@ def _languages(document: Document) -> Iterator[str]:
     if root := document.root:
         yield root.attr("lang") or ""
         yield root.attr("xml:lang") or ""
-    if body := next(document.iter_elements("body"), None):
+    if body := document.find("body"):
         yield body.attr("lang") or ""
     yield from _meta(document, "content-language", "language", "dc.language", "og:locale")
     yield from _linked_data(document, "inLanguage")
@@ -61,7 +61,7 @@ def _languages(document: Document) -> Iterator[str]:
 def _meta(document: Document, *names: str) -> Iterator[str]:
     """In the order of the names. Sites confuse `name` with `property`, so either will do."""
     found: dict[str, list[str]] = {name: [] for name in names}
-    for meta in document.iter_elements("meta"):
+    for meta in document.find_all("meta"):
         for attribute in ("name", "property", "http-equiv"):
             if (name := (meta.attr(attribute) or "").strip().lower()) in found:
                 found[name].append(meta.attr("content") or "")
@@ -70,7 +70,7 @@ def _meta(document: Document, *names: str) -> Iterator[str]:
 
 
 def _linked_data(document: Document, key: str) -> Iterator[str]:
-    for script in document.iter_elements("script"):
+    for script in document.find_all("script"):
         if script.attr("type") != "application/ld+json":
             continue
         try:

@@ -62,7 +62,7 @@ def _parse(data: bytes, charset: str | None) -> Document:
 def _open_shadow_roots(document: Document) -> None:
     """A browser shows what these templates hold, so it is a part of the page like any other."""
     for _ in range(_SHADOW_LEVELS):
-        roots = [t for t in document.iter_elements("template") if "shadowrootmode" in t.attrs]
+        roots = [t for t in document.find_all("template") if "shadowrootmode" in t.attrs]
         if not roots:
             break
         for root in roots:

@@ -103,16 +103,16 @@ class _Survey:
 
 def is_shell(document: Document) -> bool:
     """For a page as plain HTTP gave it. The tree is not changed."""
-    body = next(document.iter_elements("body"), None)
+    body = document.find("body")
     if body is None:
         return False
-    if next(document.iter_elements("script"), None) is None and not body.attr("onload"):
+    if document.find("script") is None and not body.attr("onload"):
         return False
     if _opens_with_prose(body) or _has_full_main(body):
         return False
     if (survey := _survey(body)) is None or _has_fallback(document):
         return False
-    scripts = [script for script in document.iter_elements("script") if _may_fill(script)]
+    scripts = [script for script in document.find_all("script") if _may_fill(script)]
     if survey.has_mount:
         return bool(scripts)
     code = "\n".join([body.attr("onload") or "", *(s.text[:_SCRIPT_START] for s in scripts)])
