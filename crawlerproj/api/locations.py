@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crawlerproj.errors import UsageError
-from crawlerproj.inputs.load import validated
+from crawlerproj.inputs.load import check_has_store, validated
 from crawlerproj.results.report import REPORT
 from crawlerproj.store.folder import LEDGER, Folder
 from crawlerproj.store.opening import open_folder
@@ -29,8 +29,7 @@ def locate(
     """Raises `UsageError` if that is too little to go by."""
     given = validated({"store": store, "crawl_id": crawl_id})
     store, crawl_id = given["store"], given["crawl_id"]
-    if crawl_id and not store:
-        raise UsageError("crawl_id names a crawl in a database, so it needs store")
+    check_has_store(crawl_id, store)
     if folder is None:
         if not crawl_id:
             raise UsageError("name a crawl: give its folder, or its store and crawl_id")

@@ -48,9 +48,8 @@ class Crew:
         self._fruit_borne: Counter[str] = Counter()  # Here, and not yet told.
         self._fruit_known: Counter[str] = Counter()
         if self.leads:
-            counted = tally.processed if options.limit_counts == "processed" else tally.pages
             totals = {str(outcome): tally.outcomes[outcome] for outcome in Outcome}
-            totals |= {COUNTED: counted, _REQUESTS: tally.requests}
+            totals |= {COUNTED: self.frontier.counted, _REQUESTS: tally.requests}
             self._counters.reset(totals, keep_others=bool(tally.outcomes))
         folder.open_gate()
 

@@ -37,11 +37,15 @@ class Frontier:
         self._on_stop: list[Callable[[], None]] = []
 
     @property
+    def counted(self) -> int:
+        """Towards `limit`, as far as this process knows by itself."""
+        return self.tally.processed if self._counts_all else self.tally.pages
+
+    @property
     def pages_wanted(self) -> int | None:
         if self._limit is None:
             return None
-        counted = self.tally.processed if self._counts_all else self.tally.pages
-        return max(0, self._limit - max(counted, self.counted_by_all))
+        return max(0, self._limit - max(self.counted, self.counted_by_all))
 
     def line(self, host: str) -> Line:
         if host not in self.lines:

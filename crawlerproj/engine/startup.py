@@ -12,6 +12,10 @@ def importing() -> Iterator[None]:
     try:
         yield
     finally:
-        gc.freeze()
-        gc.set_threshold(20_000)
-        gc.enable()
+        imports_are_done()
+
+
+def imports_are_done() -> None:
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()

@@ -1,6 +1,5 @@
 """A process that reads pages. It ends with its input, so it never outlives the crawl."""
 
-import gc
 import os
 import pickle
 import signal
@@ -8,6 +7,7 @@ import struct
 import sys
 from typing import NamedTuple
 
+from crawlerproj.engine.startup import imports_are_done
 from crawlerproj.extract import Reading, Recipe, read_page, saving
 from crawlerproj.records import Body, describe
 from crawlerproj.rules.media import charset
@@ -42,8 +42,7 @@ def frame(message: object) -> bytes:
 def main() -> None:
     """Answers the arguments of each `read` with its result."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the crawl's to handle.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    imports_are_done()
     tasks, answers = sys.stdin.buffer, sys.stdout.buffer
     answer: object = None  # The first says that we are ready.
     try:

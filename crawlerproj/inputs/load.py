@@ -43,8 +43,7 @@ def load_options(arguments: Mapping[str, object]) -> Options:
     options = Options.model_validate(values)
     if not options.urls and options.urls_file is None:
         raise UsageError("no URL to start from: give urls, or a file of them as urls_file")
-    if options.crawl_id and not options.store:
-        raise UsageError("crawl_id names a crawl in a database, so it needs store")
+    check_has_store(options.crawl_id, options.store)
     needing = [name for name in _NEED_A_BROWSER if getattr(options, name)]
     if needing and options.render == "never":
         raise UsageError(f"{needing[0]} needs a browser, but render is never")
@@ -58,6 +57,11 @@ def load_options(arguments: Mapping[str, object]) -> Options:
         for name in ("domain", "delimiter", "target", "include", "exclude"):
             check_linear(name, getattr(options, name))
     return options
+
+
+def check_has_store(crawl_id: str | None, store: str | None) -> None:
+    if crawl_id and not store:
+        raise UsageError("crawl_id names a crawl in a database, so it needs store")
 
 
 def check_linear(name: str, value: object) -> None:

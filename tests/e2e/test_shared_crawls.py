@@ -35,7 +35,7 @@ class Crew:
     """Workers that have all joined before the seed answers. Each sends its number as its agent."""
 
     def __init__(self, crawl, site, options, count=3):
-        site.routes.setdefault("/", site.routes.get("*"))
+        self._site = site
         gate = site.hold("/")
         self.workers = [
             crawl.start(site.url(), user_agent=f"worker-{number}", **options)
@@ -44,6 +44,11 @@ class Crew:
         where = options["store"], options["crawl_id"]
         eventually(lambda: count_workers(*where) == count, "the workers to join")
         gate.open()
+
+    def held_at(self, gate, path):
+        """The worker that asks for the gate's page."""
+        self.workers[0].wait_at(gate)
+        return self.workers[int(self._site.requests_for(path)[0].headers["User-Agent"][-1])]
 
     def finish(self):
         """The result of the worker that wrote the files."""
@@ -83,11 +88,9 @@ def test_every_page_is_there_once_after_a_kill_and_a_database_crash(
 
 def test_a_frozen_worker_is_taken_over_and_writes_nothing_when_it_wakes(crawl, serve, shared):
     site = serve(tree(150))
-    site.routes["/p/9"] = site.routes["*"]
     gate = site.hold("/p/9")
     crew = Crew(crawl, site, shared, 2)
-    crew.workers[0].wait_at(gate)
-    frozen = crew.workers[int(site.requests_for("/p/9")[0].headers["User-Agent"][-1])]
+    frozen = crew.held_at(gate, "/p/9")
     frozen.send(signal.SIGSTOP)
 
     eventually(lambda: len(site.requests_for("/p/9")) == 2, "the takeover")
@@ -192,11 +195,10 @@ def test_a_seed_that_redirects_to_another_host_takes_every_worker_there(crawl, s
 
 def test_a_worker_may_leave_and_a_joiner_must_agree(crawl, serve, shared):
     site = serve(tree(40))
-    site.routes["/p/1"] = site.routes["*"]
     gate = site.hold("/p/1")
     crew = Crew(crawl, site, shared, 2)
-    crew.workers[0].wait_at(gate)
-    leaver = crew.workers.pop(int(site.requests_for("/p/1")[0].headers["User-Agent"][-1]))
+    leaver = crew.held_at(gate, "/p/1")
+    crew.workers.remove(leaver)
 
     refused = crawl(site.url(), limit=5, **shared)
     leaver.send(signal.SIGINT)

@@ -38,7 +38,7 @@ class Site(LoopbackServer):
 
     def hold(self, path: str) -> Gate:
         """Make requests for `path` wait until the gate is opened."""
-        gate = self.routes[path] = Gate(self.routes[path])
+        gate = self.routes[path] = Gate(self.routes[path if path in self.routes else "*"])
         return gate
 
     def answer(self, request: Request) -> Reply:
