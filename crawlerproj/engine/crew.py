@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from crawlerproj.engine.frontier import Frontier
-from crawlerproj.engine.line import Line
+from crawlerproj.engine.seating import Seating
 from crawlerproj.engine.tally import Tally
 from crawlerproj.options import Options
 from crawlerproj.records import Lease, Outcome, Visit
@@ -22,7 +22,6 @@ _POLL = 0.05
 _GATE_PATIENCE = 1.0  # For a worker that is told to stop, perhaps together with all the others.
 _LARGEST_BLOCK = 64
 _MOST_BUDGETS_KNOWN = 10_000
-_SEATS_TRUSTED_FOR = 2.0  # A process that was frozen for longer may have lost them.
 
 
 class Crew:
@@ -40,9 +39,7 @@ class Crew:
         self._ledger = SharedLedger(folder.database, run, self._workers.own, options)
         self.frontier = Frontier(self._ledger, options, tally)
         self._counters = Counters(folder.database)
-        self._seats = Seats(folder.database, self._workers.own)
-        self._granted: dict[Line, tuple[int, float]] = {}  # Seats, and until when that is known.
-        self._seated: dict[Line, None] = {}
+        self.seating = Seating(Seats(folder.database, self._workers.own), options.concurrency)
         self._drawn: dict[str, tuple[int, int]] = {}  # By budget: what is left, of what block.
         self._told = Counter({str(kind): count for kind, count in self._tally.outcomes.items()})
         self._fruit_borne: Counter[str] = Counter()  # Here, and not yet told.
@@ -55,7 +52,7 @@ class Crew:
 
     async def keep_in_touch(self, seconds: Callable[[], float]) -> None:
         while True:
-            await self._give_back_seats()
+            await self.seating.give_back()
             if not (beat := await self._workers.beat(self._run, seconds())):
                 self.frontier.stop()
                 return
@@ -75,31 +72,8 @@ class Crew:
         self._stir(hosts)
         return busy or not self.leads
 
-    async def wait_for(self, line: Line) -> float:
-        """0 if a request to the host may leave now, and else when to ask again."""
-        assert line.pace
-        now, under_way = time.monotonic(), len(line.fetching)
-        seats, until = self._granted.get(line, (0, 0.0))
-        if now < until and under_way < seats and not line.pace.gap:
-            return 0.0
-        if now < until and not line.pace.gap:
-            return min(until - now, _POLL)
-        self._seated[line] = None
-        seats, wait = await self._seats.ask(line.host, under_way, line.pace.slots, line.pace.gap)
-        self._granted[line] = (seats, now + (_SEATS_TRUSTED_FOR if seats else _POLL))
-        return 0.0 if seats else wait or _POLL
-
     async def wait_turn(self, host: str, gap: float) -> None:
-        """For a request that has no lease, such as for robots.txt or a sitemap."""
-        line = self.frontier.line(host)
-        while gap:
-            self._seated[line] = None
-            seats, wait = await self._seats.ask(
-                host, len(line.fetching), self._options.concurrency, gap
-            )
-            if seats:
-                return
-            await asyncio.sleep(wait or _POLL)
+        await self.seating.wait_turn(self.frontier.line(host), gap)
 
     async def spend(self, name: str, budget: int) -> bool:
         """One of a budget that all the workers share."""
@@ -161,24 +135,6 @@ class Crew:
 
     def hurry(self) -> None:
         self._folder.database.hurry()
-
-    async def _give_back_seats(self) -> None:
-        """All that are not in use, so that the shares follow who wants some."""
-        if not self._seated:
-            return
-        now, pauses = time.monotonic(), {}
-        for line in self._seated:
-            if line.pace and line.pace.paused_until > now:
-                pauses[line.host] = line.pace.paused_until - now
-        # A line that was granted a seat a moment ago may be just about to use it.
-        under_way = {
-            line: len(line.fetching) + bool(self._granted.get(line, (0, 0))[0])
-            for line in self._seated
-            if line.fetching or line in self._granted
-        }
-        self._granted.clear()
-        self._seated = dict.fromkeys(under_way)
-        await self._seats.give_back({line.host: n for line, n in under_way.items()}, pauses)
 
     async def _exchange_totals(self) -> None:
         """Those of the progress line are rough after a kill. That of `limit` is exact."""

@@ -185,7 +185,8 @@ class Dispatcher:
         line.timer = asyncio.get_running_loop().call_later(seconds, self._frontier.stir, line)
 
     async def _send(self, line: Line, lease: Lease) -> Lease | None:
-        if self.crew and not self._is_local(lease) and (wait := await self.crew.wait_for(line)):
+        crew = self.crew
+        if crew and not self._is_local(lease) and (wait := await crew.seating.wait_for(line)):
             self._stir_in(wait, line)
             return None
         line.send(lease)

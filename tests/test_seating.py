@@ -1,0 +1,116 @@
+"""A host's seats over several workers, whichever way their talks with the store interleave."""
+
+import asyncio
+import random
+import uuid
+from contextlib import ExitStack
+
+import pytest
+
+from crawlerproj.engine.line import Line
+from crawlerproj.engine.seating import Seating
+from crawlerproj.rules.pace import Pace
+from crawlerproj.store.opening import open_folder
+from crawlerproj.store.postgres.seats import Seats
+
+SLOTS = 4
+
+
+class Worker:
+    def __init__(self, database, number):
+        self.seating = Seating(Seats(database, number), SLOTS)
+        self.line = Line("example.com")
+        self.line.pace = Pace(SLOTS, public=False)
+
+    @property
+    def under_way(self):
+        return len(self.line.fetching)
+
+    async def send(self):
+        """A request, if it may leave."""
+        if self.under_way >= SLOTS or await self.seating.wait_for(self.line):
+            return None
+        self.line.fetching.add(request := object())
+        return request
+
+    async def send_all(self):
+        while await self.send():
+            pass
+
+
+@pytest.fixture
+def workers(postgres, tmp_path):
+    crawl_id, found = uuid.uuid4().hex, []
+    with ExitStack() as folders:
+        for number in range(3):
+            opening = open_folder(tmp_path, postgres.url, crawl_id, lock=True, create=True)
+            folder = folders.enter_context(opening)
+            folder.workers.join()
+            folder.open_gate()
+            found.append(Worker(folder.database, number))
+        yield found
+
+
+async def most_at_once(workers):
+    for worker in workers:
+        await worker.send_all()
+    return sum(worker.under_way for worker in workers)
+
+
+def test_seats_that_are_granted_during_a_beat_are_not_given_to_another_as_well(workers):
+    first = workers[0]
+
+    async def scenario():
+        await asyncio.gather(first.send(), first.seating.give_back())
+        return await most_at_once(workers)
+
+    assert asyncio.run(scenario()) == SLOTS
+
+
+def test_a_turn_for_a_sitemap_leaves_no_seat_with_two_workers(workers):
+    first = workers[0]
+
+    async def scenario():
+        await first.send()
+        await first.seating.wait_turn(first.line, 1e-6)
+        return await most_at_once(workers)
+
+    assert asyncio.run(scenario()) == SLOTS
+
+
+def test_a_beat_frees_the_seats_that_are_not_in_use(workers):
+    first, second, _ = workers
+
+    async def scenario():
+        await first.send()
+        await first.seating.give_back()
+        await second.send_all()
+
+    asyncio.run(scenario())
+
+    assert (first.under_way, second.under_way) == (1, 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_requests_answers_and_beats_overfills_a_host(workers, seed):
+    chance, seen = random.Random(seed), []
+
+    async def request(worker):
+        for _ in range(150):
+            if worker.under_way and chance.random() < 0.4:
+                worker.line.fetching.pop()
+            elif await worker.send():
+                seen.append(sum(each.under_way for each in workers))
+            await asyncio.sleep(chance.random() / 1000)
+
+    async def beat(worker):
+        for _ in range(40):
+            await worker.seating.give_back()
+            await asyncio.sleep(chance.random() / 200)
+
+    async def scenario():
+        await asyncio.gather(*map(request, workers), *map(beat, workers))
+
+    asyncio.run(scenario())
+
+    assert max(seen) == SLOTS
