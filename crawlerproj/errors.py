@@ -15,3 +15,7 @@ class UsageError(CrawlError, ValueError):
 
 class StorageError(CrawlError):
     """The ledger or an output file could not be read or written."""
+
+
+class LeftBehind(CrawlError):
+    """While a worker was silent, the others ended its crawl or began it anew."""

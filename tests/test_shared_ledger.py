@@ -12,9 +12,9 @@ import pytest
 from support.postgres import Postgres
 
 from crawlerproj import open_crawl
-from crawlerproj.errors import UsageError
+from crawlerproj.errors import LeftBehind, UsageError
 from crawlerproj.options import Options
-from crawlerproj.records import Link, Outcome, Reason, Verdict, skipped
+from crawlerproj.records import Link, Outcome, Reason, skipped
 from crawlerproj.store.ledger import Source
 from crawlerproj.store.opening import open_folder
 from crawlerproj.store.postgres.ledger import Claim, SharedLedger
@@ -36,6 +36,10 @@ class Worker:
 
     def lease(self, count=100):
         return asyncio.run(self.ledger.lease(HOST, count))
+
+    def be_given_up(self):
+        """As the others do after its silence."""
+        self.folder.database.write("DELETE FROM workers WHERE id = ?", self.workers.own)
 
     def fates(self):
         return [entry.fate for entry in self.folder.view(self.run).entries()]
@@ -110,19 +114,57 @@ def test_what_a_resume_puts_back_does_not_hold_up_deeper_urls(opened):
     assert [lease.depth for lease in second.lease()] == [1, 2]
 
 
-def test_a_worker_that_wakes_after_the_end_stays_out(opened):
+@pytest.mark.parametrize("sequel", ["end", "resume", "fresh"])
+def test_a_worker_that_wakes_after_all_others_have_gone_writes_nothing(opened, sequel):
     late = Worker(opened())
-    late.workers.leave()
-    late.folder.runs.end(late.run, Verdict.COMPLETE)
+    late.add("/a", "/b")
+    (held,) = late.lease(1)
+    late.be_given_up()
+    folder = opened()
+    assert not folder.has_workers()
+    if sequel == "fresh":
+        folder.forget()
+    if sequel != "end":
+        Worker(folder).add("/a", "/b")
 
-    assert asyncio.run(late.workers.beat(late.run, 1.0)) is None
-    assert not late.workers.any()
+    for attempt in (
+        lambda: asyncio.run(late.workers.beat(late.run, 1.0)),
+        lambda: asyncio.run(late.ledger.finish(held, skipped(Reason.LIMIT))),
+        lambda: late.add("/c"),
+        late.lease,
+    ):
+        with pytest.raises(LeftBehind):
+            attempt()
+
+    assert late.workers.leave() is (sequel == "end")
+    assert folder.has_workers() is (sequel != "end")
+    assert [fate.outcome for fate in late.fates()] == [Outcome.QUEUED] * 2
 
 
-def test_a_worker_that_lingers_after_the_end_is_not_joined(opened):
-    lingering = Worker(opened())
-    lingering.folder.runs.end(lingering.run, Verdict.COMPLETE)
-    assert not opened().has_workers()
+def test_a_worker_that_wakes_while_others_work_goes_on(opened):
+    late, other = Worker(opened()), Worker(opened())
+    late.be_given_up()
+    other.add("/a")
+    assert opened().has_workers()
+
+    assert asyncio.run(late.workers.beat(late.run, 1.0)).kept == set()
+    assert len(late.lease()) == 1
+
+
+def test_a_worker_that_freezes_amid_many_writes_loses_its_locks(opened):
+    frozen, other = (Worker(opened()).folder.database for _ in range(2))
+    frozen.write("SET idle_in_transaction_session_timeout = '200ms'")
+    other.write("SET lock_timeout = '20s'")
+    insert = "INSERT INTO counters VALUES (?, ?) ON CONFLICT DO NOTHING"
+
+    class Freezes(tuple):
+        def __iter__(self):
+            other.write(insert, "a", 2)
+            return super().__iter__()
+
+    frozen.write_many(insert, [("a", 1), Freezes(("b", 1))])
+
+    assert dict(other.rows("TABLE counters")) == {"a": 2, "b": 1}
 
 
 def test_a_nul_is_stored_as_a_replacement_character(opened):

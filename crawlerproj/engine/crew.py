@@ -33,6 +33,7 @@ class Crew:
         folder.workers.join()
         # Not if the others have left only just now: `tally` may lack their last pages.
         self.leads = not folder.had_workers
+        self.left_behind = False
         self.lost: set[Lease] = set()  # Unsent leases that others have taken over.
         self._folder, self._workers, self._run = folder, folder.workers, run
         self._tally, self._options = tally, options
@@ -53,10 +54,7 @@ class Crew:
     async def keep_in_touch(self, seconds: Callable[[], float]) -> None:
         while True:
             await self.seating.give_back()
-            if not (beat := await self._workers.beat(self._run, seconds())):
-                self.frontier.stop()
-                return
-            self.leads, kept = beat
+            self.leads, kept = await self._workers.beat(self._run, seconds())
             if kept is not None:
                 unsent = (lease for line in self.frontier.lines.values() for lease in line.unsent)
                 self.lost = {lease for lease in unsent if lease.id not in kept and not lease.probe}
@@ -120,12 +118,13 @@ class Crew:
                     return None
                 self._workers.leave()  # Its holder is joining, or is the last and writes the files.
                 return False
-            self._workers.leave()
+            belongs = self._workers.leave() and not self.left_behind
             run = folder.runs.numbered(self._run)
-            if run and not run.verdict and not folder.has_workers() and folder.try_lock():
+            is_to_end = belongs and run and not run.verdict
+            if is_to_end and not folder.has_workers() and folder.try_lock():
                 return True
             folder.open_gate()
-            return None if waits() and run and not run.verdict else False
+            return None if is_to_end and waits() else False
 
         while (last := await asyncio.to_thread(is_last)) is None:
             await asyncio.sleep(_POLL)

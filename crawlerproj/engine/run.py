@@ -15,7 +15,7 @@ from crawlerproj.engine.notices import logger
 from crawlerproj.engine.origins import Origins
 from crawlerproj.engine.resolver import GuardedResolver
 from crawlerproj.engine.tally import Tally
-from crawlerproj.errors import CrawlError
+from crawlerproj.errors import CrawlError, LeftBehind
 from crawlerproj.formats import Format
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
@@ -131,7 +131,11 @@ class Run:
 
     def fail(self, error: BaseException) -> None:
         """Stops the run, which can be resumed, for a fault that is no single page's."""
-        if self._error is None:
+        if self.crew and isinstance(error, LeftBehind):
+            if not self.crew.left_behind:
+                logger.warning("%s", error)
+            self.crew.left_behind = True
+        elif self._error is None:
             if isinstance(error, CrawlError):
                 self._error = str(error)
             else:

@@ -16,7 +16,7 @@ import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 
-from crawlerproj.errors import StorageError, UsageError
+from crawlerproj.errors import LeftBehind, StorageError, UsageError
 from crawlerproj.records import printable
 from crawlerproj.store.database import Database, Values
 
@@ -68,6 +68,7 @@ class PostgresDatabase(Database):
         except UnicodeError:
             raise UsageError("store: its percent-escapes should be of UTF-8") from None
         self.on_reconnect: Callable[[], object] | None = None
+        self.fence = ""  # A query that must find a row, or nothing is written.
         self.attempts = 0  # At the present piece of work.
         self._patience = _PATIENCE
         self._turn = threading.RLock()
@@ -100,8 +101,8 @@ class PostgresDatabase(Database):
 
     def write_many(self, sql: str, rows: Iterable[Values]) -> None:
         remaining = iter(rows)
-        while batch := list(map(_plain, itertools.islice(remaining, 1000))):
-            self.atomically(functools.partial(self._write_batch, _numbered(sql), batch))
+        while batch := list(itertools.islice(remaining, 1000)):
+            self.atomically(functools.partial(self._write_batch, sql, batch))
 
     def insert(self, sql: str, *values: object) -> int:
         return int(self.locked(f"{sql} RETURNING id", *values)[0][0])
@@ -164,15 +165,19 @@ class PostgresDatabase(Database):
             finally:
                 self._begun = False
 
-    def _write_batch(self, sql: str, batch: list[list[object]]) -> None:
-        self._begin()
-        self._cursor.executemany(sql, batch)
+    def _write_batch(self, sql: str, batch: list[Values]) -> None:
+        # Not `executemany`: the server doesn't time out a client that freezes in pipeline mode.
+        for values in batch:
+            self.write(sql, *values)
 
     def _begin(self) -> None:
         """Reads before the first write need no transaction, which saves two round trips."""
-        if not self._begun:
-            self._cursor.execute("BEGIN", prepare=False)
-            self._begun = True
+        if self._begun:
+            return
+        self._cursor.execute(f"BEGIN; {self.fence}", prepare=False)
+        self._begun = True
+        if self._cursor.nextset() and not self._cursor.rowcount:
+            raise LeftBehind("The crawl has gone on without this worker, which was silent.")
 
     def _roll_back(self) -> None:
         try:

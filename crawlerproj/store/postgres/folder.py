@@ -77,9 +77,7 @@ class SharedFolder(Folder):
         self.database.row("SELECT pg_advisory_unlock_all()")
 
     def has_workers(self) -> bool:
-        self.workers.evict_dead()
-        run = self.runs.latest()  # A worker that woke just as it ended is on its way out.
-        self.had_workers = bool(run and not run.verdict) and self.workers.any()
+        self.had_workers = self.workers.any_left()
         return self.had_workers
 
     def own_files(self) -> Iterator[str]:

@@ -27,39 +27,38 @@ class Workers:
     def __init__(self, database: PostgresDatabase) -> None:
         self._db = database
         self.own = 0
+        self._term = ""
         self._after_host = ""
 
-    def any(self) -> bool:
-        return bool(self._db.row("SELECT 1 FROM workers LIMIT 1"))
+    def any_left(self) -> bool:
+        """If not, the term is over: a worker that wakes later can write nothing."""
+
+        def count() -> bool:
+            [(is_open,)] = self._db.locked("SELECT open FROM term FOR UPDATE")
+            self._evict_dead()
+            if is_open and self._db.row("SELECT 1 FROM workers LIMIT 1"):
+                return True
+            self._db.write("UPDATE term SET open = false")
+            return False
+
+        return self._db.atomically(count)
 
     def join(self) -> None:
-        (self.own,) = self._db.row("SELECT nextval('worker_ids')")
+        self._db.write("UPDATE term SET id = gen_random_uuid(), open = true WHERE NOT open")
+        self.own, term = self._db.row("SELECT nextval('worker_ids'), id FROM term")
+        self._term = f"SELECT 1 FROM term WHERE id = '{term}'"
+        self._db.fence = f"{self._term} AND open"
         self._enlist()
 
-    def evict_dead(self) -> None:
-        # The time that the server was down is nobody's silence.
-        if self._db.write(
-            f"""DELETE FROM workers WHERE id != ? AND (
-                    greatest(seen, pg_postmaster_start_time()) < now() - interval '{SILENCE} s'
-                    OR (seen BETWEEN pg_postmaster_start_time()
-                                 AND now() - interval '{_SILENCE_UNCONNECTED} s'
-                        AND backend NOT IN (SELECT pid FROM pg_stat_activity)))""",
-            self.own,
-        ):
-            self._free_orphans()
-
     @atomic
-    def beat(self, run: int, seconds: float) -> Beat | None:
-        """None if the others have ended the run without this worker."""
+    def beat(self, run: int, seconds: float) -> Beat:
         sql = "UPDATE workers SET seen = now(), backend = pg_backend_pid() WHERE id = ?"
         kept = None
         if not self._db.write(sql, self.own):
-            if not self._db.row("SELECT 1 FROM runs WHERE id = ? AND verdict IS NULL", run):
-                return None
             self._enlist()
             held = "SELECT id FROM urls WHERE outcome = 'queued' AND worker = ?"
             kept = {entry for (entry,) in self._db.rows(held, self.own)}
-        self.evict_dead()
+        self._evict_dead()
         leads: bool = self._db.row("SELECT min(id) FROM workers")[0] == self.own
         if leads:
             self._db.write("UPDATE runs SET seconds = ? WHERE id = ?", seconds, run)
@@ -82,13 +81,31 @@ class Workers:
         )
         return Census([], busy)
 
-    def leave(self) -> None:
-        self._db.write("DELETE FROM workers WHERE id = ?", self.own)
+    def leave(self) -> bool:
+        """False if another term has begun, in which `own` may be someone else's number."""
+        self._db.fence = ""
+        self._db.write(f"DELETE FROM workers WHERE id = ? AND EXISTS ({self._term})", self.own)
         self._free_orphans()
+        return bool(self._db.row(self._term))
 
     def _enlist(self) -> None:
-        sql = "INSERT INTO workers VALUES (?, pg_backend_pid(), now()) ON CONFLICT DO NOTHING"
-        self._db.write(sql, self.own)
+        self._db.write(
+            f"""INSERT INTO workers SELECT ?, pg_backend_pid(), now()
+                WHERE EXISTS ({self._term} AND open FOR SHARE) ON CONFLICT DO NOTHING""",
+            self.own,
+        )
+
+    def _evict_dead(self) -> None:
+        # The time that the server was down is nobody's silence.
+        if self._db.write(
+            f"""DELETE FROM workers WHERE id != ? AND (
+                    greatest(seen, pg_postmaster_start_time()) < now() - interval '{SILENCE} s'
+                    OR (seen BETWEEN pg_postmaster_start_time()
+                                 AND now() - interval '{_SILENCE_UNCONNECTED} s'
+                        AND backend NOT IN (SELECT pid FROM pg_stat_activity)))""",
+            self.own,
+        ):
+            self._free_orphans()
 
     def _free_orphans(self) -> None:
         self._db.write(

@@ -106,6 +106,10 @@ ALTER TABLE pages ALTER record SET STORAGE EXTERNAL, ALTER original SET STORAGE 
 ALTER TABLE learnt ALTER data SET STORAGE EXTERNAL;
 
 -- The rest is for the run that is going on.
+-- From the first worker's joining until none is left. Only its workers can write, while it is open.
+CREATE TABLE term (id uuid NOT NULL, open boolean NOT NULL);
+INSERT INTO term VALUES (gen_random_uuid(), false);
+
 CREATE SEQUENCE worker_ids;
 CREATE TABLE workers (
     id bigint PRIMARY KEY,
