@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 # A plain dict, so that anyone's pipeline can add to it. docs/output.md lists its fields.
 Page = dict[str, Any]
 
+MAX_HOPS = 20  # Of one chain of redirects.
+
 
 class Outcome(StrEnum):
     COLLECTED = "collected"
@@ -183,6 +185,7 @@ class Lease:
     stored: Stored | None = None
     stale: Fate | None = None  # The failure for which its stored answer stands in.
     answer: Answer | None = None
+    leads_to: int | None = None  # The queued row where its redirects end, as far as is known.
     ticket: object = None  # Trap control's.
 
     @property

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlerproj.engine.component import Component
-from crawlerproj.engine.redirects import follow
+from crawlerproj.engine.redirects import Redirects
 from crawlerproj.records import Page, Visit
 from crawlerproj.results.selectors import MATCHED
 from crawlerproj.store.codec import to_json
@@ -18,6 +18,7 @@ class LedgerMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._matched: set[str] = set()
+        self._redirects = Redirects(crawler, self.run)
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
@@ -36,7 +37,7 @@ class LedgerMiddleware(Component):
             links = [link for link in links if link.key != visit.redirect.key]
         await run.frontier.add(links, Source(lease.depth + 1, lease.id))
         if visit.redirect:
-            await follow(run.frontier, run.keys, lease, visit.fate, visit.redirect)
+            await self._redirects.follow(lease, visit.fate, visit.redirect)
         elif visit.page is None:
             await run.frontier.finish(lease, visit.fate)
         else:

@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+from scrapy.crawler import Crawler
+
 from crawlerproj.records import Visit
 from crawlerproj.urls import host_of
 
@@ -9,6 +11,11 @@ from .base import VisitMiddleware
 
 
 class ScopeMiddleware(VisitMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.run.crew:
+            self.run.dispatcher.when_idle.insert(0, self._catch_up)
+
     async def process_visit(self, visit: Visit) -> None:
         scope, depth = self.run.scope, visit.lease.depth
         # Another worker may have followed a seed's redirect to this host.
@@ -20,6 +27,12 @@ class ScopeMiddleware(VisitMiddleware):
             redirect.refusal = scope.refusal(redirect.url, depth)
         for link in visit.links:
             link.refusal = scope.refusal(link.url, depth + 1) or link.refusal
+
+    async def _catch_up(self) -> None:
+        """A worker refuses links to a seed's other host until it has been there itself."""
+        for url in await self.run.ledger.seed_targets():
+            self.run.scope.adopt(url)
+            await self._reconsider(host_of(url))
 
     async def _reconsider(self, host: str) -> None:
         """Another seed may have linked to this host before it was known to be part of the site."""

@@ -41,7 +41,7 @@ class TrapMiddleware(VisitMiddleware):
         self._probing = Probing(run, self._control)
         self._save_at = time.monotonic() + _FIRST_SAVE
         run.dispatcher.gates.insert(0, self._gate)
-        run.dispatcher.when_idle = self._holding.when_idle
+        run.dispatcher.when_idle.append(self._holding.when_idle)
         if not run.crew:
             run.on_interruption.append(self._save_whole)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 import uuid
 from contextlib import ExitStack
 
@@ -72,10 +73,41 @@ def test_a_turn_for_a_sitemap_leaves_no_seat_with_two_workers(workers):
 
     async def scenario():
         await first.send()
-        await first.seating.wait_turn(first.line, 1e-6)
+        async with first.seating.turn(first.line, 1e-6):
+            pass
         return await most_at_once(workers)
 
     assert asyncio.run(scenario()) == SLOTS
+
+
+def test_a_request_for_a_sitemap_keeps_its_seat_over_a_beat(workers):
+    first = workers[0]
+
+    async def scenario():
+        async with first.seating.turn(first.line, 0):
+            await first.seating.give_back()
+            for _ in range(SLOTS):
+                await most_at_once(workers)
+                await asyncio.gather(*(worker.seating.give_back() for worker in workers))
+            return sum(worker.under_way for worker in workers)
+
+    assert asyncio.run(scenario()) == SLOTS - 1
+
+
+def test_a_wait_that_a_sitemap_asks_for_holds_for_every_request_of_the_others(workers):
+    first, second, _ = workers
+
+    async def scenario():
+        async with first.seating.turn(first.line, 0):
+            await first.seating.give_back()
+        first.line.pace.pause(time.monotonic() + 600)
+        await first.seating.give_back()
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(0.2), second.seating.turn(second.line, 0):
+                pass
+        return await second.seating.wait_for(second.line)
+
+    assert asyncio.run(scenario()) > 500
 
 
 def test_a_beat_frees_the_seats_that_are_not_in_use(workers):

@@ -14,8 +14,8 @@ from support.postgres import Postgres
 from crawlerproj import open_crawl
 from crawlerproj.errors import LeftBehind, UsageError
 from crawlerproj.options import Options
-from crawlerproj.records import Link, Outcome, Reason, skipped
-from crawlerproj.store.ledger import Source
+from crawlerproj.records import Fate, Link, Outcome, Reason, skipped
+from crawlerproj.store.ledger import Outdated, Source
 from crawlerproj.store.opening import open_folder
 from crawlerproj.store.postgres.ledger import Claim, SharedLedger
 
@@ -165,6 +165,19 @@ def test_a_worker_that_freezes_amid_many_writes_loses_its_locks(opened):
     frozen.write_many(insert, [("a", 1), Freezes(("b", 1))])
 
     assert dict(other.rows("TABLE counters")) == {"a": 2, "b": 1}
+
+
+def test_a_redirect_is_not_ended_on_a_view_of_its_target_that_is_out_of_date(opened):
+    worker, other = Worker(opened()), Worker(opened())
+    worker.add("/page", "/gate")
+    (page,), (gate,) = worker.lease(1), other.lease()
+    page.leads_to = gate.id
+    asyncio.run(other.ledger.finish(gate, Fate(Outcome.REDIRECTED, None, f"https://{HOST}/")))
+
+    with pytest.raises(Outdated):
+        asyncio.run(worker.ledger.finish(page, Fate(Outcome.REDIRECTED, None, gate.url)))
+
+    assert Outcome.QUEUED in [fate.outcome for fate in worker.fates()]
 
 
 def test_a_nul_is_stored_as_a_replacement_character(opened):

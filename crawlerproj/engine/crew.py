@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
+from contextlib import AbstractAsyncContextManager
 
 from crawlerproj.engine.frontier import Frontier
 from crawlerproj.engine.seating import Seating
@@ -70,8 +71,8 @@ class Crew:
         self._stir(hosts)
         return busy or not self.leads
 
-    async def wait_turn(self, host: str, gap: float) -> None:
-        await self.seating.wait_turn(self.frontier.line(host), gap)
+    def turn(self, host: str, gap: float) -> AbstractAsyncContextManager[None]:
+        return self.seating.turn(self.frontier.line(host), gap)
 
     async def spend(self, name: str, budget: int) -> bool:
         """One of a budget that all the workers share."""

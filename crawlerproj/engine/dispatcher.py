@@ -36,7 +36,7 @@ class Dispatcher:
     ) -> None:
         self.crew: Crew | None = None
         self.gates: list[Gate] = []
-        self.when_idle: Callable[[], Awaitable[None]] | None = None  # It may queue more.
+        self.when_idle: list[Callable[[], Awaitable[None]]] = []  # Asked until one queues more.
         self.is_paused: Callable[[], bool] = lambda: False
         self._frontier, self._origins, self._options = frontier, origins, options
         self._room = Room(frontier, options, most_at_once)
@@ -63,12 +63,11 @@ class Dispatcher:
             elif line.idle:
                 self._room.busy.discard(line)
 
-    def pace_of(self, host: str, origin: Origin) -> Pace:
+    def paced_line(self, host: str, origin: Origin) -> Line:
         """For a request that has no lease, and must keep the host's pace all the same."""
         line = self._frontier.line(host)
         self._adopt_rules(line, origin)
-        assert line.pace
-        return line.pace
+        return line
 
     async def may_request(self) -> bool:
         """Whether `max_requests` has room for one more, which then counts."""
@@ -156,8 +155,10 @@ class Dispatcher:
             return bool(self._frontier.stirred)
         if self.crew and await self.crew.is_at_work():
             return True
-        if self.when_idle:
-            await self.when_idle()
+        for step in self.when_idle:
+            await step()
+            if self._frontier.stirred:
+                break
         # What it queued may have been committed unheard, as the database restarted.
         return bool(self._frontier.stirred or (self.crew and await self.crew.is_at_work()))
 
@@ -172,7 +173,8 @@ class Dispatcher:
     def _is_ready(self, line: Line) -> bool:
         """Whether the host's pace allows a request now. If only time is lacking, sets a timer."""
         assert line.pace
-        if len(line.fetching) >= line.pace.slots or not self._room.has_place_for(line):
+        is_full = line.errands or len(line.fetching) >= line.pace.slots
+        if is_full or not self._room.has_place_for(line):
             return False
         wait = line.pace.ready_at - time.monotonic()
         if wait > 0:
@@ -185,10 +187,12 @@ class Dispatcher:
         line.timer = asyncio.get_running_loop().call_later(seconds, self._frontier.stir, line)
 
     async def _send(self, line: Line, lease: Lease) -> Lease | None:
-        crew = self.crew
-        if crew and not self._is_local(lease) and (wait := await crew.seating.wait_for(line)):
-            self._stir_in(wait, line)
-            return None
+        if self.crew and not self._is_local(lease):
+            if wait := await self.crew.seating.wait_for(line):
+                self._stir_in(wait, line)
+                return None
+            if self._frontier.stopped or not self._is_ready(line):  # Since the store was asked.
+                return None
         line.send(lease)
         lease.tries += 1
         lease.sent_at = time.monotonic()

@@ -1,7 +1,8 @@
 """The leases that this process holds: their turns to settle, and their ends."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, TypeVar
 
 from crawlerproj.engine.line import Line
 from crawlerproj.engine.tally import Tally
@@ -9,6 +10,8 @@ from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Link
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
 from crawlerproj.store.view import PROBES
+
+T = TypeVar("T")
 
 _MOST_SETTLING = 64  # Pages in the item pipelines at once. A slow pipeline slows the crawl.
 
@@ -34,7 +37,7 @@ class Frontier:
         self._counts_all = options.limit_counts == "processed"
         self._settling: set[Lease] = set()
         self._held_back: dict[Line, None] = {}
-        self._on_stop: list[Callable[[], None]] = []
+        self._on_stop: list[Callable[[], object]] = []
 
     @property
     def counted(self) -> int:
@@ -58,6 +61,16 @@ class Frontier:
 
     def on_stop(self, callback: Callable[[], None]) -> None:
         self._on_stop.append(callback)
+
+    async def unless_stopped(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """Work that may have long to wait is cut short when the crawl stops."""
+        task = asyncio.create_task(work)
+        if self.stopped:
+            task.cancel()
+        self._on_stop.append(task.cancel)
+        await asyncio.wait([task])
+        self._on_stop.remove(task.cancel)
+        return None if task.cancelled() else task.result()
 
     def stop(self) -> None:
         """Nothing more is sent or gets a turn. What is left stays queued in the ledger."""

@@ -29,6 +29,7 @@ class Line:
         self.turned_away = 0  # Answers in a row that asked for too long a wait.
         self.closed: Fate | None = None  # Once the host is given up, the fate of its other URLs.
         self.preparing = False
+        self.errands = 0  # Requests without a lease, which go first.
         self.full = False  # As far ahead as is worth it, until there is room for several more.
         self.timer: asyncio.TimerHandle | None = None
 

@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 
 from scrapy.crawler import Crawler
@@ -12,7 +13,7 @@ from scrapy.http import Response
 from crawlerproj.engine.faults import fate_of
 from crawlerproj.engine.notices import announce_wait
 from crawlerproj.engine.resolver import AddressRefused, GuardedResolver
-from crawlerproj.engine.wire import RAW_BYTES, header, location_of, request_for
+from crawlerproj.engine.wire import download_raw, header, location_of
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Reason, skipped
 from crawlerproj.rules import retries, robots
@@ -22,6 +23,9 @@ from crawlerproj.urls import host_of, hostname_of
 
 _RULES_LAST = 24 * 3600.0
 _FAILURE_LASTS = 60.0
+
+# Surrounds a request to a host, which is to be followed by a gap of so many seconds.
+Turn = Callable[[str, float], AbstractAsyncContextManager[None]]
 
 
 @dataclass(slots=True)
@@ -42,13 +46,16 @@ class Origins:
     def __init__(self, crawler: Crawler, options: Options, resolver: GuardedResolver) -> None:
         self._crawler, self._options, self._resolver = crawler, options, resolver
         # With a crew, each worker reads robots.txt for itself, and they keep a host's pace.
-        self.wait_turn: Callable[[str, float], Awaitable[None]] | None = None
+        self.turn: Turn = lambda _host, _gap: nullcontext()
         self._known: dict[str, Origin] = {}
 
     def get(self, origin: str) -> Origin | None:
         """None until `load` has run, and again when that is too long ago."""
         known = self._known.get(origin)
         return known if known and time.monotonic() < known.expires else None
+
+    async def know(self, origin: str) -> Origin:
+        return self.get(origin) or await self.load(origin)
 
     async def load(self, origin: str) -> Origin:
         try:
@@ -58,10 +65,7 @@ class Origins:
             return self._known[origin]
         known = Origin(public=kind is Kind.PUBLIC)
         if self._options.robots:
-            if self.wait_turn:
-                gap = Pace(1, public=known.public, delay=self._options.delay).gap
-                await self.wait_turn(host_of(origin + "/"), gap)
-            answer = await self._robots(origin)
+            answer = await self._robots(origin, known)
             known.asked_at = time.monotonic()
             if isinstance(answer, Fate):
                 earlier = self._known.get(origin)
@@ -75,41 +79,41 @@ class Origins:
 
     async def robots_of(self, origin: str) -> robots.Robots | Fate:
         """Its robots.txt, even if that is not obeyed."""
-        known = self.get(origin) or await self.load(origin)
+        known = await self.know(origin)
         if answer := known.closed or known.rules:
             return answer
-        answer = await self._robots(origin)
+        answer = await self._robots(origin, known)
         known.asked_at = time.monotonic()
         return answer
 
-    async def _robots(self, origin: str) -> robots.Robots | Fate:
-        tries = 0
+    async def _robots(self, origin: str, known: Origin) -> robots.Robots | Fate:
+        host, tries = host_of(origin + "/"), 0
+        gap = Pace(1, public=known.public, delay=self._options.delay).gap
         while True:
             tries += 1
-            try:
-                response = await self._download(f"{origin}/robots.txt")
-            except Exception as error:
-                fate = fate_of(error)
+            async with self.turn(host, gap):
+                answer = await self._download(f"{origin}/robots.txt")
+            if isinstance(answer, Fate):
+                fate = answer
                 passing, wait = retries.is_passing(fate), 0.0
                 fate = fate._replace(detail=f"{fate.detail} on asking for robots.txt".lstrip())
             else:
-                if not robots.forbids_everything(response.status):
-                    return robots.Robots(response.body)  # Empty unless the status is 2xx.
-                fate, passing = robots.unavailable(response.status), True
-                wait = retries.retry_after(header(response, "Retry-After"))
+                if not robots.forbids_everything(answer.status):
+                    return robots.Robots(answer.body)  # Empty unless the status is 2xx.
+                fate, passing = robots.unavailable(answer.status), True
+                wait = retries.retry_after(header(answer, "Retry-After"))
             if not passing or tries > self._options.retries or wait > retries.MAX_RETRY_AFTER:
                 return fate
-            announce_wait(host_of(origin + "/"), wait, "Retry-After")
+            announce_wait(host, wait, "Retry-After")
             await asyncio.sleep(max(wait, retries.backoff(tries)))
 
-    async def _download(self, url: str) -> Response:
-        for _ in range(robots.MAX_REDIRECTS + 1):
-            request = request_for(url, {RAW_BYTES: robots.MAX_BYTES})
-            # Shielded, because Scrapy's own bookkeeping of a request doesn't survive a cancel.
-            download = asyncio.ensure_future(self._crawler.engine.download_async(request))
-            download.add_done_callback(lambda done: done.cancelled() or done.exception())
-            response = await asyncio.shield(download)
-            if not (target := location_of(response)):
-                break
-            url = target
+    async def _download(self, url: str) -> Response | Fate:
+        try:
+            for _ in range(robots.MAX_REDIRECTS + 1):
+                response = await download_raw(self._crawler, url, robots.MAX_BYTES)
+                if not (target := location_of(response)):
+                    break
+                url = target
+        except Exception as error:
+            return fate_of(error)
         return response

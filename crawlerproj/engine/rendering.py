@@ -81,8 +81,7 @@ class Rendering:
         run, url = self._run, web_url(frame)
         if url is None or run.scope.refusal(url, depth=1):
             return False
-        origin = run.origins.get(origin_of(url)) or await run.origins.load(origin_of(url))
-        return origin.refusal(url) is None
+        return (await run.origins.know(origin_of(url))).refusal(url) is None
 
     def _proxy(self, url: str) -> str | None:
         if self._run.options.proxy:

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 
 from crawlerproj.engine.frontier import Frontier
 from crawlerproj.engine.line import Line
-from crawlerproj.engine.redirects import MAX_HOPS
 from crawlerproj.options import Options
-from crawlerproj.records import Lease
+from crawlerproj.records import MAX_HOPS, Lease
 from crawlerproj.rules.cache import needs_no_request
 
 _RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.

@@ -69,7 +69,8 @@ class Run:
         self.dispatcher = Dispatcher(self.frontier, self.origins, options, most_at_once)
         self.dispatcher.crew = self.crew
         self.dispatcher.is_paused = lambda: crawler.engine.paused
-        self.origins.wait_turn = self.crew.wait_turn if self.crew else None
+        if self.crew:
+            self.origins.turn = self.crew.turn
         self.formats: list[Format] = []  # Each format's pipeline adds its own.
         # Each page's visit, and its record as JSON before any pipeline saw it.
         self.in_pipelines: dict[Lease, tuple[Visit, bytes]] = {}

@@ -2,6 +2,9 @@
 
 import asyncio
 import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from crawlerproj.engine.line import Line
 from crawlerproj.store.postgres.seats import Grant, Seats
@@ -22,6 +25,7 @@ class Seating:
         self._talking = asyncio.Lock()
         self._granted: dict[Line, tuple[int, float]] = {}  # Seats, and until when that is known.
         self._seated: set[Line] = set()  # Those that the store may have a row for.
+        self._unleased: Counter[Line] = Counter()  # Requests under way that have no lease.
 
     async def wait_for(self, line: Line) -> float:
         """When to ask again, or 0 if a request may leave before the caller next awaits."""
@@ -29,20 +33,26 @@ class Seating:
         now = time.monotonic()
         seats, until = self._granted.get(line, (0, 0.0))
         if now < until and not line.pace.gap:
-            return 0.0 if len(line.fetching) < seats else min(until - now, _POLL)
+            return 0.0 if self._under_way(line) < seats else min(until - now, _POLL)
         async with self._talking:
             seats, wait = await self._ask(line, line.pace.slots, line.pace.gap)
             self._granted[line] = (seats, now + (_TRUSTED_FOR if seats else _POLL))
         return 0.0 if seats else wait or _POLL
 
-    async def wait_turn(self, line: Line, gap: float) -> None:
-        """For a request that has no lease, such as for robots.txt or a sitemap."""
-        while gap:
+    @asynccontextmanager
+    async def turn(self, line: Line, gap: float) -> AsyncIterator[None]:
+        """Around a request that has no lease, such as for robots.txt or a sitemap."""
+        while True:
             async with self._talking:
                 seats, wait = await self._ask(line, self._concurrency, gap)
             if seats:
-                return
+                break
             await asyncio.sleep(wait or _POLL)
+        self._unleased[line] += 1
+        try:
+            yield
+        finally:
+            self._unleased -= Counter([line])
 
     async def give_back(self) -> None:
         """All that are not in use, so that the shares follow who wants some."""
@@ -55,12 +65,15 @@ class Seating:
                 for line in self._seated
                 if line.pace and line.pace.paused_until > now
             }
-            self._seated = {line for line in self._seated if line.fetching or line in self._granted}
+            self._seated = {*filter(self._under_way, self._seated), *self._granted}
             self._granted.clear()
-            under_way = {line.host: len(line.fetching) for line in self._seated}
+            under_way = {line.host: self._under_way(line) for line in self._seated}
             await self._seats.give_back(under_way, pauses)
 
     async def _ask(self, line: Line, slots: int, gap: float) -> Grant:
         self._granted.pop(line, None)
         self._seated.add(line)
-        return await self._seats.ask(line.host, len(line.fetching), slots, gap)
+        return await self._seats.ask(line.host, self._under_way(line), slots, gap)
+
+    def _under_way(self, line: Line) -> int:
+        return len(line.fetching) + self._unleased[line]

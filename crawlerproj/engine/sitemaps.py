@@ -6,12 +6,14 @@ from collections import deque
 from collections.abc import Iterator
 
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
+from crawlerproj.engine.errands import Errands
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.run import Run
-from crawlerproj.engine.sitemap_fetching import SitemapFetcher
-from crawlerproj.engine.sitemap_files import SitemapFile
-from crawlerproj.records import Fate, Link, Outcome, Reason
+from crawlerproj.engine.sitemap_files import MAX_BYTES, SitemapFile
+from crawlerproj.engine.wire import location_of
+from crawlerproj.records import Fate, Link, Outcome, Reason, failed
 from crawlerproj.results.sitemaps import SitemapNote, State, sitemap_notes
 from crawlerproj.results.summary import plural
 from crawlerproj.rules import retries
@@ -22,6 +24,7 @@ from crawlerproj.urls import Base, origin_of
 
 _NOT_REACHED = "the crawl ended before its turn"
 _BATCH = 500
+_MOST_REDIRECTS = 5
 _MOST_LEVELS = 5  # The protocol has no index of indexes, but sites do.
 _MOST_SITEMAPS = 50_000
 _AMPLE_QUEUE = 10_000  # Under a `limit`, more URLs than this can wait until they are needed.
@@ -32,27 +35,17 @@ class Sitemaps:
 
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self._run = run
-        self._fetcher = SitemapFetcher(crawler, run)
+        self._errands = Errands(crawler, run)
         self._known: set[str] = set()
         self._pending: deque[SitemapNote] = deque()
         self._origins = deque(dict.fromkeys(map(origin_of, run.seeds.urls)))
-        self._reading: asyncio.Task[None] | None = None
 
     async def begin(self) -> None:
         run = self._run
         if run.options.cache == "offline":
             await self._repeat_last_run()
             return
-        before = run.dispatcher.when_idle
-
-        async def when_idle() -> None:
-            if before:
-                await before()
-            if (self._pending or self._origins) and not run.frontier.stirred:
-                await self._read_until_stopped()
-
-        run.dispatcher.when_idle = when_idle
-        run.frontier.on_stop(self._stop)
+        run.dispatcher.when_idle.append(self._read_until_stopped)
         if run.leads:  # Any other worker reads what is left of them if it comes to lead.
             await self._read_until_stopped()
 
@@ -60,17 +53,8 @@ class Sitemaps:
         if last := self._run.folder.runs.latest_good():
             await self._queue(self._run.folder.view(last.id).sitemap_urls())
 
-    def _stop(self) -> None:
-        if self._reading:
-            self._reading.cancel()
-
     async def _read_until_stopped(self) -> None:
-        if self._run.frontier.stopped:
-            return
-        self._reading = asyncio.create_task(self._read_enough())
-        await asyncio.wait([self._reading])
-        if not self._reading.cancelled():
-            self._reading.result()
+        await self._run.frontier.unless_stopped(self._read_enough())
 
     async def _read_enough(self) -> None:
         for note in sitemap_notes(self._run.view) if self._origins else ():
@@ -110,7 +94,7 @@ class Sitemaps:
             await self._save(note)
 
     async def _read(self, note: SitemapNote) -> None:
-        answer = await self._fetcher.fetch(note)
+        answer = await self._fetch(note)
         if isinstance(answer, Fate):
             state, detail = _outcome_of(answer)
         elif (file := SitemapFile(answer.body, answer.url)).is_sitemap:
@@ -122,6 +106,18 @@ class Sitemaps:
         note["detail"] = detail
         listed = plural(note["urls"], "URL") if note["urls"] else "read"
         logger.info("Sitemap %s: %s.", note["url"], detail or listed)
+
+    async def _fetch(self, note: SitemapNote) -> Response | Fate:
+        url = note["url"]
+        for _ in range(_MOST_REDIRECTS + 1):
+            if refusal := await self._errands.refusal(url):
+                return refusal
+            note["requests"] += 1
+            answer = await self._errands.fetch(url, MAX_BYTES)
+            if isinstance(answer, Fate) or not (target := location_of(answer)):
+                return answer
+            url = target
+        return failed(Reason.REDIRECT_LOOP)
 
     async def _take(self, file: SitemapFile, note: SitemapNote) -> tuple[State, str]:
         if not file.is_index:

@@ -38,6 +38,10 @@ LEASE_COLUMNS = """
 _LEASES = f"SELECT {LEASE_COLUMNS} FROM urls u LEFT JOIN urls p ON p.id = u.parent"
 
 
+class Outdated(Exception):
+    """Nothing was written, because another worker has just ended the row in `Lease.leads_to`."""
+
+
 class Source(NamedTuple):
     """How some links were come by."""
 
@@ -137,31 +141,35 @@ class Ledger:
 
     @atomic
     def bounce(
-        self, lease: Lease, fate: Fate, entry: int, url: str, source: Source
+        self, lease: Lease, fate: Fate, loop: Sequence[Entry], url: str, source: Source
     ) -> list[tuple[str, int]]:
-        """Ends a lease that redirects back to a fetched page, and queues that again at `url`.
+        """Ends a lease that redirects back to the first of `loop`, and queues that again at `url`.
 
-        Other pages that were sent the same way get a second chance too. Gives the host and the
-        depth of all that it queued.
+        With no `loop`, the lease itself is queued again. Other pages that were sent the same way
+        get a second chance too. Gives the host and the depth of all that it queued.
         """
         if not self._finish(lease, fate, None):
             return []
+        first = loop[0].id if loop else lease.id
         self._db.write("UPDATE urls SET laps = ? WHERE id = ?", source.laps, lease.id)
         self._db.write(
             "UPDATE urls SET url = ?, requested_url = ?, hops = ? WHERE id = ?",
-            *(url, source.requested_url, source.hops, entry),
+            *(url, source.requested_url, source.hops, first),
         )
-        again = list(
-            self._db.rows(
-                """SELECT id, host, depth FROM urls WHERE id = ? AND outcome = 'redirected'
-                   UNION SELECT id, host, depth FROM urls
-                   WHERE run = ? AND outcome = 'redirected' AND detail = ? AND laps = 0""",
-                *(entry, self._run, lease.url),
-            )
-        )
-        for row, _, _ in again:
+        redirected = "SELECT id, host, depth FROM urls WHERE outcome = 'redirected' AND"
+        again = set(self._db.rows(f"{redirected} id = ?", first))
+        for step in {lease.url, *(entry.url for entry in loop[1:])}:
+            sql = f"{redirected} run = ? AND detail = ? AND laps = 0"
+            again.update(self._db.rows(sql, self._run, step))
+        steps = {entry.id for entry in loop[1:]}
+        queued = sorted(row for row in again if row[0] not in steps)
+        for row, _, _ in queued:
             self._requeue(row, source.laps)
-        return [(host, depth) for _, host, depth in again]
+        return [(host, depth) for _, host, depth in queued]
+
+    @atomic
+    def count_fetch(self, entry: int) -> None:
+        self._db.write("UPDATE urls SET fetches = fetches + 1 WHERE id = ?", entry)
 
     @atomic
     def find(self, key: str) -> Entry | None:
@@ -186,6 +194,12 @@ class Ledger:
             )
             found += ((Link(url, key), Source(depth, parent)) for url, key, depth, parent in rows)
         return found
+
+    @atomic
+    def seed_targets(self) -> list[str]:
+        """One URL for each host that a seed redirects to."""
+        sql = "SELECT min(url) FROM urls WHERE run = ? AND depth = 0 AND hops > 0 GROUP BY host"
+        return [url for (url,) in self._db.rows(sql, self._run)]
 
     @atomic
     def queued_hosts(self) -> list[str]:

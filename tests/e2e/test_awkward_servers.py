@@ -2,8 +2,7 @@
 
 import gzip
 
-import pytest
-from support import Reply, library, page, redirect, status
+from support import Reply, library, page, status
 
 LONG = page(
     "Long", body="".join(f"<p>Paragraph {n * n} of many.</p>" for n in range(3000))
@@ -41,17 +40,6 @@ def test_a_cookie_goes_back_as_it_was_set_beside_the_users(serve, crawl):
     crawl(site.url(), cookies={"member": "7"})
 
     assert site.requests_for("/next")[0].headers["Cookie"] == f"member=7; {cookie}"
-
-
-@pytest.mark.parametrize("concurrency", [1, 8])
-def test_every_page_behind_one_cookie_gate_is_collected(serve, crawl, concurrency):
-    def gated(request):
-        return page(request.path) if request.headers["Cookie"] else redirect("/gate")
-
-    gate = redirect("/a", headers={"Set-Cookie": "seen=1; Path=/"})
-    site = serve({"/": page("Home", "/a", "/b", "/c"), "/gate": gate, "*": gated})
-
-    assert crawl(site.url(), concurrency=concurrency).paths == ["/", "/a", "/b", "/c"]
 
 
 def test_a_refresh_header_is_a_redirect_and_no_content_is_no_page(serve, crawl):

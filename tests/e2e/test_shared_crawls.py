@@ -9,12 +9,14 @@ import uuid
 from collections import Counter
 from contextlib import closing
 
+import psycopg
 import pytest
-from support import library, page, redirect, slowly, status
+from support import behind_gate, library, page, redirect, slowly, status
 from support.postgres import Postgres, count_workers
 from support.service import eventually
 
 import crawlerproj
+from crawlerproj.store.postgres.folder import schema_of
 
 
 @pytest.fixture
@@ -38,7 +40,7 @@ class Crew:
         self._site = site
         gate = site.hold("/")
         self.workers = [
-            crawl.start(site.url(), user_agent=f"worker-{number}", **options)
+            crawl.start(**{"urls": site.url(), "user_agent": f"worker-{number}", **options})
             for number in range(count)
         ]
         where = options["store"], options["crawl_id"]
@@ -191,6 +193,60 @@ def test_a_seed_that_redirects_to_another_host_takes_every_worker_there(crawl, s
     result = Crew(crawl, serve({"/": redirect(there.url())}), shared, 2).finish()
 
     assert len(result.urls) == 200
+
+
+def test_a_link_to_a_seeds_other_host_counts_at_a_worker_that_never_went_there(
+    crawl, serve, shared
+):
+    there = serve({"/": page("There"), "/linked": page("Linked")})
+    moved = serve({"/": redirect(there.url())})
+    site = serve({"/": page("Home", *(f"/{n}" for n in range(70))), "*": lambda r: page(r.path)})
+    site.routes["/69"] = page("Last", there.url("/linked"))
+    seeds, options = [moved.url(), site.url()], shared | {"traps": False, "concurrency": 2}
+    seed, early, last = moved.hold("/"), site.hold("/0"), site.hold("/69")
+    first = crawl.start(seeds, **options)
+    first.wait_at(early)  # It has leased only so many, which leaves the last page to the other.
+    second = crawl.start(seeds, **options)
+    second.wait_at(last)
+
+    seed.open()
+    eventually(lambda: there.fetched)
+    time.sleep(0.5)
+    for gate in (last, early):
+        gate.open()
+    second.finish()
+
+    assert there.url("/linked") in first.finish().urls
+
+
+@pytest.mark.parametrize("seeds", [1, 150])
+def test_every_worker_gets_through_a_cookie_gate(crawl, serve, shared, seeds):
+    site = serve(behind_gate(tree(200)))
+    urls = site.urls("/", *(f"/p/{number}" for number in range(1, seeds)))
+
+    result = Crew(crawl, site, shared | {"urls": urls}).finish()
+
+    assert (len(result.urls), result.verdict) == (200, "complete")
+    assert len(agents(site)) > 1
+
+
+def test_a_worker_that_wakes_in_a_resumed_crawl_leaves_it_alone(crawl, serve, shared):
+    site = serve(tree(200))
+    gate = site.hold("/p/1")
+    frozen = crawl.start(site.url(), **shared)
+    frozen.wait_at(gate)
+    frozen.send(signal.SIGSTOP)
+    with psycopg.connect(shared["store"]) as connection:  # As after its 15 s of silence.
+        connection.execute(f"DELETE FROM {schema_of(shared['crawl_id'])}.workers")
+    resumed = crawl.start(site.url(), limit=10, **shared)
+    eventually(lambda: len(site.requests_for("/p/1")) == 2, "the resume")
+
+    frozen.send(signal.SIGCONT)
+    left = frozen.finish()
+    gate.open()
+
+    assert (left.exit, "gone on without this worker" in left.stderr) == (130, True)
+    assert len(resumed.finish().urls) == 10
 
 
 def test_a_worker_may_leave_and_a_joiner_must_agree(crawl, serve, shared):

@@ -2,7 +2,19 @@
 
 from .crawling import Crawler, Running
 from .proxy import Proxy
-from .replies import Gate, Reply, Request, Route, in_turn, library, page, redirect, slowly, status
+from .replies import (
+    Gate,
+    Reply,
+    Request,
+    Route,
+    behind_gate,
+    in_turn,
+    library,
+    page,
+    redirect,
+    slowly,
+    status,
+)
 from .results import Result
 from .server import Site
 
@@ -16,6 +28,7 @@ __all__ = [
     "Route",
     "Running",
     "Site",
+    "behind_gate",
     "in_turn",
     "library",
     "page",

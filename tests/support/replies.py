@@ -69,6 +69,16 @@ def status(code: int, headers: dict[str, str] | None = None) -> Reply:
     return Reply(f"Status {code}", code, headers or {}, "text/plain")
 
 
+def behind_gate(routes: dict[str, Route]) -> dict[str, Route]:
+    """A visitor without the site's cookie is sent to `/gate`, which sets it and leads home."""
+
+    def guarded(route: Route) -> Route:
+        return lambda request: route if request.headers["Cookie"] else redirect("/gate")
+
+    gate = redirect("/", headers={"Set-Cookie": "seen=1; Path=/"})
+    return {path: guarded(route) for path, route in routes.items()} | {"/gate": gate}
+
+
 def in_turn(*routes: Route) -> Route:
     """Answer with each route in turn, and with the last one from then on."""
     remaining = iter(routes)

@@ -8,7 +8,15 @@ from crawlerproj.options import Options
 from crawlerproj.records import Fate, Hold, Lease, Reason, skipped
 from crawlerproj.store.branches import Branches, Released
 from crawlerproj.store.database import atomic
-from crawlerproj.store.ledger import LEASE_COLUMNS, KnownRow, Ledger, NewRow, Source, StoredPage
+from crawlerproj.store.ledger import (
+    LEASE_COLUMNS,
+    KnownRow,
+    Ledger,
+    NewRow,
+    Outdated,
+    Source,
+    StoredPage,
+)
 from crawlerproj.store.postgres.database import PostgresDatabase
 
 COUNTED = "counted"  # The counter of what counts towards `limit`.
@@ -80,6 +88,10 @@ class SharedLedger(Ledger):
             *(lease.id, self._worker),
         ):
             return None
+        # Whoever ends that row looks for those that lead to it, and must not miss this one.
+        sql = "SELECT FROM urls WHERE id = ? AND outcome = 'queued' FOR SHARE"
+        if lease.leads_to and not self._db.locked(sql, lease.leads_to):
+            raise Outdated
         if self._limit is not None and (fate.is_processed if self._counts_all else page):
             if self._room() <= 0:
                 fate, page, lease.answer = skipped(Reason.LIMIT), None, None

@@ -97,15 +97,15 @@ class Workers:
 
     def _evict_dead(self) -> None:
         # The time that the server was down is nobody's silence.
-        if self._db.write(
+        self._db.write(
             f"""DELETE FROM workers WHERE id != ? AND (
                     greatest(seen, pg_postmaster_start_time()) < now() - interval '{SILENCE} s'
                     OR (seen BETWEEN pg_postmaster_start_time()
                                  AND now() - interval '{_SILENCE_UNCONNECTED} s'
                         AND backend NOT IN (SELECT pid FROM pg_stat_activity)))""",
             self.own,
-        ):
-            self._free_orphans()
+        )
+        self._free_orphans()  # Always: one that was evicted may have woken, and died again.
 
     def _free_orphans(self) -> None:
         self._db.write(

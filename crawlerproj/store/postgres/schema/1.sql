@@ -41,6 +41,8 @@ CREATE UNIQUE INDEX urls_by_key ON urls (key, run);
 CREATE INDEX redirects ON urls USING hash (detail) WHERE outcome = 'redirected';
 CREATE INDEX queue ON urls (run, host, depth, place) WHERE outcome = 'queued' AND hold = 0;
 CREATE INDEX held ON urls (worker) WHERE outcome = 'queued' AND worker IS NOT NULL;
+CREATE INDEX seed_targets ON urls (run) WHERE depth = 0 AND hops > 0;
+CREATE INDEX off_site ON urls (run, key) WHERE reason = 'domain';
 CREATE INDEX parked ON urls (run, account, id) WHERE hold = 2;
 CREATE INDEX waiting ON urls (run, account, id) WHERE hold = 3;
 CREATE INDEX parked_children ON urls (parent) WHERE hold = 2;
