@@ -19,3 +19,6 @@ class StorageError(CrawlError):
 
 class LeftBehind(CrawlError):
     """While a worker was silent, the others ended its crawl or began it anew."""
+
+    def __str__(self) -> str:
+        return "The crawl has gone on without this worker, which was silent."

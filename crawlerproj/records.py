@@ -180,6 +180,7 @@ class Lease:
     parent_is_fruitful: bool = False  # As of when it was leased.
     cleared: bool = False  # By the dispatcher's gates.
     tries: int = 0
+    gate_tries: int = 0  # How often it was sent to a cookie gate.
     sent_at: float = 0.0
     requested: bool = False  # Over the network, not from the cache.
     stored: Stored | None = None

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -23,6 +24,7 @@ _POLL = 0.02  # Seconds.
 class Errands:
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self._crawler, self._run = crawler, run
+        self._one_at_a_time: defaultdict[Line, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def refusal(self, url: str) -> Fate | None:
         """None if it may be fetched, which then counts towards `max_requests`."""
@@ -39,7 +41,8 @@ class Errands:
         line = run.dispatcher.paced_line(host_of(url), await run.origins.know(origin_of(url)))
         line.errands += 1
         try:
-            return await self._keep_trying(line, url, most_bytes)
+            async with self._one_at_a_time[line]:
+                return await self._keep_trying(line, url, most_bytes)
         finally:
             line.errands -= 1
             run.frontier.stir(line)

@@ -1,6 +1,7 @@
 """The leases that this process holds: their turns to settle, and their ends."""
 
 import asyncio
+import dataclasses
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
@@ -167,6 +168,16 @@ class Frontier:
         elif lease.requested:
             await self.ledger.note(PROBES, {lease.url: fate.status})
             self.tally.count("traps/probes")
+        self.release(lease)
+
+    async def send_again(self, lease: Lease) -> None:
+        """For one whose turn it is. It keeps its place, so nothing settles before its answer."""
+        if lease.requested:
+            await self.ledger.count_fetch(lease.id)
+        again = dataclasses.replace(lease, cleared=False, tries=0, requested=False, answer=None)
+        again.gate_tries += 1
+        again.stored = lease.stored if lease.requested else None  # Not the stored redirect again.
+        self.lines[lease.host].add([again])
         self.release(lease)
 
     def release(self, lease: Lease) -> None:

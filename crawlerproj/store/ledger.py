@@ -145,12 +145,12 @@ class Ledger:
     ) -> list[tuple[str, int]]:
         """Ends a lease that redirects back to the first of `loop`, and queues that again at `url`.
 
-        With no `loop`, the lease itself is queued again. Other pages that were sent the same way
-        get a second chance too. Gives the host and the depth of all that it queued.
+        Other pages that were sent the same way get a second chance too. Gives the host and the
+        depth of all that it queued.
         """
         if not self._finish(lease, fate, None):
             return []
-        first = loop[0].id if loop else lease.id
+        first = loop[0].id
         self._db.write("UPDATE urls SET laps = ? WHERE id = ?", source.laps, lease.id)
         self._db.write(
             "UPDATE urls SET url = ?, requested_url = ?, hops = ? WHERE id = ?",

@@ -1,4 +1,4 @@
-"""What models have answered, kept over runs so that nothing is asked twice."""
+"""What is kept over runs so that it is not asked twice, such as what models have answered."""
 
 from typing import Any
 
@@ -10,14 +10,15 @@ _RUNS_REMEMBERED = 30
 
 
 class Memos:
-    """A key is a hash of all that the answer depends on."""
+    """A key stands for all that the answer depends on."""
 
     def __init__(self, database: Database, run: int) -> None:
         self._db, self._run = database, run
 
     def peek(self, topic: str, key: str) -> Any:
         """None if there is no such memo."""
-        row = self._db.row("SELECT value FROM memos WHERE topic = ? AND key = ?", topic, key)
+        sql = "SELECT value FROM memos WHERE topic = ? AND key = ?"
+        row = self._db.row(sql, topic, self._db.fit(key))
         return orjson.loads(row[0]) if row else None
 
     @atomic
@@ -26,7 +27,7 @@ class Memos:
         value = self.peek(topic, key)
         if value is not None:
             sql = "UPDATE memos SET run = ? WHERE topic = ? AND key = ?"
-            self._db.write(sql, self._run, topic, key)
+            self._db.write(sql, self._run, topic, self._db.fit(key))
         return value
 
     @atomic
@@ -35,7 +36,7 @@ class Memos:
         self._db.write(
             """INSERT INTO memos VALUES (?, ?, ?, ?)
                ON CONFLICT (topic, key) DO UPDATE SET run = excluded.run, value = excluded.value""",
-            *(topic, key, self._run, orjson.dumps(value)),
+            *(topic, self._db.fit(key), self._run, orjson.dumps(value)),
         )
         self._db.commit()
 

@@ -37,13 +37,14 @@ def test_a_resumed_crawl_gets_the_cookie_again(serve, crawl, options):
     assert len(site.requests_for("/gate")) == 2
 
 
-def test_a_cookie_that_expires_is_renewed(serve, crawl):
+@pytest.mark.parametrize("lifetime", [10, 20])
+def test_a_cookie_that_expires_is_renewed(serve, crawl, lifetime):
     pages, served, session = library(60), itertools.count(1), [0]
 
     def gated(request):
         if request.headers["Cookie"] != f"session={session[0]}":
             return redirect("/gate")
-        session[0] += next(served) % 20 == 0
+        session[0] += next(served) % lifetime == 0
         return pages.get(request.path, status(404))
 
     def gate(_request):
@@ -51,23 +52,48 @@ def test_a_cookie_that_expires_is_renewed(serve, crawl):
 
     site = serve({"/robots.txt": "", "/gate": gate, "*": gated})
 
-    result = crawl(site.url(), concurrency=4)
+    result = crawl(site.url(), concurrency=8)
 
     assert (len(result.paths), result.verdict) == (61, "complete")
 
 
-def test_pages_behind_a_gate_that_has_broken_count_as_lost(serve, crawl):
+@pytest.mark.parametrize(
+    ("gate", "cause"),
+    [(status(404), "404"), (page("Are you human?"), "no cookie"), (redirect("/"), "no cookie")],
+)
+def test_pages_behind_a_gate_that_has_broken_count_as_lost(serve, crawl, gate, cause):
     site = serve(behind_gate(library(5)))
     killed(crawl, site)
-    site.routes["/gate"] = status(403)
+    site.routes["/gate"] = gate
 
     result = crawl(site.url())
 
-    assert (result.verdict, result.fate(site.url("/books/3"))) == (
-        "incomplete",
-        "failed/http_error",
-    )
-    assert f"403 at {site.url('/gate')}" in crawl.command("explain", crawl.out, "/books/3").stdout
+    assert (result.verdict, result.report["reasons"]) == ("incomplete", {"redirect_loop": 3})
+    assert cause in crawl.command("explain", crawl.out, "/books/3").stdout
+
+
+def test_a_gate_is_followed_through_a_step_that_is_new(serve, crawl):
+    site = serve(behind_gate(library(5)))
+    killed(crawl, site)
+    site.routes |= {"/gate": redirect("/set?token=1"), "/set": site.routes["/gate"]}
+
+    assert len(crawl(site.url()).paths) == 6
+
+
+def test_reuse_gets_the_cookie_for_the_pages_that_it_lacks(serve, crawl):
+    site = serve(behind_gate(library(8)))
+    crawl(site.url(), limit=4)
+
+    assert len(crawl(site.url(), cache="reuse").paths) == 9
+
+
+def test_redirects_to_a_page_that_was_gated_cost_nothing_more(serve, crawl):
+    old = {f"/old/{number}": redirect("/") for number in range(5)}
+    site = serve(behind_gate({"/": redirect("/en"), "/en": page("Home", *old), **old}))
+
+    crawl(site.url())
+
+    assert sorted(site.fetched) == ["/", "/", "/en", "/gate", *old]
 
 
 def test_a_plain_redirect_to_a_gate_is_no_loss(serve, crawl):

@@ -177,7 +177,7 @@ class PostgresDatabase(Database):
         self._cursor.execute(f"BEGIN; {self.fence}", prepare=False)
         self._begun = True
         if self._cursor.nextset() and not self._cursor.rowcount:
-            raise LeftBehind("The crawl has gone on without this worker, which was silent.")
+            raise LeftBehind
 
     def _roll_back(self) -> None:
         try:
