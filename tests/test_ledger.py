@@ -37,7 +37,8 @@ class Run:
     def _attach(self):
         folder = self.folder
         if isinstance(folder, SharedFolder):
-            folder.workers.leave()
+            if folder.workers.own:
+                folder.workers.leave()
             folder.workers.join()
             self.ledger = SharedLedger(folder.database, self.info.id, folder.workers.own, Options())
         else:

@@ -53,7 +53,7 @@ class CookieGates:
         frontier, passage = self._run.frontier, self._passages.get(gate.key)
         if passage and lease.gate_tries >= (_MOST_TRIES if passage.gave_cookie else 1):
             # With the cookie in hand, this is a plain redirect that happens to go there.
-            ending = fate if passage.gave_cookie else _shut(gate, "sets no cookie")
+            ending = fate if passage.gave_cookie else _shut(gate, "that sets no cookie")
             return await self._end(lease, ending)
         if not (passage and passage.is_news_to(lease)):
             if not (passage := await frontier.unless_stopped(self._pass(lease, gate, steps))):
@@ -94,4 +94,4 @@ class CookieGates:
 
 
 def _shut(gate: Link, cause: str) -> Fate:
-    return failed(Reason.REDIRECT_LOOP, f"kept at the cookie gate {gate.url}: {cause}")
+    return failed(Reason.REDIRECT_LOOP, f"still redirecting, to {gate.url}: {cause}")
