@@ -23,7 +23,7 @@ from crawlerproj.urls import Base
 _INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # With slots it is slow to pickle, which it is for each page.
 class Recipe:
     """What to take from each collected page."""
 
