@@ -178,6 +178,22 @@ class Options(BaseModel):
         metavar="skip|follow",
         mark="scope",
     )
+    views: kind.Views = option(
+        "skip",
+        "Scope",
+        "Whether to `skip` or `keep` pages that show nothing of their own: forms, histories, "
+        "diffs, old revisions, sort orders, filters and print copies.",
+        metavar="skip|keep",
+        mark="scope",
+    )
+    nofollow: kind.Nofollow = option(
+        "last",
+        "Scope",
+        "Links marked `nofollow` are fetched `last` and judged like any other, or with `obey` "
+        "are skipped.",
+        metavar="last|obey",
+        mark="scope",
+    )
     ignore_params: kind.Names = option(
         [],
         "Scope",
@@ -358,6 +374,13 @@ class Options(BaseModel):
         "Results",
         "`main` leaves out navigation, banners and footers; `full` keeps the whole page.",
         metavar="main|full",
+        mark="fixed",
+    )
+    comments: bool = option(
+        False,
+        "Results",
+        "Keep the comments and reviews under an article or a product. A thread's or a ticket's "
+        "messages are always kept.",
         mark="fixed",
     )
     select: kind.Selectors = option(

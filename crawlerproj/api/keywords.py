@@ -64,6 +64,14 @@ class Keywords(TypedDict, total=False):
     """Whether to `skip` or `follow` links that a person could not see or open. Those in closed
     menus, tabs and `<details>` are always followed. Default: `skip`."""
 
+    views: Literal["skip", "keep"]
+    """Whether to `skip` or `keep` pages that show nothing of their own: forms, histories, diffs,
+    old revisions, sort orders, filters and print copies. Default: `skip`."""
+
+    nofollow: Literal["last", "obey"]
+    """Links marked `nofollow` are fetched `last` and judged like any other, or with `obey` are
+    skipped. Default: `last`."""
+
     ignore_params: str | Sequence[str]
     """Query parameters (names or globs) that don't make a page different, besides `utm_*` and the
     well-known click and session ids."""
@@ -175,6 +183,10 @@ class Keywords(TypedDict, total=False):
     content: Literal["main", "full"]
     """`main` leaves out navigation, banners and footers; `full` keeps the whole page. Default:
     `main`."""
+
+    comments: bool
+    """Keep the comments and reviews under an article or a product. A thread's or a ticket's
+    messages are always kept. Default: false."""
 
     select: str | Sequence[str]
     """CSS selectors of the elements that hold the content, in place of `content`. Each element's

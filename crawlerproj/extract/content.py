@@ -27,6 +27,11 @@ _LEAST_MAIN = 0.25  # Of the page's text. A smaller <main> may be misplaced, or 
 _MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
 
 
+def page_content(document: Document, *, full: bool, comments: bool) -> Node:
+    """The whole page, or its main content. Changes the document."""
+    return full_content(document) if full else main_content(document)
+
+
 def main_content(document: Document) -> Node:
     """Changes the document."""
     kind = kind_of(document)

@@ -10,7 +10,7 @@ from turbohtml import Document, Node
 
 from crawlerproj.extract import markdown, selectors
 from crawlerproj.extract.challenges import challenge_of
-from crawlerproj.extract.content import full_content, main_content
+from crawlerproj.extract.content import full_content, page_content
 from crawlerproj.extract.gist import fingerprint, read_gist
 from crawlerproj.extract.links import base_of, find_links, keep_on_route, refresh_of
 from crawlerproj.extract.metadata import description_of, language_of, title_of
@@ -31,6 +31,7 @@ class Recipe:
     full: bool = False
     select: Sequence[str] = ()
     extract: selectors.Rules = field(default_factory=dict)
+    comments: bool = False
 
 
 @dataclass(slots=True)
@@ -101,7 +102,7 @@ def _fields(
         content = full_content(content)
     else:
         markdown.prepare(document)
-        content = full_content(document) if recipe.full else main_content(document)
+        content = page_content(document, full=recipe.full, comments=recipe.comments)
     fields["markdown"], text = markdown.convert(content, base, text=recipe.text)
     if text is not None:
         fields["text"] = text

@@ -47,6 +47,8 @@ Formats = Annotated[list[Annotated[Format, BeforeValidator(strings.lowered)]], _
 
 LimitCounts = Annotated[Literal["collected", "processed"], BeforeValidator(strings.lowered)]
 HiddenLinks = Annotated[Literal["skip", "follow"], BeforeValidator(strings.lowered)]
+Views = Annotated[Literal["skip", "keep"], BeforeValidator(strings.lowered)]
+Nofollow = Annotated[Literal["last", "obey"], BeforeValidator(strings.lowered)]
 TrapChecks = Annotated[
     dict[str, int | str | None],
     BeforeValidator(traps.trap_checks),

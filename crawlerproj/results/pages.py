@@ -22,6 +22,7 @@ def recipe_for(options: Options) -> Recipe:
         full=options.content == "full",
         select=options.select,
         extract=options.extract,
+        comments=options.comments,
     )
 
 

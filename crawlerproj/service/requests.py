@@ -12,11 +12,11 @@ from crawlerproj.service.settings import MOST_BATCH_URLS, MOST_PAGES
 _FOR_EACH_PAGE = """
     max_requests max_time ignore_params concurrency delay jitter robots timeout retries max_bytes
     user_agent headers cookies credential_hosts verify_tls cache render wait_for click block_urls
-    stealth formats content select extract ad_slots classify rewrite
+    stealth formats content comments select extract ad_slots classify rewrite
 """
 _FOR_LINKS = """
     domain delimiter target include exclude depth sitemap hidden_links traps prefix_budget
-    trap_policy
+    trap_policy views nofollow
 """
 BATCH_OPTIONS = tuple(_FOR_EACH_PAGE.split())
 CLIENT_OPTIONS = (*_FOR_LINKS.split(), *BATCH_OPTIONS)

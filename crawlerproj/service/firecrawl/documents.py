@@ -10,7 +10,7 @@ import anyio
 import anyio.to_process
 import orjson
 
-from crawlerproj.extract import Recipe, views
+from crawlerproj.extract import Recipe, stored
 from crawlerproj.records import Body, Page
 from crawlerproj.rules.media import charset
 from crawlerproj.service.firecrawl.requests import ScrapeOptions
@@ -115,9 +115,9 @@ async def finished(draft: Draft, shape: Shape) -> Document:
         return document
     url, encoding = document["metadata"]["url"], charset(body.content_type)
     recipe = Recipe(full=shape.full, select=shape.include_tags)
-    content = partial(views.content_of, body.data, url, encoding, recipe, shape.exclude_tags)
+    content = partial(stored.content_of, body.data, url, encoding, recipe, shape.exclude_tags)
     makers = {
-        "rawHtml": partial(views.source_of, body.data, encoding),
+        "rawHtml": partial(stored.source_of, body.data, encoding),
         "html": partial(content, as_html=True),
         "markdown": partial(content, as_html=False),
     }

@@ -1,11 +1,11 @@
-"""Other views of a stored page than its record: its source as text, and its content as HTML."""
+"""Reads a stored page again: for its source as text, or its content as HTML."""
 
 from collections.abc import Sequence
 
 import turbohtml.detect  # noqa: F401 - It registers the web's encodings as `whatwg-*` codecs.
 
 from crawlerproj.extract import markdown, selectors
-from crawlerproj.extract.content import full_content, main_content
+from crawlerproj.extract.content import full_content, page_content
 from crawlerproj.extract.links import base_of
 from crawlerproj.extract.page import Recipe
 from crawlerproj.extract.parsing import parse
@@ -39,7 +39,7 @@ def content_of(
     if root is not None:
         content = full_content(root)
     else:
-        content = full_content(document) if recipe.full else main_content(document)
+        content = page_content(document, full=recipe.full, comments=recipe.comments)
     if not as_html:
         return markdown.convert(content, base, text=False)[0]
     make_absolute(content, base)
