@@ -6,7 +6,7 @@ from collections import Counter
 from turbohtml import Element, Node, Text
 
 from crawlerproj.extract.blocks import HEADINGS, Block, lineage, remove_unless_all, size_of
-from crawlerproj.extract.names import Hint, hint_of, is_only_menu, words_of
+from crawlerproj.extract.names import Hint, hint_of, is_only_byline, is_only_menu, words_of
 
 _ROLES = {
     **dict.fromkeys(("navigation", "contentinfo", "search", "dialog", "alertdialog"), Hint.OVERLAY),
@@ -14,18 +14,24 @@ _ROLES = {
     **dict.fromkeys(("tooltip", "listbox"), Hint.DETAIL),
 }
 _BOXES = frozenset({"div", "section", "aside", "header", "form", "ul", "ol", "table", "td"})
+_FRAME_TAGS = frozenset({"div", "table", "ul", "p", "a"})
 _NEVER_CHROME = frozenset({"pre", "code", "math", "br", "dt", "dd", "details", "summary"})
 _PLAIN_TAGS = frozenset({"div", "span", "p", "li", "a", "img"})
 _NOTE = re.compile(r"note|admonition|callout|warning|\btip\b|topic|caution|alert")
 _PANEL = re.compile(r"tab(?!le)|accordion|collaps|expand|panel|faq|answer|toggle|spoiler", re.I)
+_FRAME_NAME = re.compile(
+    r"(?<![a-z])(?:(?P<banner>header)|(?P<settings>panel|options|controls)"
+    r"|tabs|tabbar|crumbs|jump|export|indicators)(?![a-z])"
+)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _HIDING_CLASS = re.compile(r"(?<!\S)(?:hidden|hide|d-none)(?!\S)")
 _SHOWING_CLASS = re.compile(r":(?:block|flex|grid|inline|table)|d-(?:sm|md|lg|xl)-")
 
 _WRAPPER_SHARE = 0.5  # With this much of the prose, an element is no chrome, whatever its name.
 _LONGEST_DETAIL = 600  # Characters, as are the rest.
-_LEAST_ARTICLE = 500
+_LEAST_ARTICLE = 200
 _LEAST_INTRODUCTION = 150
+_LONGEST_BAR = 200
 _SHORTEST_MENU = 15
 _DISH = 20  # The most nodes in one.
 _MENU_DEPTH = 3  # Elements from a dish down to its price.
@@ -53,8 +59,10 @@ def remove_chrome(page: Block, kept: set[Node], *, discussion: bool) -> None:
     hints: dict[Block, Hint] = {}
 
     def is_overlay(block: Block) -> bool:
-        hint = _hint(block)
+        hint = _hint(block) or _hint_of_shape(block)
         if not hint or block.element in kept or _is_part_of_text(block, hint):
+            return False
+        if discussion and hint is Hint.DETAIL and _is_byline(block):
             return False
         if hint is Hint.COMMENTS or block.element not in code:
             hints[block] = hint
@@ -67,6 +75,10 @@ def remove_chrome(page: Block, kept: set[Node], *, discussion: bool) -> None:
         comments = page.find(lambda block: hints.get(block) is Hint.COMMENTS)
         if page.prose - sum(block.prose for block in comments) >= _LEAST_ARTICLE:
             page.drop(block for block in comments if block.tag in _BOXES or block.children)
+
+
+def _is_byline(block: Block) -> bool:
+    return is_only_byline(block.element.attr("class") or "") and not _hint_of_hiding(block)
 
 
 def _without_sole_text(overlays: list[Block], page: Block) -> list[Block]:
@@ -158,6 +170,34 @@ def _hint(block: Block) -> Hint:
         if name and hint_of(name) > hint and not _is_section(block, name):
             return hint_of(name)
     return hint
+
+
+def _hint_of_shape(block: Block) -> Hint:
+    """Names such as "header" and "tabs" also mark content, so what the block holds decides."""
+    element = block.element
+    if block.size > _LONGEST_DETAIL or block.tag not in _FRAME_TAGS:
+        return Hint.NONE
+    if block.tag == "p" and block.links == 1 and block.linked == block.size:
+        return Hint.DETAIL if element.select_one("a.btn:not([download])") else Hint.NONE
+    match = _FRAME_NAME.search(element.attr("class") or element.attr("id") or "")
+    if match is None:
+        return Hint.NONE
+    if match["banner"]:
+        is_frame = element.select_one("[class*=logo i], [id*=logo i]") is not None
+        is_frame = (
+            is_frame
+            and block.links > 0
+            and block.size <= _LONGEST_BAR
+            and not element.closest("main, article")
+        )
+    elif match["settings"]:
+        form = element.select_one("form[method=get i]")
+        is_frame = form is not None and size_of(element) - size_of(form) <= _SHORTEST_MENU
+    else:
+        # The labels of tabs within the page stay.
+        leads_away = block.tag == "a" or element.select_one("a[href]:not([href^='#'])") is not None
+        is_frame = leads_away and 0.3 * block.size < block.linked and block.size <= _LONGEST_BAR
+    return Hint.OVERLAY if is_frame else Hint.NONE
 
 
 def _hint_of_tag(element: Element, tag: str) -> Hint:

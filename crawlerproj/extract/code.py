@@ -7,6 +7,8 @@ from itertools import groupby, islice
 
 from turbohtml import Element, Node, Text
 
+from crawlerproj.extract.diffs import mark_diff
+
 _GUTTER = (
     ".linenos, .lineno, .linenumber, .line-number, .line-numbers, .line-numbers-rows, .ln, .lnt,"
     ".gutter, .rouge-gutter, .blob-num, .hljs-ln-numbers, .crayon-nums, .giallo-ln,"
@@ -21,6 +23,10 @@ _INTRICATE = (
 )
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _CODE_WITHOUT_PRE = "div:is(.cm-content, .CodeMirror-code), div.fragment:has(> .line)"
+_MAYBE_DIFF = "[class*=diff], [class*=patch]"
+_NUMBERED_LINE = "div > :is(a, span):first-child:is(.linenr, .lineno, .line-number, .linenumber)"
+_CODE_NAME = re.compile(r"(?<![a-z])(?:code|blob|source|pre|highlight)(?![a-z])")
+_NUMBER_CELL = "[class*=num], [class*=line], [id], :has(> a[href*='#'])"
 _CODE_CELL = "td.code, td.blob-code, td.hljs-ln-code, td.rouge-code, td.crayon-code"
 _PRESERVED_SPACE = re.compile(r"white-space:\s*pre")
 
@@ -49,6 +55,8 @@ def flatten_code_blocks(root: Node) -> None:
     for pre in blocks:
         language = _language_of(pre, named_by)
         text = _text_of(pre).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
+        if not language and text.startswith("diff --git "):
+            language = "diff"
         pre.text = text.strip("\n").rstrip()
         pre.attrs["class"] = f"language-{language}" if language else ""
         if not text.strip():
@@ -81,9 +89,14 @@ def tidy_inline_code(content: Node) -> None:
 
 def _mark_blocks(root: Node) -> None:
     """Makes a <pre> of whatever else is shown as lines of code."""
+    for element in root.select(_MAYBE_DIFF):
+        if element.tag in ("div", "table"):
+            mark_diff(element)
+    _join_numbered_lines(root)
     for element in list(root.iter_elements(("table", "xmp", "listing", "plaintext"))):
         if element.tag == "table":
             _drop_gutter_column(element)
+            _join_numbered_rows(element)
         else:
             element.tag = "pre"
     for box in root.find_all("textarea"):
@@ -151,6 +164,41 @@ def _drop_gutter_column(table: Element) -> None:
     elif lines := table.select(_CODE_CELL):
         table.text = "\n".join(_text_of(line).removesuffix("\n") for line in lines)
         table.tag = "pre"
+
+
+def _join_numbered_rows(table: Element) -> None:
+    """Undoes a table that has a row for each line of a file: its number, and then its code."""
+    first = table.select_one("tbody > tr > :first-child") if table.tag == "table" else None
+    if first is None or first.text.strip() not in ("", "1") or not first.matches(_NUMBER_CELL):
+        return
+    lines = []
+    for count, row in enumerate(table.select("tbody > tr"), 1):
+        number, *cells = [cell for cell in row if isinstance(cell, Element)] or [row]
+        if not cells or any(cell.text.strip() for cell in cells[:-1]):
+            return
+        if (number.text.strip() or number.attr("data-line-number")) != str(count):
+            return
+        lines.append(cells[-1])
+    if _CODE_NAME.search(f"{table.attr('class')} {lines[0].attr('class')}"):
+        table.text = "\n".join(_text_of(line).strip("\n") for line in lines)
+        table.tag = "pre"
+
+
+def _join_numbered_lines(root: Node) -> None:
+    """Makes one <pre> of each run of blocks that begin with a line's number."""
+    pre = None
+    for number in root.select(_NUMBERED_LINE):
+        line = number.parent
+        if line is None or not number.text.strip().isdecimal() or line.closest("pre, .fragment"):
+            continue
+        if line.select_one("div, p, pre") or not line.text.startswith(number.text):
+            continue
+        text = line.text.removeprefix(number.text).removeprefix(" ").removesuffix("\n")
+        before = (node for node in line.previous_siblings if node.text.strip() or node == pre)
+        if pre is None or next(before, None) != pre:
+            line.insert_before(pre := Element("pre"))
+        pre.append(Text(f"{text}\n"))
+        line.extract()
 
 
 def _text_of(block: Element) -> str:

@@ -1,8 +1,17 @@
 """Chooses the part of a page that is its content."""
 
-from turbohtml import Document, Element, Node
+from turbohtml import Document, Element, Node, Text
 
-from crawlerproj.extract import chrome, essentials, narrowing, teasers
+from crawlerproj.extract import (
+    chrome,
+    dates,
+    essentials,
+    messages,
+    narrowing,
+    references,
+    structures,
+    teasers,
+)
 from crawlerproj.extract.blocks import (
     Block,
     has_text,
@@ -11,6 +20,7 @@ from crawlerproj.extract.blocks import (
     remove_unless_all,
     size_of,
 )
+from crawlerproj.extract.discussions import Discussion, Layout, discussion_of, take_heading
 from crawlerproj.extract.kinds import Kind, kind_of
 
 _UNSEEN = "script, style, template, svg"
@@ -29,11 +39,11 @@ _MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
 
 def page_content(document: Document, *, full: bool, comments: bool) -> Node:
     """The whole page, or its main content. Changes the document."""
-    return full_content(document) if full else main_content(document)
+    return full_content(document) if full else main_content(document, comments=comments)
 
 
-def main_content(document: Document) -> Node:
-    """Changes the document."""
+def main_content(document: Document, *, comments: bool = False) -> Node:
+    """The page without its frame, and with its comments if asked. Changes the document."""
     kind = kind_of(document)
     body = document.find("body")
     if body is None:
@@ -41,13 +51,79 @@ def main_content(document: Document) -> Node:
     if kind is Kind.MANUAL and (manual := _manual_content(body)):
         return manual
     _remove_unread(body)
+    dates.replace_ages(body)
+    references.separate_links(body)
+    structures.restore_plain_text(body)
     headline = essentials.headline_of(document, body)
+    title = document.find("title")
+    discussion = discussion_of(body, headline, title.text if title else "", kind)
+    if discussion is None:
+        section = messages.take_comment_section(body, headline) if comments else None
+        content = _article(body, headline, kind)
+        return _followed_by(content, [section], None) if section else content
+    if not discussion.messages:
+        return _article(body, headline, Kind.DISCUSSION)
+    if discussion.layout is not Layout.COMMENTS:
+        return _thread(body, essentials.subject_heading(document, body, headline), discussion)
+    heading = take_heading(discussion.messages[0].element, headline)
+    written = messages.rewrite(discussion.messages, "")
+    content = _article(body, headline, kind)
+    return _followed_by(content, written, heading) if comments else content
+
+
+def _article(body: Element, headline: Element | None, kind: Kind) -> Element:
+    """The content of a page that is no thread, with its headline, lead and price."""
     lead = headline and essentials.lead_of(headline)
     price = essentials.price_of(headline) if headline and kind is Kind.PRODUCT else None
     content = _choose(body, headline, kind)
     if headline:
         _restore(content, headline, lead, price)
     return content
+
+
+def _thread(body: Element, headline: Element | None, discussion: Discussion) -> Element:
+    """A thread's or a ticket's headline, its opening text if it has one, and its messages."""
+    layout, found = discussion
+    if headline and not {message.body for message in found}.isdisjoint(headline.ancestors):
+        headline = None  # It is a heading that somebody wrote in a message.
+    place = Text("")
+    found[0].element.insert_before(place)
+    written = messages.rewrite(found, headline.text if headline else "")
+    if layout is Layout.MIXED:
+        opening = _article(body, headline, Kind.DISCUSSION)
+    elif layout is Layout.TICKET:
+        opening = _opening(body, headline, place)
+    else:
+        opening = Element("div", children=[headline] if headline else [])
+    return _followed_by(opening, written, None)
+
+
+def _opening(body: Element, headline: Element | None, end: Node) -> Element:
+    """What lies from the headline to the first message, with its author and date."""
+    narrowing.cut_after(end, body)
+    if headline and headline.parent and body in headline.ancestors:
+        # A date or a ticket's number may stand above the headline, in the same box.
+        narrowing.cut_before(headline.parent, body)
+    elif headline:
+        body.insert(0, headline)
+    kept = lineage([headline] if headline else [])
+    chrome.remove_landmarks(body, list(body.iter_elements(("nav", "footer", "dialog"))), kept)
+    with measured(body) as page:
+        chrome.remove_chrome(page, kept, discussion=True)
+    return body
+
+
+def _followed_by(content: Element, written: list[Element], heading: Element | None) -> Element:
+    """The content and then the messages, with a rule between one and the next."""
+    content.tag = "div"
+    whole = Element("div", children=[content])
+    for number, message in enumerate(written):
+        if heading and not number:
+            whole.append(heading)
+        elif number or size_of(content) > sum(map(size_of, content.select("h1, h2, h3")[:1])):
+            whole.append(Element("hr"))
+        whole.append(message)
+    return whole
 
 
 def full_content(root: Node) -> Node:
@@ -117,10 +193,7 @@ def _choose(body: Element, headline: Element | None, kind: Kind) -> Element:
 
 
 def _narrow(page: Block, kept: set[Node], kind: Kind) -> Element:
-    discussion = kind is Kind.DISCUSSION
-    chrome.remove_chrome(page, kept, discussion=discussion)
-    if posts := narrowing.posts_of(page, discussion=discussion):
-        return Element("div", children=[post.element for post in posts])
+    chrome.remove_chrome(page, kept, discussion=kind is Kind.DISCUSSION)
     code = lineage(page.element.iter_elements("pre"))
     kept |= code
     teasers.remove_teaser_sections(page, kept)

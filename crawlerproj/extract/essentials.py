@@ -31,6 +31,16 @@ def headline_of(document: Document, body: Element) -> Element | None:
     return max(filter(has_text, headings), key=rank, default=None) or _echo_of(named, body)
 
 
+def subject_heading(document: Document, body: Element, headline: Element | None) -> Element | None:
+    """A thread's own heading. Forums often keep the <h1> for the site's name."""
+    title = document.find("title")
+    named = _plain(title) if title else ""
+    if headline is None or named.startswith(_plain(headline)):
+        return headline
+    echo = _echo_of(named, body)
+    return echo if echo and named.startswith(_plain(echo)) else headline
+
+
 def lead_of(headline: Element) -> Element | None:
     """The paragraph under a headline that stands in a banner of its own."""
     if headline.closest("main, article, [role=main]") or not headline.closest("header, .hero"):

@@ -9,6 +9,7 @@ _MANUAL_GENERATOR = re.compile(
     r"docutils|sphinx|docbook|javadoc|rustdoc|mkdocs|asciidoctor|antora|makeinfo|texi2", re.I
 )
 _DISCUSSION_TYPE = re.compile(r"DiscussionForumPosting|QAPage")
+_ARTICLE_TYPE = re.compile(r"[\"/](?:NewsArticle|BlogPosting|Recipe)\b")
 _PRODUCT_TYPE = re.compile(r"[\"/]Product\b")
 
 
@@ -16,6 +17,7 @@ class Kind(Enum):
     MANUAL = auto()
     DISCUSSION = auto()
     PRODUCT = auto()
+    ARTICLE = auto()
     OTHER = auto()
 
 
@@ -40,4 +42,6 @@ def kind_of(document: Document) -> Kind:
         return Kind.DISCUSSION
     # A listing declares a product for each of its items.
     one_product = 0 < len(_PRODUCT_TYPE.findall(declared)) <= 2 and "ItemList" not in declared
-    return Kind.PRODUCT if sells or one_product else Kind.OTHER
+    if sells or one_product:
+        return Kind.PRODUCT
+    return Kind.ARTICLE if _ARTICLE_TYPE.search(declared) else Kind.OTHER

@@ -28,7 +28,7 @@ _CHROME = _words("""
     cookie cookies newsletter subscribe signup optin login
     share sharing sharedaddy social related relatedposts recommended recommendations upsell upsells
     trending popular recent recently advert advertisement ad ads sponsored promo outbrain taboola
-    filter filters facet facets minicart respond editsection noprint
+    filter filters facet facets minicart respond editsection noprint printfooter
 """)
 _DETAIL = _words("""
     meta byline author bio avatar tags copyright disclaimer disclosure cta btn button buttons
@@ -41,6 +41,7 @@ _DESCRIBING = _words(
     "has with no without is tag category format language highlight not hide enable"
 )
 _MENU = re.compile(r"menu|pagination", re.IGNORECASE)
+_BYLINE = re.compile(r"author|byline|date|timestamp|meta", re.IGNORECASE)
 _COOKIE_NOTICE = re.compile(r"cookies?[-_]*(banner|bar|notice|law|popup|message)", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LONGEST = 400  # Bounds the cache's memory.
@@ -50,9 +51,19 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
+def naming_words(name: str) -> list[str]:
+    """The words of a class or an id that name its element, and don't describe its content."""
+    return list(takewhile(lambda word: word not in _DESCRIBING, words_of(name)))
+
+
 def is_only_menu(names: str) -> bool:
     """Whether the names say nothing worse than "menu", which a restaurant's is too."""
     return hint_of(_MENU.sub("", names)) < Hint.CHROME <= hint_of(names)
+
+
+def is_only_byline(names: str) -> bool:
+    """Whether the names say nothing worse than "author" or "date", which a discussion keeps."""
+    return hint_of(_BYLINE.sub("", names)) < Hint.DETAIL <= hint_of(names)
 
 
 def hint_of(names: str) -> Hint:
@@ -68,7 +79,7 @@ def _hint_of(names: str) -> Hint:
 def _hint_of_name(name: str) -> Hint:
     if any(mark in name for mark in ":[(."):  # A utility class, or the id of an API's member.
         return Hint.NONE
-    words = list(takewhile(lambda word: word not in _DESCRIBING, words_of(name)))
+    words = naming_words(name)
     if not _OVERLAY.isdisjoint(words) or _COOKIE_NOTICE.search(name):
         return Hint.OVERLAY
     if not _CHROME.isdisjoint(words):

@@ -1,12 +1,12 @@
 """Finds, in a page without its chrome, the blocks that hold the content."""
 
 import re
+from itertools import takewhile
 
 from turbohtml import Node
 
 from crawlerproj.extract.blocks import HEADINGS, Block
 
-_POST = re.compile(r"(post|message|comment|reply)[-_]*(body|content|text|message)|usertext", re.I)
 _ARTICLE_BODY = re.compile(r"(post|article|entry|blog|story)[-_]*(body|content|text)", re.I)
 # Beside one of these, a block is a part of a text and not a column of a layout.
 _FLOW = HEADINGS - {"h1"} | {"p", "ul", "ol", "dl", "pre", "blockquote", "details", "section"}
@@ -15,23 +15,20 @@ _LEAST_PROSE = 200
 _COLUMN_PROSE = 0.85  # Shares of the page.
 _COLUMN_TEXT = 0.6
 _ARTICLE_PROSE = 0.5
-_POSTS_PROSE = 0.5
 
 
-def posts_of(page: Block, *, discussion: bool) -> list[Block]:
-    """The messages, if the page is a thread."""
-    posts = page.find(_is_post)
-    if len(posts) < (1 if discussion else 3):
-        return []
-    if sum(post.prose for post in posts) < _POSTS_PROSE * page.prose:
-        return []
-    if not discussion:
-        # A blog's front page names its entries alike, but gives each a title.
-        inside = set(posts)
-        found = page.find(lambda block: block in inside or block.tag in ("h2", "h3"))
-        if len(found) >= 2 * len(posts):
-            return []
-    return posts
+def cut_before(first: Node, root: Node) -> None:
+    """Removes all that comes before a node, within the root."""
+    for node in takewhile(lambda node: node != root, (first, *first.ancestors)):
+        for sibling in list(node.previous_siblings):
+            sibling.extract()
+
+
+def cut_after(last: Node, root: Node) -> None:
+    """Removes all that comes after a node, within the root."""
+    for node in takewhile(lambda node: node != root, (last, *last.ancestors)):
+        for sibling in list(node.next_siblings):
+            sibling.extract()
 
 
 def core_of(page: Block, code: set[Node]) -> Block:
@@ -50,15 +47,6 @@ def core_of(page: Block, code: set[Node]) -> Block:
             core = heaviest
         block = heaviest
     return core
-
-
-def _is_post(block: Block) -> bool:
-    element = block.element
-    return bool(
-        block.size
-        and (block.children or block.tag == "div")
-        and (_POST.search(element.attr("class") or "") or element.attr("itemprop") == "text")
-    )
 
 
 def _is_article(block: Block) -> bool:

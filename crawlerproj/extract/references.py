@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from crawlerproj.urls import Base
 
@@ -44,6 +44,17 @@ def move_links_into_blocks(content: Node) -> None:
             link.tag = "div"
             if title := link.select_one(HEADINGS) or link.select_one("p"):
                 title.wrap_children(Element("a", {"href": link.attr("href")}))
+
+
+def separate_links(content: Node) -> None:
+    """Puts a space between links that touch, as tabs and badges do when only a style parts them."""
+    for link in content.select("a + a, a + span > a:first-child"):
+        start = link if link.previous_sibling else link.parent
+        before = start.previous_sibling if start else None
+        if start and isinstance(before, Element) and before.tag == "a":
+            words = before.text[-1:].isalnum() and link.text[:1].isalnum()
+            if words and before.attr("href") != link.attr("href") and not link.closest("code"):
+                start.insert_before(Text(" "))
 
 
 def make_absolute(content: Node, base: Base) -> None:

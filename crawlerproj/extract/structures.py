@@ -1,5 +1,7 @@
 """Rewrites the structures that Markdown lacks as the nearest ones that it has."""
 
+import re
+
 from turbohtml import Element, Node, Text
 
 _ADMONITION = (
@@ -11,6 +13,9 @@ _ADMONITION_TITLE = (
     ".admonition-title, .markdown-alert-title, .starlight-aside__title, .callout-title,"
     ".custom-block-title, [class*=admonitionHeading], div.title, summary"
 )
+_PLAIN_TEXT = "div:is([class*=commit-m], [class*=log], [style*=pre-wrap], [style*=pre-line])"
+_PLAIN_TEXT_NAME = re.compile(r"commit-m|(?<![a-z])log(?![a-z])|pre-(?:wrap|line)")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 _UNKNOWN_BLOCKS = ("center", "legend", "hgroup", "dialog", "search", "optgroup")
 _CONTROLS = ("button", "option", "label", "textarea")
 _FALLBACKS = ("iframe", "noembed", "noframes", "rp", "datalist")
@@ -27,6 +32,18 @@ def quote_admonitions(root: Node) -> None:
         box.tag = "blockquote"
         if (title := box.select_one(_ADMONITION_TITLE)) and not title.select_one("b, strong"):
             title.wrap_children(Element("strong"))
+
+
+def restore_plain_text(root: Node) -> None:
+    """Gives paragraphs and ordinary spaces back to plain text, such as a commit's message."""
+    for box in root.select(_PLAIN_TEXT):
+        if not _PLAIN_TEXT_NAME.search(f"{box.attr('class')} {box.attr('style')}"):
+            continue
+        for node in box.children:
+            if isinstance(node, Text) and node.data.strip():
+                node.data, *rest = _BLANK_LINE.split(node.data.replace("\xa0", " "))
+                for paragraph in reversed(rest):
+                    node.insert_after(Element("p"), Text(paragraph))
 
 
 def simplify_structures(content: Node) -> None:

@@ -87,7 +87,9 @@ class Tables:
         rows = _rows_of(table)
         cells = sum(map(len, rows))
         most = min(cells * _MOST_PLACES, cells + self._spare)
-        if _is_layout(table, rows):
+        if _is_drawing(table):
+            table.extract()
+        elif _is_layout(table, rows):
             _unwrap(table, rows)
         elif _fits_on_lines(table) and (places := _place(rows, widest=most // len(rows))):
             self._spare -= len(places) * len(places[0]) - cells
@@ -132,6 +134,12 @@ def _is_layout(table: Element, rows: Rows) -> bool:
     return table.select_one("h1, h2, h3") is not None or any(
         len(list(cell.iter_elements("p"))) > 3 for row in rows for cell in row
     )
+
+
+def _is_drawing(table: Element) -> bool:
+    """Empty cells within another table's cell draw a bar or a gauge."""
+    nested = table.parent is not None and table.parent.closest("td") is not None
+    return nested and not any(table.stripped_strings) and not table.select_one("img")
 
 
 def _fits_on_lines(table: Element) -> bool:

@@ -11,9 +11,12 @@ _TEASER_HEADING = re.compile(
     r" (posts?|articles?|stories|products|items|reads|content|news|blogs?|threads|insights)"
     r"|more (from .*|like this|to explore)|recommended for you|(read|up) next|keep reading"
     r"|you (may|might)( also)? (like|enjoy|be interested.*)|most (read|popular)"
-    r"|recently viewed.*|(customers|people) (also|who) .*|frequently bought together"
+    r"|(customers|people) (also|who) .*|frequently bought together"
     r"|share this.*|about the author|leave a (reply|comment)|follow us.*|(customer )?reviews"
     r"|(subscribe|sign up) (to|for) .*newsletter"
+)
+_VISITOR_TRAIL = re.compile(
+    r"(\w+ )?(you('ve| have)? |your )?(recently|last) (viewed|visited)( \w+)?|your browsing history"
 )
 _OTHER_PAGES = re.compile(r"related|similar|recommended|recent|latest|popular|more|other", re.I)
 _OTHER_PRODUCTS = re.compile(r"products\b|product[-_]?(card|tile|grid|list)|cross-?sell", re.I)
@@ -22,6 +25,7 @@ _LARGEST_SECTION = 0.35  # Of the page's prose. A larger one is what the page is
 _LEAST_LINKED = 0.6
 _MOST_CARDS = 0.3  # Of the page's text. With more, the page is a listing.
 _MOST_CARDS_BY_A_PRODUCT = 0.5
+_MOST_SIBLINGS = 500  # Each heading costs a pass over them.
 _SHORTEST_COPY = 60
 
 
@@ -39,6 +43,10 @@ def remove_teaser_sections(page: Block, kept: set[Node]) -> None:
             section = parent
         if section.size > heading.size and not _is_chapter(section, heading):
             sections.add(section)
+        elif section.size == heading.size and (cards := _cards_after(section)):
+            is_trail = _VISITOR_TRAIL.fullmatch(_words_of(heading))
+            if is_trail or cards.prose < _LARGEST_SECTION * page.prose:
+                sections |= {section, cards}
     if sections:
         page.drop(page.find(sections.__contains__))
 
@@ -94,9 +102,24 @@ def remove_copies(content: Block, kept: set[Node]) -> None:
 def _is_teaser_heading(block: Block) -> bool:
     if block.tag not in HEADINGS or block.size > _LONGEST_HEADING:
         return False
-    return bool(
-        _TEASER_HEADING.fullmatch(" ".join(block.element.text.lower().split()).strip(":.!"))
-    )
+    words = _words_of(block)
+    return bool(_TEASER_HEADING.fullmatch(words) or _VISITOR_TRAIL.fullmatch(words))
+
+
+def _words_of(heading: Block) -> str:
+    return " ".join(heading.element.text.lower().split()).strip(":.!")
+
+
+def _cards_after(heading: Block) -> Block | None:
+    """The list of pictured links, or of visited pages, that follows a heading as its sibling."""
+    siblings = heading.parent.children[:_MOST_SIBLINGS] if heading.parent else []
+    if heading not in siblings:
+        return None
+    after = next((b for b in siblings[siblings.index(heading) + 1 :] if b.size), None)
+    if after is None or not after.links or after.tag not in ("ul", "ol", "div"):
+        return None
+    is_trail = _VISITOR_TRAIL.fullmatch(_words_of(heading))
+    return after if is_trail or after.element.select_one("a img") else None
 
 
 def _is_figure(group: Block) -> bool:

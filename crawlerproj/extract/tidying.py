@@ -9,6 +9,7 @@ _EMPTY_BLOCK = re.compile(
     r"\n(?: *+(?:&#160;[ \xa0]*+)++|#{1,6} *+|[-*] ++(?=\n\n|\n[-*] )| ++|[> ]*+\\)(?=\n)"
 )
 _BLANK_LINES = re.compile(r"\n\n\n+")
+_REPEATED_RULE = re.compile(r"\n\n---(?=\n\n---\n)")
 _EMPHASIS = (
     r"<{0}>(?:(?<=\s<{0}>)(?=\S)|(?<=[\[(]<{0}>)(?=[^\W_]))([^*<\n]++)(?<=\S)</{0}>(?=[\s.,;:?)\]])"
 )
@@ -50,4 +51,5 @@ def _tidy_prose(prose: str, needless: list[str]) -> str:
         pattern, plain = _NEEDLESS[mark]
         prose = pattern.sub(plain, prose)
     prose = _BLANK_LINES.sub("\n\n", _EMPTY_BLOCK.sub("", prose))
+    prose = _REPEATED_RULE.sub("", prose)
     return _TABLE_RULE.sub(r"\1\\", prose) if "  \n" in prose else prose

@@ -1,0 +1,46 @@
+"""Recognises dates in text, and replaces an age such as "3 days ago" by the date behind it."""
+
+import re
+
+from turbohtml import Element
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"\b(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|{_MONTH} \d\d?(?!\d)"
+    rf"|\d\d?(?:st|nd|rd|th|\.)? (?:{_MONTH}(?!\w)|[^\W\d]+\.? \d{{4}}))|\d{{4}}年",
+    re.I,
+)
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)[\d:.]* ?(Z|[+-]\d\d:?\d\d)?")
+_UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|y(?:ea)?r|mo|[smhdwy])s?\.?"
+_AGE = re.compile(
+    rf"(?:about |over |almost )?(?:\d+ ?|an? ){_UNIT}(?: ago)?|(?:just |right )?now"
+    r"|(?:yesterday|today)(?:,? (?:at )?\d\d?:\d\d(?: ?[ap]m)?)?|last (?:week|month|year)",
+    re.I,
+)
+_RECENT = re.compile(rf"\b(?:\d+ ?|an? ){_UNIT} ago\b|\b(?:yesterday|today),? (?:at )?\d", re.I)
+_LONGEST = 80  # Characters.
+
+
+def has_date(text: str) -> bool:
+    """Whether a short text holds a date or an age."""
+    return len(text) <= _LONGEST and bool(_DATE.search(text) or _RECENT.search(text))
+
+
+def stated_date(element: Element) -> str | None:
+    """The date that an element gives in an attribute."""
+    for name in ("datetime", "title", "content"):
+        value = (element.attr(name) or "")[:_LONGEST]
+        if stamp := _TIMESTAMP.match(value):
+            return f"{stamp[1]} {stamp[2]} {(stamp[3] or '').replace('Z', 'UTC')}".rstrip()
+        if match := _DATE.search(value):
+            return value[match.start() :]
+    return None
+
+
+def replace_ages(root: Element) -> None:
+    """Writes the date in place of an age, which would make a page differ at each visit."""
+    for element in root.select(
+        ":is(time, relative-time, span, a, abbr, td):is([datetime], [title])"
+    ):
+        if (date := stated_date(element)) and _AGE.fullmatch(element.text.strip()):
+            element.text = date
