@@ -174,6 +174,27 @@ def test_signed_entries_with_titles_are_a_listing():
     assert "## [On bob](https://example.test/bob)\n\n**bob**4" in content(each(entry))
 
 
+@pytest.mark.parametrize("name", ["last-post", "post"])
+def test_a_list_of_forums_keeps_their_names(name):
+    row = (
+        '<div><a href="/f/{who}">Forum of {who}</a>'
+        f'<div class="{name}">'
+        'By: <a href="/member/1">{who}</a><br>{when}</div></div>'
+    )
+    assert "[Forum of bob]" in content(f"<h1>Forums</h1>{each(row)}")
+
+
+@pytest.mark.parametrize("name", ["Like", "Edith", "Byron"])
+def test_an_author_may_be_named_like_a_label(name):
+    post = POSTS[1].format(who=name, when="3 March 2024", what="Hello?")
+    assert f"**{name}** · 3 March 2024" in content(f"<h1>Rye</h1>{post}")
+
+
+def test_a_signed_notice_makes_no_thread():
+    notice = '<div class="message-box">Saved on 3 March 2024 by our <a href="/user/1">ann</a></div>'
+    assert "The dough rests" in content(f"<h1>Rye</h1>{notice}{STORY}")
+
+
 def test_a_faq_keeps_its_questions():
     pairs = each('<h2>Ask {who}?</h2><div class="answer-text" itemprop="text">{what}</div>') * 2
     assert content(f"<h1>Help</h1>{pairs}").count("## Ask") == 4

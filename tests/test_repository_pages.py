@@ -61,6 +61,25 @@ def test_a_file_loses_its_line_numbers(view):
     assert content(view) == "```\nif a:\n\n  b_*\n```"
 
 
+def test_a_commit_s_comment_is_no_discussion():
+    fields = '<tr><th>Note<td class="infoComment">Less salt<tr><th>By<td><b>ann</b> 2024-03-03'
+    markdown = content(f"<h1>Commit</h1><table>{fields}</table><pre>diff --git a b</pre>")
+    assert "| Note | Less salt |" in markdown
+    assert markdown.endswith("```diff\ndiff --git a b\n```")
+
+
+def test_a_clock_in_the_footer_goes_from_a_short_page():
+    assert (
+        content('<p>Empty.</p><div class="footer">This page took 0.007 seconds to make</div>')
+        == "Empty."
+    )
+
+
+def test_the_end_of_a_doctype_is_no_text():
+    page = b'<!DOCTYPE html [<!ENTITY nbsp "&#xA0;">]><html><body><p>Rye</p>'
+    assert read_page(page, "https://example.test/", "utf-8", Recipe()).fields["markdown"] == "Rye"
+
+
 def test_a_ranking_is_no_file():
     rows = '<tr><td class="num">1<td>Rye<tr><td class="num">2<td>Spelt'
     assert "| 2 | Spelt |" in content(f"<table>{rows}</table>")
@@ -77,6 +96,7 @@ def test_a_commit_s_message_keeps_its_paragraphs():
         '<table id="header"><tr><td class="logo"><a href="/"><img src="l.png"></a><td>Site</table>',
         '<table class="tabs"><tr><td><a href="/log">log</a><a href="/tree">tree</a></table>',
         '<div class="panel"><b>options</b><form method="get">lines: <input></form></div>',
+        '<div><a href="/login">Sign in</a></div>',
         '<a class="jump-link" href="#search">Jump to search</a>',
         '<div class="printfooter">Retrieved from revision 12</div>',
         '<p><a class="btn" href="/review">Write a review</a></p>',

@@ -20,7 +20,7 @@ _DATE_WORDS = frozenset(
 )
 _PROFILE_URL = re.compile(r"(?:^|/)(?:(?:u|users?|members?|profiles?|people)[/?.]|memberlist)")
 # What describes the author's account, or a later change to the message.
-_OTHER_FACT = re.compile(r"\W*(?:joined|join date|registered|member since|(?:last )?edit)", re.I)
+_OTHER_FACT = re.compile(r"\W*(?:joined|join date|registered|member since|(?:last )?edited)", re.I)
 _OTHER_NAME = re.compile(r"avatar|signature(?<!post-signature)|joined|likes|reaction|quote", re.I)
 _LABEL = re.compile(
     r"(?:(?:posted|written|reviewed) )?(?:by|from|author)\b:?|(?:says|wrote)\b:?", re.I
@@ -47,6 +47,8 @@ def byline_of(message: Element, body: Element | None) -> Byline:
     has_account = any(map(_is_account, (element for _, element in ranked)))
     for rank, element in sorted(ranked, key=lambda pair: -pair[0]):
         name = _name_in(element)
+        if rank < 3 and _CONTROL.fullmatch(name):
+            continue
         # Bold text or a link passes for a name only beside a date.
         if name and (rank > 1 or date) and name not in date:
             return Byline(name, date, [element, *dated], has_account)
@@ -111,7 +113,7 @@ def _name_in(element: Element) -> str:
         name = " ".join(text.split())
         if label := _LABEL.match(name):
             name = name[label.end() :].strip()
-        if len(name) < 2 or _CONTROL.fullmatch(name) or _OTHER_FACT.match(name):
+        if len(name) < 2:
             continue
         if len(name) <= _LONGEST_NAME and not name.endswith(":") and not has_date(name):
             return name

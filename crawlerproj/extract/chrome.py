@@ -23,6 +23,8 @@ _FRAME_NAME = re.compile(
     r"(?<![a-z])(?:(?P<banner>header)|(?P<settings>panel|options|controls)"
     r"|tabs|tabbar|crumbs|jump|export|indicators)(?![a-z])"
 )
+_LINKED_LOGO = ":is([class*=logo i], [id*=logo i]):is(a, a *, :has(a))"
+_ACCOUNT_LINK = "a:is([href$='/login'], [href$='/logout'], [href$='/login/'], [href$='/logout/'])"
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _HIDING_CLASS = re.compile(r"(?<!\S)(?:hidden|hide|d-none)(?!\S)")
 _SHOWING_CLASS = re.compile(r":(?:block|flex|grid|inline|table)|d-(?:sm|md|lg|xl)-")
@@ -137,7 +139,9 @@ def _is_minor(block: Block, hint: Hint, page: Block) -> bool:
         return False
     if hint is Hint.DETAIL and (block.size > _LONGEST_DETAIL or block.tag in ("td", "tr")):
         return False
-    if block.prose < _WRAPPER_SHARE * page.prose:
+    # A line such as "Generated in 0.01 s" can outweigh a short page.
+    is_footer = block.size <= _LONGEST_BAR and block.element.matches(".footer, #footer")
+    if is_footer or block.prose < _WRAPPER_SHARE * page.prose:
         return True
     # A long menu can outweigh a short page.
     return block.linked > 0.8 * block.size and page.size - page.linked > block.size - block.linked
@@ -179,17 +183,14 @@ def _hint_of_shape(block: Block) -> Hint:
         return Hint.NONE
     if block.tag == "p" and block.links == 1 and block.linked == block.size:
         return Hint.DETAIL if element.select_one("a.btn:not([download])") else Hint.NONE
+    if block.links == 1 and block.linked == block.size and element.select_one(_ACCOUNT_LINK):
+        return Hint.DETAIL
     match = _FRAME_NAME.search(element.attr("class") or element.attr("id") or "")
     if match is None:
         return Hint.NONE
     if match["banner"]:
-        is_frame = element.select_one("[class*=logo i], [id*=logo i]") is not None
-        is_frame = (
-            is_frame
-            and block.links > 0
-            and block.size <= _LONGEST_BAR
-            and not element.closest("main, article")
-        )
+        is_frame = block.size <= _LONGEST_BAR and not element.closest("main, article")
+        is_frame = is_frame and element.select_one(_LINKED_LOGO) is not None
     elif match["settings"]:
         form = element.select_one("form[method=get i]")
         is_frame = form is not None and size_of(element) - size_of(form) <= _SHORTEST_MENU

@@ -23,8 +23,8 @@ _INTRICATE = (
 )
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _CODE_WITHOUT_PRE = "div:is(.cm-content, .CodeMirror-code), div.fragment:has(> .line)"
-_MAYBE_DIFF = "[class*=diff], [class*=patch]"
-_NUMBERED_LINE = "div > :is(a, span):first-child:is(.linenr, .lineno, .line-number, .linenumber)"
+_MAYBE_DIFF = "div[class*=diff], table[class*=diff], div[class*=patch]"
+_NUMBERED_LINE = "div > a[class*=line]:first-child:is(.linenr, .lineno, .line-number, .linenumber)"
 _CODE_NAME = re.compile(r"(?<![a-z])(?:code|blob|source|pre|highlight)(?![a-z])")
 _NUMBER_CELL = "[class*=num], [class*=line], [id], :has(> a[href*='#'])"
 _CODE_CELL = "td.code, td.blob-code, td.hljs-ln-code, td.rouge-code, td.crayon-code"
@@ -90,8 +90,7 @@ def tidy_inline_code(content: Node) -> None:
 def _mark_blocks(root: Node) -> None:
     """Makes a <pre> of whatever else is shown as lines of code."""
     for element in root.select(_MAYBE_DIFF):
-        if element.tag in ("div", "table"):
-            mark_diff(element)
+        mark_diff(element)
     _join_numbered_lines(root)
     for element in list(root.iter_elements(("table", "xmp", "listing", "plaintext"))):
         if element.tag == "table":

@@ -146,6 +146,9 @@ def _manual_content(body: Element) -> Element | None:
 
 
 def _remove_unread(body: Element) -> None:
+    # An HTML parser takes the end of an XHTML doctype that declares entities for text.
+    if isinstance(first := next(iter(body), None), Text) and first.data.strip() == "]>":
+        first.extract()
     for element in list(body.iter_elements(("script", "style", "template"))):
         element.extract()
     remove_unless_all(body, list(body.iter_elements(("svg", *_CONTROLS))))

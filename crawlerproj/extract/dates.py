@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -44,3 +44,5 @@ def replace_ages(root: Element) -> None:
     ):
         if (date := stated_date(element)) and _AGE.fullmatch(element.text.strip()):
             element.text = date
+            if isinstance(after := element.next_sibling, Text):
+                after.data = after.data.removeprefix(" ago")

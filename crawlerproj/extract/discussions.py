@@ -48,6 +48,7 @@ class _Prose(NamedTuple):
     opening: int
     within: int
     after: int
+    has_code_after: bool
 
 
 def discussion_of(
@@ -81,8 +82,10 @@ def discussion_of(
     if comments := [message for message in messages if message.role is Role.COMMENT]:
         prose = _prose_around(body, headline, comments)
         has_subject = is_article or prose.opening >= _LEAST_SUBJECT or prose.after > prose.within
-        if declared or not (has_subject or _is_in_article(headline, comments)):
-            return Discussion(_layout_of(prose, opens=True, declared=declared), comments)
+        if declared:
+            return Discussion(_layout_of(prose, opens=True, declared=True), comments)
+        if not (has_subject or _is_in_article(headline, comments)):
+            return Discussion(Layout.MIXED, comments)
         if comments := [c for c in comments if _is_response(c, len(comments), headline)]:
             return Discussion(Layout.COMMENTS, comments)
     return Discussion(Layout.MIXED, []) if declared else None
@@ -107,7 +110,8 @@ def _text_before(node: Node) -> Node | None:
 
 def _layout_of(prose: _Prose, *, opens: bool, declared: bool) -> Layout:
     least = _LEAST_DECLARED_SHARE if declared else _LEAST_SHARE
-    if prose.opening + prose.within < least * sum(prose):
+    held = prose.opening + prose.within
+    if held < least * (held + prose.after) or prose.has_code_after:
         return Layout.MIXED
     return Layout.TICKET if opens else Layout.THREAD
 
@@ -132,13 +136,14 @@ def _has_article_body(body: Element, messages: list[Message]) -> bool:
 
 
 def _is_in_article(headline: Element | None, comments: list[Message]) -> bool:
-    article = headline and headline.closest("article")
-    return bool(article) and article not in comments[0].element.ancestors
+    article = headline.closest("article") if headline else None
+    return article is not None and article not in comments[0].element.ancestors
 
 
 def _credible(messages: list[Message]) -> list[Message]:
     """Drops what only shares a name with messages, such as an error or an answer in a FAQ."""
-    shapes = {_shape(message) for message in messages if message.is_signed}
+    signed = (message for message in messages if message.is_signed)
+    shapes = {_shape(m) for m in signed if m.role is Role.COMMENT or m.says_something}
     return [m for m in messages if _shape(m) in shapes or _is_surely_comment(m)]
 
 
@@ -165,7 +170,7 @@ def _responds(first: Message, found: list[Message]) -> bool:
 
 def _is_thread(posts: list[Message]) -> bool:
     """Whether posts are a conversation, on a page that doesn't say so."""
-    if any(post.byline.has_account and post.byline.date for post in posts):
+    if any(post.body and post.byline.has_account and post.byline.date for post in posts):
         return True
     return sum(bool(post.byline.author and post.byline.date) for post in posts) >= 2
 
@@ -197,7 +202,7 @@ def _prose_around(body: Element, headline: Element | None, messages: list[Messag
     elements = {message.element: message.body or message.element for message in messages}
     holders = lineage([*elements, *([headline] if headline else [])])
     opening = after = 0
-    started = False
+    started = has_code_after = False
     pending: list[Node] = [body]
     while pending:
         node = pending.pop()
@@ -210,8 +215,9 @@ def _prose_around(body: Element, headline: Element | None, messages: list[Messag
             if size > _SHORTEST_SENTENCE:
                 after, opening = (after + size, opening) if started else (after, opening + size)
         elif isinstance(node, Element) and (node in holders or not _is_frame(node)):
+            has_code_after = has_code_after or (started and node.tag == "pre")
             pending += reversed(node.children)
-    return _Prose(opening, sum(map(size_of, elements.values())), after)
+    return _Prose(opening, sum(map(size_of, elements.values())), after, has_code_after)
 
 
 def _is_frame(element: Element) -> bool:

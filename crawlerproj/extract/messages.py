@@ -29,6 +29,7 @@ _BODY_NAME = re.compile(rf"({_NOUNS}) ?(?:body|content|text|message|msg|copy)(?:
 _BOX_NAME = re.compile(
     rf"(?:^| |block|forum)({_NOUNS}) ?(?:item|container|wrapper|node|entry|row|card|box)?$"
 )
+_TEASER_NAME = re.compile(rf"\b(?:last|latest|next|prev|previous|featured) ?(?:{_NOUNS})")
 _CANDIDATES = ", ".join(f"[class*={noun} i]" for noun in _ROLES if noun not in ("email", "comment"))
 _CANDIDATES += ", [itemprop]"
 _BODY_PROPERTIES = {"text": Role.POST, "commentText": Role.COMMENT, "reviewBody": Role.COMMENT}
@@ -59,6 +60,19 @@ class Message(NamedTuple):
     @property
     def is_signed(self) -> bool:
         return bool(self.byline.author or self.byline.date)
+
+    @property
+    def says_something(self) -> bool:
+        """Whether it has more than a byline and links, which is all that a listing's row has."""
+        if self.body:
+            return True
+        byline = set(self.byline.nodes).union(*(node.descendants for node in self.byline.nodes))
+        texts = (node for node in self.element.descendants if isinstance(node, Text))
+        return any(
+            len(text.data.split()) > 1 and text.parent and not text.parent.closest("a")
+            for text in texts
+            if text not in byline
+        )
 
     def title(self) -> Element | None:
         """The message's own heading, unless that is its byline."""
@@ -127,6 +141,7 @@ def _roles_of(classes: str) -> tuple[Role | None, Role | None]:
     names = [
         " ".join(naming_words(name)) for name in classes.split() if hint_of(name) < Hint.DETAIL
     ]
+    names = [name for name in names if not _TEASER_NAME.search(name)]
     body = next(filter(None, map(_BODY_NAME.search, names)), None)
     box = next(filter(None, map(_BOX_NAME.search, names)), None)
     return _ROLES[body[1]] if body else None, _ROLES[box[1]] if box else None
@@ -225,6 +240,8 @@ def _messages_around(
                 named = widest = holder
             elif size_of(holder) - size_of(core) <= _LONGEST_FRAME:
                 widest = holder
+        if not marked and len(cores) == 1:
+            widest = named  # A lone "comment" amid an author and a date is a field of a record.
         element, body, byline = _signed_part(named, widest, _text_in(core) if marked else None)
         role = roles[core] if marked and core.attr("itemprop") != "text" else roles.get(element)
         found[element] = core, Message(element, body, role or roles[core], byline)

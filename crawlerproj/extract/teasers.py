@@ -76,7 +76,11 @@ def remove_cards(content: Block, kept: set[Node], *, product: bool) -> None:
             and block.element not in kept
         )
     )
-    cards = [group for group in groups if not (_is_plain_list(group) or _is_figure(group))]
+    cards = [
+        group
+        for group in groups
+        if not (_is_plain_list(group) or _is_figure(group) or _is_subject(group))
+    ]
     most = _MOST_CARDS_BY_A_PRODUCT if product else _MOST_CARDS
     if sum(group.size for group in groups) < most * content.size:
         content.drop(cards)
@@ -127,6 +131,12 @@ def _is_figure(group: Block) -> bool:
     return len(element.select("img")) == 1 and bool(
         element.select_one("figcaption, [class*=caption]")
     )
+
+
+def _is_subject(group: Block) -> bool:
+    """A linked title or a file's path says what the page shows."""
+    named = group.element.matches(".path, [class$=_path], .header:has(> .title)")
+    return named and not group.element.select_one("img")
 
 
 def _is_chapter(section: Block, heading: Block) -> bool:

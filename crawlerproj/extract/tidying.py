@@ -51,5 +51,5 @@ def _tidy_prose(prose: str, needless: list[str]) -> str:
         pattern, plain = _NEEDLESS[mark]
         prose = pattern.sub(plain, prose)
     prose = _BLANK_LINES.sub("\n\n", _EMPTY_BLOCK.sub("", prose))
-    prose = _REPEATED_RULE.sub("", prose)
+    prose = _REPEATED_RULE.sub("", prose) if "---\n\n---" in prose else prose
     return _TABLE_RULE.sub(r"\1\\", prose) if "  \n" in prose else prose

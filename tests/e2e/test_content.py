@@ -63,3 +63,13 @@ def test_a_bad_selector_stops_the_run_before_any_request(serve, crawl):
     assert result.exit == 2
     assert "price" in result.output
     assert site.requests_for("/robots.txt") == []
+
+
+def test_comments_are_in_the_record_only_on_request(serve, crawl):
+    comment = '<li class="comment"><b>ann</b> <time>3 March 2024</time><p>Tasty.</p></li>'
+    body = f'<article>{NOTICE * 3}</article><ol class="comments">{comment}</ol>'
+    site = serve({"/": page("Rye", body=body)})
+
+    assert "Tasty" not in crawl(site.url()).record(site.url())["markdown"]
+    markdown = crawl(site.url(), comments=True).record(site.url())["markdown"]
+    assert markdown.endswith("**ann** 3 March 2024\n\nTasty.")
