@@ -1,6 +1,6 @@
 """The vocabulary of a crawl: what is fetched, what is found, and what becomes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import IntEnum, StrEnum
@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 Page = dict[str, Any]
 
 MAX_HOPS = 20  # Of one chain of redirects.
+# A URL's place within its depth is its link's rank times this, plus the order of discovery.
+PLACES_A_RANK = 1 << 44
+FIRST_RANK = -1
 
 
 class Outcome(StrEnum):
@@ -30,7 +33,8 @@ class Reason(StrEnum):
         reason._value_, reason.meaning = value, meaning
         return reason
 
-    SAME_CONTENT = "same_content", "the same title, text and images as a collected page"
+    SAME_CONTENT = "same_content", "the same title, main content and images as a collected page"
+    CANONICAL = "canonical", "a copy of the page that it names as canonical"
 
     DOMAIN = "domain", "on another site"
     DELIMITER = "delimiter", "not matched by `delimiter`"
@@ -41,6 +45,8 @@ class Reason(StrEnum):
     BUDGET = "budget", "still queued when `max_requests` or `max_time` ran out"
     ROBOTS = "robots", "not allowed by robots.txt"
     HIDDEN = "hidden", "linked only where a person could not see it"
+    NOFOLLOW = "nofollow", "linked only as `nofollow`"
+    VIEW = "view", "shows nothing of its own"
     NOT_HTML = "not_html", "not an HTML page"
     PRIVATE_ADDRESS = "private_address", "at a private address, which `allow_private` opens"
     PREFIX_BUDGET = "prefix_budget", "past `prefix_budget`"
@@ -62,7 +68,8 @@ class Reason(StrEnum):
 
 # These judge one link, not its page: another link to the same page may yet be followed.
 LINK_REASONS = frozenset(
-    {Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH, Reason.HIDDEN}
+    {Reason.DOMAIN, Reason.DELIMITER, Reason.INCLUDE, Reason.EXCLUDE, Reason.DEPTH}
+    | {Reason.HIDDEN, Reason.NOFOLLOW}
 )
 TRAP_REASONS = frozenset({Reason.PREFIX_BUDGET, Reason.SUSPECTED_TRAP})
 LIMITING_REASONS = frozenset({Reason.LIMIT, Reason.BUDGET}) | TRAP_REASONS
@@ -74,6 +81,24 @@ class Verdict(StrEnum):
     INCOMPLETE = "incomplete"
     FAILED = "failed"
     INTERRUPTED = "interrupted"
+
+
+class ViewKind(StrEnum):
+    """What a view shows. The ledger tells these apart by their first four letters."""
+
+    FORM = "form"
+    HISTORY = "history"
+    DIFF = "diff"
+    REVISION = "old revision"
+    SORT = "sort order"
+    FILTER = "filter"
+    SEARCH = "search"
+    PRINT = "print copy"
+    EXPORT = "export"
+    PERMALINK = "permalink"
+    COPY = "copy"
+    EMPTY = "empty page"
+    UNINDEXED = "unindexed page"
 
 
 class Hold(IntEnum):
@@ -107,6 +132,10 @@ def failed(reason: Reason, detail: str = "", status: int | None = None) -> Fate:
     return Fate(Outcome.FAILED, reason, detail, status)
 
 
+def skipped_view(kind: ViewKind, evidence: str, status: int | None = None) -> Fate:
+    return skipped(Reason.VIEW, f"{kind}: {evidence}", status)
+
+
 NO_WEB_TARGET = skipped(Reason.NOT_HTML, "redirects to no web address")
 
 
@@ -132,6 +161,8 @@ class Link:
     key: str = ""
     refusal: Fate | None = None
     waits_in: int | None = None  # The group of URLs with which it waits for the rest of the site.
+    rank: int = 0  # Within a depth, plainer addresses have lower ranks and come first.
+    suspicion: str | None = None  # Why it may lead to a view: a packed `Suspicion`.
 
 
 class Stored(NamedTuple):
@@ -146,6 +177,7 @@ class Stored(NamedTuple):
     content_hash: str | None  # From when the page was last collected.
     fetched_at: str | None
     fate: Fate
+    headers: str | None = None  # As in `Answer`.
 
 
 class Answer(NamedTuple):
@@ -159,6 +191,7 @@ class Answer(NamedTuple):
     fetched_at: str | None = None
     recipe: str = ""
     reading: bytes | None = None  # None if what is stored still holds.
+    headers: str | None = None  # JSON of the response's headers that say something of the page.
 
 
 @dataclass(slots=True, eq=False)
@@ -178,6 +211,8 @@ class Lease:
     parent_id: int | None = None
     parent_standing: int = 0
     parent_is_fruitful: bool = False  # As of when it was leased.
+    suspicion: str | None = None  # As in `Link`.
+    was_put_back: bool = False  # It was fetched in this run, and its answer is stored.
     cleared: bool = False  # By the dispatcher's gates.
     tries: int = 0
     gate_tries: int = 0  # How often it was sent to a cookie gate.
@@ -215,6 +250,35 @@ class Gist:
 
 
 @dataclass(slots=True)
+class Signals:
+    """What a page says about itself and its links."""
+
+    canonical: str | None = None
+    robots: Sequence[str] = ()  # The directives that are meant for every crawler, or for this one.
+    nofollow: Collection[str] = ()  # URLs to which every link is marked so.
+    permalinks: Collection[str] = ()  # URLs that name one place in a page, such as `?p=7#p7`.
+    has_form: bool = False  # One to post, with a password or a text to write.
+
+    @property
+    def noindex(self) -> bool:
+        return "noindex" in self.robots or "none" in self.robots
+
+    @property
+    def follows_nothing(self) -> bool:
+        return "nofollow" in self.robots or "none" in self.robots
+
+
+@dataclass(slots=True)
+class MainContent:
+    """A page without its frame: what is compared to find duplicates and views."""
+
+    title: str
+    markdown: str
+    media: list[str]  # Pictures and players that Markdown may lack, less those of the frame.
+    values: str  # What the user's selectors found, and the text of any text areas.
+
+
+@dataclass(slots=True)
 class Visit:
     """All that came of fetching one URL, on its way through the spider middlewares."""
 
@@ -225,7 +289,13 @@ class Visit:
     page: Page | None = None
     content_hash: str = ""
     gist: Gist | None = None
+    main: MainContent | None = None
+    signals: Signals = field(default_factory=Signals)
+    labels: Mapping[str, str] = field(default_factory=dict)  # Each link's text, by its URL.
     fingerprint: bytes | None = None  # The same for pages with the same content.
+    is_view: bool = False  # Or a copy of a page that it is related to.
+    lists_more: bool = False  # It is a view, yet lists items that its earlier pages did not.
+    waits_for: int | None = None  # The row that must be read before this page can be judged.
     matched: Sequence[str] = ()  # The selectors of `select` and `extract` that found something.
 
 

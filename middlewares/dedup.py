@@ -25,8 +25,8 @@ class DedupMiddleware(VisitMiddleware):
         depth, news = visit.lease.depth + 1, []
         for link in visit.links:
             url = link.url
-            if link.refusal and url not in recent:  # It says nothing of a visible link to come.
-                url = "hidden " + url
+            if link.refusal and url not in recent:  # It says nothing of a better link to come.
+                url = "refused " + url
             if recent.get(url, depth + 1) <= depth:
                 continue
             if older.get(url, depth + 1) <= depth:

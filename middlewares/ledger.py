@@ -38,6 +38,8 @@ class LedgerMiddleware(Component):
         await run.frontier.add(links, Source(lease.depth + 1, lease.id))
         if visit.redirect:
             await self._redirects.follow(lease, visit.fate, visit.redirect)
+        elif visit.waits_for is not None:
+            await run.frontier.put_back(lease, visit.fate.status)
         elif visit.page is None:
             await run.frontier.finish(lease, visit.fate)
         else:

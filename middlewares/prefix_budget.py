@@ -23,7 +23,7 @@ class PrefixBudgetMiddleware(Component):
         self.run.dispatcher.gates.append(self._gate)
 
     async def _gate(self, lease: Lease) -> Fate | None:
-        if lease.laps or lease.gate_tries:  # These repeat a URL.
+        if lease.laps or lease.gate_tries or lease.was_put_back:  # These repeat a URL.
             return None
         if self.run.crew is None:
             return self._budget.spend(lease.key)

@@ -9,26 +9,41 @@ from scrapy.exceptions import NotConfigured
 from crawlerproj.engine.holding import Holding
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.probing import Probing
-from crawlerproj.records import Fate, Lease, Link, Outcome, Reason, Visit, skipped
-from crawlerproj.results.traps import EVIDENCE, exclude_for
+from crawlerproj.records import (
+    Fate,
+    Lease,
+    Link,
+    Outcome,
+    Reason,
+    ViewKind,
+    Visit,
+    skipped,
+    skipped_view,
+)
+from crawlerproj.results.traps import EVIDENCE
 from crawlerproj.rules import media, retries
 from crawlerproj.rules.traps.accounts import is_near
 from crawlerproj.rules.traps.control import Judgement, Standing, Ticket, TrapControl
+from crawlerproj.rules.traps.groups import Group
 from crawlerproj.rules.traps.phrases import Memory
+from crawlerproj.rules.traps.policy import NO_CHECKS
 from crawlerproj.rules.traps.state import State, Template
+from crawlerproj.rules.traps.suspects import unpacked
+from crawlerproj.rules.verdict import is_loss
 
 from .base import VisitMiddleware
 
 _FIRST_SAVE = 5.0  # Seconds.
 _SAVING_SHARE = 0.01  # Of the time.
+_PROVEN = 2  # Pages of a group.
 _YES, _NO = b"1", b"0"
 
 
 class TrapMiddleware(VisitMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        run = self.run
-        if not run.learns_traps:
+        run, options = self.run, self.run.options
+        if options.depth == 0 or not (options.traps or options.views == "skip"):
             raise NotConfigured
         self._branches = run.ledger.branches
         state = State(self._branches.load("state") or b"{}")
@@ -36,12 +51,15 @@ class TrapMiddleware(VisitMiddleware):
         if not self._saved_whole:
             state.forgive()
         memory = Memory(self._branches.load("memory") or b"")
-        self._control = TrapControl(run.options.trap_rules(), state, memory)
+        self._control = TrapControl(
+            options.trap_rules() if options.traps else NO_CHECKS, state, memory
+        )
         self._holding = Holding(self._control, run.frontier, run.crew)
         self._probing = Probing(run, self._control)
         self._save_at = time.monotonic() + _FIRST_SAVE
         run.dispatcher.gates.insert(0, self._gate)
         run.dispatcher.when_idle.append(self._holding.when_idle)
+        run.on_completion.append(self._holding.excuse_failed_views)
         if not run.crew:
             run.on_interruption.append(self._save_whole)
 
@@ -54,17 +72,29 @@ class TrapMiddleware(VisitMiddleware):
             self._probing.answered(visit)
             return
         links = [link for link in visit.links if not link.refusal]
-        ticket, source = lease.ticket, None
-        if isinstance(ticket, Ticket) and (judgement := self._judge(ticket, visit, bool(links))):
-            await self._apply(lease, ticket, judgement)
-            if Standing.NEW in judgement.standing and lease.depth:
-                source = ticket.template
-        if visit.gist and (ticket is None or lease.depth == 0):
-            await self._bear_fruit(lease.id)  # Seeds and unwatched pages are taken on trust.
+        source = await self._judge_visit(visit, adds_urls=bool(links))
         for link in links:
             await self._screen(link, source)
         if time.monotonic() >= self._save_at and self.run.leads:
             await self._save()
+
+    async def _judge_visit(self, visit: Visit, *, adds_urls: bool) -> Template | None:
+        """Books what the page yielded. Gives its template if it is new."""
+        lease, ticket, source = visit.lease, visit.lease.ticket, None
+        if visit.waits_for is not None:
+            self._holding.note_put_back(lease.id, visit.waits_for)
+        if isinstance(ticket, Ticket) and (judgement := self._judge(ticket, visit, adds_urls)):
+            await self._apply(lease, ticket, judgement)
+            if Standing.NEW in judgement.standing and lease.depth:
+                source = ticket.template
+            if judgement.is_empty:
+                self._drop_empty(visit)
+        if visit.waits_for is None and (group := self._group_of(lease.suspicion)):
+            await self._tell(group, visit)
+        await self._holding.release_put_back(lease.id)
+        if visit.gist and (ticket is None or lease.depth == 0):
+            await self._bear_fruit(lease.id)  # Seeds and unwatched pages are taken on trust.
+        return source
 
     async def _gate(self, lease: Lease) -> Fate | None:
         """Decides as late as it can, because credit arrives late."""
@@ -82,13 +112,58 @@ class TrapMiddleware(VisitMiddleware):
         if ticket and lease.id in self._holding.samples:
             self._holding.samples.remove(lease.id)
             ticket = dataclasses.replace(ticket, standing=ticket.standing | Standing.SAMPLE)
-        elif ticket and lease.depth and not self._control.accounts.is_solvent(ticket.account):
-            await self._holding.park(lease, ticket.account)
+        elif ticket and (account := self._account_to_park_in(lease, ticket)) is not None:
+            await self._holding.park(lease, account)
             return Fate(Outcome.QUEUED)
         lease.ticket = ticket
         return None
 
+    def _account_to_park_in(self, lease: Lease, ticket: Ticket) -> int | None:
+        if lease.depth == 0 or lease.was_put_back:
+            return None
+        group = None if lease.hops else self._group_of(lease.suspicion)
+        if group and not group.credit:
+            # Waiting would lengthen paths under `depth`, and leave a crew's work to its leader.
+            at_once = self.run.options.depth is None and (
+                group.suspicion.names_tool or not self.run.crew
+            )
+            if at_once or group.misses >= group.quota():
+                return group.account
+        return None if self._control.accounts.is_solvent(ticket.account) else ticket.account
+
+    def _group_of(self, suspicion: str | None) -> Group | None:
+        return self._control.groups.of(unpacked(suspicion)) if suspicion else None
+
+    async def _tell(self, group: Group, visit: Visit) -> None:
+        """Counts a suspect's verdict for or against the other links of its group."""
+        fate = visit.fate
+        if is_loss(fate):
+            group.note_failure(visit.lease.url)
+        elif visit.is_view and not visit.lists_more:
+            is_named = fate.reason is Reason.VIEW
+            kind = ViewKind(fate.detail.partition(":")[0]) if is_named else group.suspicion.kind
+            group.note_view(visit.lease.url, kind)
+        elif visit.page and not await self._is_duplicate(visit):
+            group.note_page()
+        else:
+            group.note_neither()
+
+    async def _is_duplicate(self, visit: Visit) -> bool:
+        return bool(visit.fingerprint and await self.run.ledger.page_with(visit.fingerprint))
+
+    def _drop_empty(self, visit: Visit) -> None:
+        options = self.run.options
+        selects = options.extract or options.select  # What those find may be in no visible text.
+        if visit.page and options.views == "skip" and not (selects or visit.lease.stale):
+            evidence = "but for echoes of its URL it repeats another page, in a chain of such pages"
+            visit.page, visit.is_view = None, True
+            visit.fate = skipped_view(ViewKind.EMPTY, evidence, visit.fate.status)
+
     def _judge(self, ticket: Ticket, visit: Visit, adds_urls: bool) -> Judgement | None:
+        if visit.waits_for is not None or (visit.is_view and visit.lease.suspicion):
+            return Judgement(ticket.standing)  # It is judged later, or charged to its group.
+        if visit.is_view:
+            return self._control.judge_view(ticket)
         if visit.gist:
             return self._control.judge_page(ticket, visit.gist, adds_urls=adds_urls)
         if visit.fate.reason is Reason.NOT_HTML and media.is_download(visit.fate.detail):
@@ -101,7 +176,9 @@ class TrapMiddleware(VisitMiddleware):
         branches, accounts = self._branches, self._control.accounts
         await branches.judge(lease.id, ticket.account, judgement.standing)
         if Standing.NEW in judgement.standing:
-            await self._bear_fruit(lease.id)
+            group = self._group_of(lease.suspicion)
+            # One odd page among views must not reopen the groups that led to it.
+            await self._bear_fruit(lease.id, vouches=group is None or group.pages >= _PROVEN)
         if judgement.clears_parent and lease.parent_id is not None:
             account, standing, _ = await branches.standing(lease.parent_id)
             if account is not None and standing & Standing.CHARGED:
@@ -110,9 +187,11 @@ class TrapMiddleware(VisitMiddleware):
         if judgement.wants_probes:
             await self._probing.send(lease, ticket.template)
 
-    async def _bear_fruit(self, page: int) -> None:
-        for entry, account, standing in await self._branches.bear_fruit(page):
-            if account is not None:
+    async def _bear_fruit(self, page: int, *, vouches: bool = True) -> None:
+        for entry, account, standing, suspicion in await self._branches.bear_fruit(page):
+            if vouches and entry != page and (group := self._group_of(suspicion)):
+                group.note_page()
+            if account is not None and account >= 0:
                 self._control.accounts.reward(account, was_sample=bool(standing & Standing.SAMPLE))
                 if self.run.crew:
                     self.run.crew.bore_fruit(account)
@@ -136,8 +215,7 @@ class TrapMiddleware(VisitMiddleware):
         if branch not in self.run.waiting_branches:
             self.run.waiting_branches.append(branch)
             cause = "grows fast" if why == "growth" else f"is past {why} and gives little"
-            advice = f"If it is junk, exclude '{exclude_for(branch)}'."
-            logger.info("%s %s, so it waits for the rest of the site. %s", branch, cause, advice)
+            logger.info("%s %s, so it waits for the rest of the site.", branch, cause)
 
     async def _save_whole(self) -> None:
         await self._save()

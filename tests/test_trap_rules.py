@@ -8,16 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlerproj.errors import UsageError
-from crawlerproj.extract import read_page
-from crawlerproj.extract.gist import fingerprint
+from crawlerproj.extract import Recipe, read_page
 from crawlerproj.inputs.load import load_options
-from crawlerproj.results.traps import exclude_for
-from crawlerproj.rules.globs import PathPattern
 from crawlerproj.rules.traps.control import Standing, TrapControl
 from crawlerproj.rules.traps.phrases import Memory, mark
 from crawlerproj.rules.traps.policy import TrapPolicy
 from crawlerproj.rules.traps.probes import invent
-from crawlerproj.rules.traps.shapes import path_sign, shape_of
+from crawlerproj.rules.traps.shapes import path_sign
 from crawlerproj.rules.traps.state import State
 
 SITE = "https://example.com"
@@ -215,13 +212,6 @@ def test_a_sign_holds_up_only_a_template_that_has_stopped_yielding():
     assert crawl.control.must_wait(template, sign) == "fan_out"
 
 
-def test_the_advised_exclude_takes_a_branch_and_not_its_neighbours():
-    exclude = PathPattern(exclude_for(shape_of(f"{SITE}/events/day/2024-01-02").branch))
-
-    assert exclude.matches("/events/day/2031-05-06")
-    assert not exclude.matches("/events/spring-fair")
-
-
 @given(st.lists(st.text(), max_size=20))
 def test_memory_holds_what_was_just_added(texts):
     memory = Memory()
@@ -356,6 +346,7 @@ def test_a_state_that_may_lack_credit_is_forgiven_its_debts():
     ],
 )
 def test_pages_that_differ_only_in_a_picture_are_no_twins(picture):
-    one, other = (Crawl().gist("/photo", "Photo", picture.format(name)) for name in "ab")
+    pages = (f"<title>Photo</title>{FRAME}<div>{picture.format(name)}</div>" for name in "ab")
+    one, other = (read_page(it.encode(), SITE + "/photo", "utf-8", Recipe()) for it in pages)
 
-    assert fingerprint(one) != fingerprint(other)
+    assert one.fingerprint != other.fingerprint

@@ -97,12 +97,12 @@ class Frontier:
             self.line(lease.host).move(lease)
             self.offer_turn(self.lines[lease.host])
         for host, count in (added.queued + added.promoted).items():
-            await self.note_queued(host, source.depth, count)
+            await self.note_queued(host, source.depth, count, min(link.rank for link in links))
 
-    async def note_queued(self, host: str, depth: int, count: int) -> None:
+    async def note_queued(self, host: str, depth: int, count: int, rank: int = 0) -> None:
         line = self.line(host)
         line.more = True
-        if depth < line.deepest:  # They come before some that are leased already.
+        if line.is_past(depth, rank):  # They come before some that are leased already.
             line.add(await self.ledger.lease(host, count))
         self.stir(line)
 
@@ -168,6 +168,11 @@ class Frontier:
         elif lease.requested:
             await self.ledger.note(PROBES, {lease.url: fate.status})
             self.tally.count("traps/probes")
+        self.release(lease)
+
+    async def put_back(self, lease: Lease, status: int | None) -> None:
+        """Makes a fetched page wait in the ledger, from which it is read again when released."""
+        await self.ledger.put_back(lease, status)
         self.release(lease)
 
     async def send_again(self, lease: Lease) -> None:

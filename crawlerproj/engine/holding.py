@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from crawlerproj.engine.frontier import Frontier
-from crawlerproj.records import Hold, Lease, Reason, skipped
+from crawlerproj.records import FIRST_RANK, Fate, Hold, Lease, Reason, skipped
 from crawlerproj.results.traps import EVIDENCE
 from crawlerproj.rules.traps.accounts import FRUIT
 from crawlerproj.rules.traps.control import TrapControl
 from crawlerproj.rules.traps.evidence import evidence
 from crawlerproj.rules.traps.state import Template
+from crawlerproj.rules.traps.suspects import unpacked
+from crawlerproj.rules.verdict import is_loss
 from crawlerproj.store.branches import Released
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ class Holding:
         self._control, self._frontier, self._crew = control, frontier, crew
         self._branches = frontier.ledger.branches
         self._parked: Counter[int] = Counter()
+        self._put_back: defaultdict[int, list[int]] = defaultdict(list)  # By the row they await.
 
     async def park(self, lease: Lease, account: int) -> None:
         await self._branches.park(lease, account)
@@ -38,6 +41,24 @@ class Holding:
     async def release_children(self, parent: int) -> None:
         if self._parked or self._crew:
             await self._unpark(await self._branches.release_children(parent))
+
+    def note_put_back(self, entry: int, awaited: int) -> None:
+        self._put_back[awaited].append(entry)
+
+    async def release_put_back(self, awaited: int) -> None:
+        """Queues the pages that waited for this one. Any that are missed are let in when idle."""
+        for entry in self._put_back.pop(awaited, ()):
+            await self._queue(await self._branches.release_waiting(entry))
+
+    async def excuse_failed_views(self) -> None:
+        """Turns into views the suspects that failed, where their group is known to hold views."""
+        fates = {}
+        for entry, suspicion, fate in await self._branches.failed_suspects():
+            group = self._control.groups.of(unpacked(suspicion))
+            if group and is_loss(fate) and (excuse := group.excuse(fate)):
+                fates[entry] = excuse
+        if fates:
+            await self._branches.change_fates(fates)
 
     async def when_idle(self) -> None:
         """Takes the first step that gives something to fetch. The last is to refuse the rest."""
@@ -54,15 +75,23 @@ class Holding:
                 self._control.accounts.pay(account, FRUIT * count)
 
     async def _release_solvent(self) -> bool:
-        solvent = list(filter(self._control.accounts.is_solvent, self._parked))
-        for account in solvent:
+        credits = {account: self._credit(account) for account in self._parked}
+        solvent = {account: credit for account, credit in credits.items() if credit > 0}
+        for account, credit in solvent.items():
             # No more than it can pay for: they are all on their way before the first is judged.
-            count = min(self._control.accounts.credit(account), _BATCH)
+            count = min(credit, _BATCH)
             await self._unpark(await self._branches.release(Hold.PARKED, account, count))
         return bool(solvent)
 
+    def _credit(self, account: int) -> int:
+        if group := self._control.groups.get(account):
+            return group.credit
+        accounts = self._control.accounts
+        return accounts.credit(account) if accounts.is_solvent(account) else 0
+
     async def _sample(self) -> bool:
-        due = list(self._control.accounts.samples(self._parked))
+        control = self._control
+        due = [*control.groups.samples(self._parked), *control.accounts.samples(self._parked)]
         for account, taken in due:
             # In turn from anywhere, to spread, and the newest, to dive.
             last = self._parked[account] - 1
@@ -82,21 +111,31 @@ class Holding:
         return count > 0
 
     async def _refuse(self) -> None:
+        control = self._control
         stopped: defaultdict[str, list[Template]] = defaultdict(list)
+        words = {}
         for account, count in self._parked.items():
-            template = self._control.accounts.template(account)
-            assert template
-            stopped[template.branch] = []
-            fate = skipped(Reason.SUSPECTED_TRAP, template.branch)
-            await self._branches.refuse(account, fate)
-            self._frontier.tally.queued(-count)
-            self._frontier.tally.settled(fate, count)
+            if group := control.groups.get(account):
+                fate = group.refusal(count)
+                if fate.reason is Reason.SUSPECTED_TRAP:
+                    words[fate.detail] = f"{group.samples:,} samples in a row gave no page"
+            else:
+                template = control.accounts.template(account)
+                assert template
+                stopped[template.branch] = []
+                fate = skipped(Reason.SUSPECTED_TRAP, template.branch)
+            await self._end(account, count, fate)
         self._parked.clear()
-        for template in self._control.state.templates.values():
+        for template in control.state.templates.values():
             if template.branch in stopped:
                 stopped[template.branch].append(template)
-        words = {branch: evidence(own, self._control.policy) for branch, own in stopped.items()}
+        words |= {branch: evidence(own, control.policy) for branch, own in stopped.items()}
         await self._frontier.ledger.note(EVIDENCE, words)
+
+    async def _end(self, account: int, count: int, fate: Fate) -> None:
+        await self._branches.refuse(account, fate)
+        self._frontier.tally.queued(-count)
+        self._frontier.tally.settled(fate, count)
 
     async def _unpark(self, released: Sequence[Released]) -> None:
         for row in released:
@@ -107,7 +146,7 @@ class Holding:
 
     async def _queue(self, released: Sequence[Released]) -> None:
         for (host, depth), count in Counter((row.host, row.depth) for row in released).items():
-            await self._frontier.note_queued(host, depth, count)
+            await self._frontier.note_queued(host, depth, count, FIRST_RANK)
 
     def _count(self, what: str) -> None:
         self._frontier.tally.count(f"traps/{what}")

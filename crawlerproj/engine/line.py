@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections import deque
 from collections.abc import Iterable
 
-from crawlerproj.records import Fate, Lease
+from crawlerproj.records import PLACES_A_RANK, Fate, Lease
 from crawlerproj.rules.pace import Pace
 
 
@@ -37,9 +37,10 @@ class Line:
     def idle(self) -> bool:
         return not (self.order or self.retrying or self.more)
 
-    @property
-    def deepest(self) -> int:
-        return self.order[-1].depth if self.order else -1
+    def is_past(self, depth: int, rank: int) -> bool:
+        """Whether it holds a lease that must come after a new URL of this depth and rank."""
+        last = self.order[-1] if self.order else None
+        return last is not None and (depth, rank) < (last.depth, last.place // PLACES_A_RANK)
 
     def add(self, leases: Iterable[Lease]) -> None:
         for lease in leases:

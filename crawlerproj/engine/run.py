@@ -76,6 +76,7 @@ class Run:
         self.in_pipelines: dict[Lease, tuple[Visit, bytes]] = {}
         self.waiting_branches: list[str] = []
         self.on_interruption: list[Callable[[], Awaitable[None]]] = []
+        self.on_completion: list[Callable[[], Awaitable[None]]] = []
         self.ending: Ending | None = None
         self.stage = ""  # What goes on after the last page, for the progress line.
         self.summary = ""
@@ -96,10 +97,6 @@ class Run:
     @property
     def leads(self) -> bool:
         return self.crew is None or self.crew.leads
-
-    @property
-    def learns_traps(self) -> bool:
-        return self.options.traps and self.options.depth != 0
 
     @property
     def exit_status(self) -> int:
@@ -176,6 +173,8 @@ class Run:
             for save in self.on_interruption:
                 await save()
         elif not self._error:
+            for step in self.on_completion:
+                await step()
             at_limit = self.frontier.pages_wanted == 0
             await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
             if self.options.rewrite:

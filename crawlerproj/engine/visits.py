@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import orjson
 from scrapy.http import Response
 
 from crawlerproj.browser.jobs import RenderFault
@@ -9,7 +10,7 @@ from crawlerproj.engine.readers import Readers
 from crawlerproj.engine.rendering import Rendering
 from crawlerproj.engine.run import Run
 from crawlerproj.engine.wire import STORED_FLAG, header
-from crawlerproj.extract import Reading, Recipe, saving
+from crawlerproj.extract import Reading, Recipe, saving, signals
 from crawlerproj.records import (
     NO_WEB_TARGET,
     Answer,
@@ -19,6 +20,7 @@ from crawlerproj.records import (
     Link,
     Outcome,
     Reason,
+    Signals,
     Visit,
     failed,
     skipped,
@@ -30,6 +32,7 @@ from crawlerproj.rules.verdict import is_loss
 from crawlerproj.urls import route_of, web_url
 
 _HIDDEN = skipped(Reason.HIDDEN)
+_NOFOLLOW = skipped(Reason.NOFOLLOW)
 _SNAPSHOT = "text/html; charset=utf-8"
 
 
@@ -67,15 +70,12 @@ class Visits:
 
     async def read(self, lease: Lease, response: Response) -> Result:
         if STORED_FLAG in response.flags:
-            return await self._recall(lease)
+            return await self._recall(lease, _headers(response))
         body = Body(response.body, header(response, "Content-Type"))
         etag, modified = (_validator(response, name) for name in ("ETag", "Last-Modified"))
-        plain = await self._read(
-            lease,
-            response.status,
-            body,
-            Answer(etag=etag, modified=modified, fetched_at=timestamp()),
-        )
+        answer = Answer(fetched_at=timestamp(), headers=_headers(response))
+        validated = answer._replace(etag=etag, modified=modified)
+        plain = await self._read(lease, response.status, body, validated)
         reading = plain.reading
         if reading is None or reading.moves_to or _is_challenge(reading):
             return plain
@@ -94,7 +94,10 @@ class Visits:
             return Result(response.status, fate._replace(status=response.status))
         snapshot = Body(rendered.html, _SNAPSHOT)
         return await self._read(
-            lease, response.status, snapshot, Answer(slots=rendered.slots, fetched_at=timestamp())
+            lease,
+            response.status,
+            snapshot,
+            answer._replace(slots=rendered.slots, fetched_at=timestamp()),
         )
 
     def visit(self, lease: Lease, result: Result) -> Visit:
@@ -111,23 +114,36 @@ class Visits:
             visit.redirect = Link(fate.detail)
             lease.answer = lease.answer or Answer()  # Or a stale one would age as if unmet.
         if reading:
-            visit.links = list(map(Link, reading.links))
-            if reading.hidden and self._options.hidden_links == "skip":
-                for link in visit.links:
-                    link.refusal = _HIDDEN if link.url in reading.hidden else None
+            visit.signals, visit.labels = reading.signals, reading.links
+            if result.answer and result.answer.headers:
+                headers = orjson.loads(result.answer.headers)
+                visit.signals = signals.with_headers(reading.signals, headers, lease.url)
+            visit.links = self._links(reading, visit.signals)
         # Only a page that had a record can have a stale one.
         wanted = fate.outcome is Outcome.COLLECTED and (not lease.stale or _had_record(lease))
         if wanted and reading and reading.fields and result.answer:
-            visit.page = new_record(
-                lease, result.status, reading.fields, result.answer, self._options
-            )
+            said = {"canonical": visit.signals.canonical, "robots": list(visit.signals.robots)}
+            fields = reading.fields | said
+            visit.page = new_record(lease, result.status, fields, result.answer, self._options)
             visit.content_hash, visit.matched = reading.fields["content_hash"], reading.matched
-            visit.fingerprint = reading.fingerprint
+            visit.fingerprint, visit.main = reading.fingerprint, reading.main
         return visit
 
     async def close(self) -> None:
         await self._readers.close()
         await self._rendering.close()
+
+    def _links(self, reading: Reading, said: Signals) -> list[Link]:
+        links = list(map(Link, reading.links))
+        refusals: dict[str, Fate] = {}
+        if self._options.nofollow == "obey":
+            marked = reading.links if said.follows_nothing else said.nofollow
+            refusals = dict.fromkeys(marked, _NOFOLLOW)
+        if self._options.hidden_links == "skip":
+            refusals |= dict.fromkeys(reading.hidden, _HIDDEN)
+        for link in links if refusals else ():
+            link.refusal = refusals.get(link.url)
+        return links
 
     def _recipe_for(self, lease: Lease) -> tuple[Recipe | None, str]:
         return self._recipes[self._run.scope.collects(lease.url) and not lease.probe]
@@ -145,7 +161,7 @@ class Visits:
         )
         return Result(status, reading=read.reading, answer=answer)
 
-    async def _recall(self, lease: Lease) -> Result:
+    async def _recall(self, lease: Lease, headers: str | None) -> Result:
         stored, answers = lease.stored, self._run.ledger.answers
         assert stored
         assert stored.body
@@ -153,6 +169,9 @@ class Visits:
         # A 304 confirms the page as of now.
         when = stored.fetched_at if needs_no_request(lease, self._options.cache) else timestamp()
         answer = Answer(stored.body, "", slots, stored.etag, stored.modified, when)
+        if headers and stored.headers:  # A 304 replaces only the headers that it has.
+            headers = orjson.dumps(orjson.loads(stored.headers) | orjson.loads(headers)).decode()
+        answer = answer._replace(headers=headers or stored.headers)
         status = stored.fate.status or 200
         if saved and stored.url == lease.url:
             return Result(status, reading=saving.load(saved), answer=answer)
@@ -163,6 +182,16 @@ def _validator(response: Response, name: str) -> str | None:
     """One that can be sent back as it came."""
     value = header(response, name)
     return value if value and value.isascii() and value.isprintable() else None
+
+
+def _headers(response: Response) -> str | None:
+    """As JSON, the headers that say something of the page."""
+    found = {
+        name: [line.decode("latin-1") for line in lines]
+        for name in signals.HEADERS
+        if (lines := response.headers.getlist(name))
+    }
+    return orjson.dumps(found).decode() if found else None
 
 
 def _had_record(lease: Lease) -> bool:

@@ -1,7 +1,6 @@
 """What a page says, for telling it from other pages. The tree is left as it was."""
 
 import contextlib
-import hashlib
 import re
 from collections.abc import Iterable, Iterator
 
@@ -16,6 +15,10 @@ _MEDIA = ("img", "video", "audio", "source", "embed", "object", "iframe", "frame
 _is_source = re.compile(
     r"(?:data-.*)?src.*|data-(?:original|lazy|url|image|full).*|data|poster|(?:xlink:)?href"
 ).fullmatch
+_FRAME = "nav, aside, body > header, body > footer, [role=banner], [role=contentinfo]"
+_is_picture_or_script = re.compile(
+    r"(?i)^(?:#|javascript:|$)|\.(?:jpe?g|png|gif|webp|avif)\b"
+).search
 _BACKGROUND = re.compile(r"""url\(\s*["']?([^"')]+)""")
 # Not <textarea>, which may hold a paste that is the page, or a text that shows it to be a copy.
 _CONTROLS = "button, select, datalist"
@@ -25,7 +28,12 @@ _TABLE_PARTS = ("table", "tbody", "thead", "tfoot", "tr", "td", "th")
 _MOST_PADDING = 50_000_000
 
 
-def read_gist(document: Document, url: str, base: Base, size: int, links: Iterable[str]) -> Gist:
+Media = list[tuple[Element, str]]  # Each source as written, with its element.
+
+
+def read_gist(
+    document: Document, url: str, base: Base, size: int, links: Iterable[str], media: Media
+) -> Gist:
     host = host_of(url)
     on_site = f'a[href]:not([href*="//"], {_OTHER_SCHEMES}), a[href*="//{_quoted(host)}" i]'
     with _retagged(_laid_out(document, size), "div"):
@@ -37,15 +45,23 @@ def read_gist(document: Document, url: str, base: Base, size: int, links: Iterab
         title=" ".join(" ".join(titles).split()),
         text=text,
         lines=list(filter(None, map(str.strip, own.splitlines()))),
-        images=_images(document, base),
+        images={source: base.resolve(source) or source for _, source in media},
         links=list(links),
     )
 
 
-def fingerprint(gist: Gist) -> bytes:
-    """The same for pages with the same title, whole visible text and images."""
-    parts = (gist.title, gist.text, *gist.images.values())
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()[:16]
+def media_outside_frame(media: Media, base: Base) -> list[str]:
+    """The page's pictures and players, less those in its frame and in links to other pages."""
+    found = (
+        source
+        for element, source in media
+        if not (element.closest(_FRAME) or _leads_to_page(element.closest("a[href]")))
+    )
+    return [base.resolve(source) or source for source in dict.fromkeys(found)]
+
+
+def _leads_to_page(link: Element | None) -> bool:
+    return link is not None and not _is_picture_or_script(link.attr("href") or "")
 
 
 def _laid_out(document: Document, size: int) -> list[Element]:
@@ -65,17 +81,15 @@ def _own_parts(element: Element) -> Iterator[Element]:
                 yield from _own_parts(child)
 
 
-def _images(document: Document, base: Base) -> dict[str, str]:
-    return {source: base.resolve(source) or source for source in dict.fromkeys(_sources(document))}
-
-
-def _sources(document: Document) -> Iterator[str]:
+def find_media(document: Document) -> Iterator[tuple[Element, str]]:
     for element in document.iter_elements(_MEDIA):
         # A counter's pixel has a new address each time.
         if element.attr("width") not in ("0", "1"):
-            yield from filter(None, map(element.attr, filter(_is_source, element.attrs)))
+            for source in filter(None, map(element.attr, filter(_is_source, element.attrs))):
+                yield element, source
     for element in document.select('[style*="url("]'):
-        yield from _BACKGROUND.findall(element.attr("style") or "")
+        for source in _BACKGROUND.findall(element.attr("style") or ""):
+            yield element, source
 
 
 def _quoted(text: str) -> str:

@@ -11,13 +11,15 @@ from turbohtml import Document, Node
 from crawlerproj.extract import markdown, selectors
 from crawlerproj.extract.challenges import challenge_of
 from crawlerproj.extract.content import full_content, page_content
-from crawlerproj.extract.gist import fingerprint, read_gist
+from crawlerproj.extract.gist import Media, find_media, media_outside_frame, read_gist
+from crawlerproj.extract.identity import fingerprint
 from crawlerproj.extract.links import base_of, find_links, keep_on_route, refresh_of
 from crawlerproj.extract.metadata import description_of, language_of, title_of
 from crawlerproj.extract.parsing import PageTooComplex, parse
 from crawlerproj.extract.shells import is_shell
+from crawlerproj.extract.signals import read_signals
 from crawlerproj.extract.soft_404 import is_soft_404
-from crawlerproj.records import Fate, Gist, Reason, failed
+from crawlerproj.records import Fate, Gist, MainContent, Reason, Signals, failed
 from crawlerproj.urls import Base
 
 _INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
@@ -42,6 +44,8 @@ class Reading:
     impostor: Fate | None = None  # If it is a challenge, or a "not found" page.
     is_shell: bool = False  # Only a browser can fill it.
     gist: Gist | None = None
+    signals: Signals = field(default_factory=Signals)
+    main: MainContent | None = None
     fingerprint: bytes | None = None
     fields: dict[str, Any] | None = None  # The part of a record that comes from the bytes.
     matched: Sequence[str] = ()  # The recipe's selectors that found something.
@@ -66,12 +70,20 @@ def read_page(
     if is_soft_404(document):
         reading.impostor = failed(Reason.SOFT_404)
         return reading
-    reading.gist = read_gist(document, url, base, len(data), reading.links)
+    media = list(find_media(document))
+    reading.gist = read_gist(document, url, base, len(data), reading.links, media)
+    reading.signals = read_signals(document, base)
     if recipe:
         keep_on_route(document, url)
-        reading.fingerprint = fingerprint(reading.gist)
         reading.matched = selectors.matching(document, recipe.select, recipe.extract)
-        reading.fields = _fields(document, base, recipe, reading.links)
+        main = reading.main = _outside_markdown(document, base, reading.gist.title, media)
+        fields = reading.fields = _fields(document, base, recipe, reading.links)
+        main.markdown = fields["markdown"]
+        if recipe.full or recipe.select:  # What counts as the same page doesn't depend on these.
+            main.markdown = _main_markdown(parse(data, charset, url), base, recipe)
+        if recipe.select or recipe.extract:
+            main.values += orjson.dumps([fields.get("texts"), fields.get("extract")]).decode()
+        reading.fingerprint = fingerprint(main, reading.gist)
     return reading
 
 
@@ -81,6 +93,18 @@ def challenge_in(data: bytes, charset: str | None) -> str | None:
         return challenge_of(parse(data, charset))
     except PageTooComplex:
         return None
+
+
+def _outside_markdown(document: Document, base: Base, title: str, media: Media) -> MainContent:
+    """The parts of the main content that must be read before the page is cut down to it."""
+    written = "".join(area.text for area in document.find_all("textarea")).strip()
+    return MainContent(title, "", media_outside_frame(media, base), written)
+
+
+def _main_markdown(document: Document, base: Base, recipe: Recipe) -> str:
+    markdown.prepare(document)
+    content = page_content(document, full=False, comments=recipe.comments)
+    return markdown.convert(content, base, text=False)[0]
 
 
 def _fields(

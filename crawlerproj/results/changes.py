@@ -6,6 +6,7 @@ from typing import NamedTuple
 from crawlerproj.options import Options
 from crawlerproj.records import LIMITING_REASONS, LINK_REASONS, Entry, Outcome, Reason
 from crawlerproj.results.explain import in_words
+from crawlerproj.results.views import is_view_or_copy, view_above
 from crawlerproj.rules.verdict import is_loss
 from crawlerproj.store.answers import Answers
 from crawlerproj.store.folder import Folder
@@ -13,13 +14,14 @@ from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import PageKeys, natural_key
 
-GONE = "gone"  # The topic of the ledger's notes.
+# The topics of the ledger's notes, on pages that were collected before and not now.
+GONE, VIEW = "gone", "view"
 _NOT_ASKED = LIMITING_REASONS | {Reason.PRIVATE_ADDRESS}
 _WORDS = {"new": "added", "changed": "changed", "stale": "stale"}
 
 
 class Change(NamedTuple):
-    kind: str  # added, changed, gone or stale
+    kind: str  # added, changed, stale, gone or view
     url: str
     why: str = ""
 
@@ -30,13 +32,18 @@ def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> N
     # Under other rules, a page that wasn't met may only be out of reach.
     whole = asked and complete and before is not None and before.rules == run.rules
     view, keys = folder.view(run.id), PageKeys(Options.model_validate(run.options).ignore_params)
-    gone = {
-        key: (url, why)
-        for key, url, entry in answers.missing()
-        if (why := _why_gone(entry, whole)) and not _is_unread(entry, view, keys)
-    }
+    earlier = folder.view(before.id if before else run.id)
+    gone, views = {}, {}
+    for key, url, entry in answers.missing():
+        if entry and is_view_or_copy(entry):
+            views[key] = (url, f"now {in_words(entry.fate)}")
+        elif entry is None and (above := view_above(key, earlier, view, keys)):
+            views[key] = (url, f"reached only through {above.url}, which is now a view")
+        elif (why := _why_gone(entry, whole)) and not _is_unread(entry, view, keys):
+            gone[key] = (url, why)
     folder.runs.note(run.id, GONE, dict(gone.values()))
-    answers.forget(list(gone))
+    folder.runs.note(run.id, VIEW, dict(views.values()))
+    answers.forget([*gone, *views])
     if asked:
         answers.expire(unseen_too=whole)
     else:  # Trying rules on a few stored pages, however often, must not cost the others.
@@ -47,8 +54,9 @@ def changes(view: RunView) -> Iterator[Change]:
     """Each kind in turn, in natural order of URL."""
     for change, kind in _WORDS.items():
         yield from (Change(kind, url) for url in view.page_urls_by_change(change))
-    gone = view.notes(GONE)
-    yield from (Change(GONE, url, gone[url]) for url in sorted(gone, key=natural_key))
+    for kind in (GONE, VIEW):
+        notes = view.notes(kind)
+        yield from (Change(kind, url, notes[url]) for url in sorted(notes, key=natural_key))
 
 
 def _why_gone(entry: Entry | None, whole: bool) -> str | None:

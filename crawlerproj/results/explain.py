@@ -55,6 +55,9 @@ def explain(view: RunView, options: Options, url: str) -> str:
     lines += [f"  {in_words(entry.fate)}", *_rule(entry.fate, options)]
     if entry.fate.reason in TRAP_REASONS:
         lines += _stopped(view, entry)
+    elif entry.fate.reason in (Reason.VIEW, Reason.CANONICAL):
+        lines.append(f"  to fetch it anyway: crawlerproj crawl {shlex.quote(entry.url)} --depth 0")
+        lines.append("  to collect every view: crawl again with --views keep")
     lines += [f"  depth {entry.depth}{status}", "Reached by:", *_chain(view, entry)]
     return "\n".join(lines)
 

@@ -8,7 +8,7 @@ from crawlerproj.errors import CrawlError
 from crawlerproj.formats import Format
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
-from crawlerproj.results.changes import GONE, note_gone
+from crawlerproj.results.changes import GONE, VIEW, note_gone
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.pages import StoredPages
@@ -83,7 +83,8 @@ class Finale:
         complete = ending.verdict is Verdict.COMPLETE and not flawed
         if self._folder.runs.latest_good():
             note_gone(self._folder, self._run, asked=asked, complete=complete)
-            ending.changes = view.changes() + Counter({GONE: len(view.notes(GONE))})
+            left = Counter({kind: len(view.notes(kind)) for kind in (GONE, VIEW)})
+            ending.changes = view.changes() + left
 
     def _report_error(self, error: str) -> Ending:
         """As far as the disk allows. An earlier run's report must not pass for this one's."""

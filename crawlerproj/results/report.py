@@ -10,6 +10,7 @@ from crawlerproj.formats.table import csv_rows
 from crawlerproj.records import Entry, timestamp
 from crawlerproj.results.ending import Ending
 from crawlerproj.results.files import write_file
+from crawlerproj.results.views import views_by_kind
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
 
@@ -32,6 +33,7 @@ def report_of(run: RunInfo, ending: Ending) -> Report:
         "reasons": dict(reasons.most_common()),
         "changes": ending.changes,
         "traps": ending.branches,
+        "views": views_by_kind(ending.fates),
         "probes": ending.probes,
         "sitemaps": ending.sitemaps,
         "unmatched_selectors": ending.unmatched,

@@ -107,7 +107,8 @@ def _outcomes(ending: Ending) -> Iterator[str]:
     for fate, count in ending.fates.most_common():
         # Dead links don't make a crawl incomplete, so they must not hide the errors that do.
         dead = fate.reason is Reason.HTTP_ERROR and is_dead_link(fate)
-        kind = Fate(fate.outcome, fate.reason, "a dead link" if dead else "")
+        detail = fate.detail if fate.reason is Reason.VIEW else "a dead link" * dead
+        kind = Fate(fate.outcome, fate.reason, detail)
         counts[kind] += count
         examples.setdefault(kind, ending.examples[fate])
     for kind in sorted(counts, key=lambda kind: (list(Outcome).index(kind.outcome), -counts[kind])):

@@ -11,11 +11,14 @@ from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.model_lines import model_lines
 from crawlerproj.results.sitemaps import State, sitemap_lines
+from crawlerproj.results.views import views_by_kind
 from crawlerproj.rules.cache import NOT_STORED
 from crawlerproj.rules.robots import was_unavailable
 from crawlerproj.rules.verdict import is_dead_link, is_loss
 
-_CHANGES = ("new", "changed", "unchanged", "stale", "gone")
+_CHANGES = {kind: kind for kind in ("new", "changed", "unchanged", "stale", "gone")} | {
+    "view": "now left out as views"
+}
 _LISTED = 5
 _BRANCHES_LISTED = 30
 _BYTES_A_TOKEN = 4
@@ -43,13 +46,15 @@ def summarize(ending: Ending, options: Options, folder: Path, seconds: float) ->
         lost += sum(sitemap["state"] == State.FAILED for sitemap in ending.sitemaps)
         lines.append(f"{plural(lost, 'URL')} could not be read, so pages may be missing.")
     if ending.changes:
-        counts = (f"{ending.changes[kind]:,} {kind}" for kind in _CHANGES if ending.changes[kind])
+        changes = ending.changes
+        counts = (f"{changes[kind]:,} {words}" for kind, words in _CHANGES.items() if changes[kind])
         lines.append(f"Since the run before: {', '.join(counts)}.")
     for outcome in (Outcome.TRAVERSED, Outcome.REDIRECTED):
         if outcomes[outcome]:
             lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
     lines += sitemap_lines(ending.sitemaps)
     lines += _left_out(ending)
+    lines += _views(ending)
     lines += model_lines(ending)
     lines += _browser_advice(ending, options)
     lines += _stopped_branches(ending)
@@ -87,13 +92,24 @@ def _why_nothing(ending: Ending, options: Options, outcomes: Counter[Outcome]) -
 def _left_out(ending: Ending) -> Iterator[str]:
     groups: defaultdict[str, Counter[Fate]] = defaultdict(Counter)
     for fate, count in ending.fates.most_common():
-        if fate.reason:
+        if fate.reason and fate.reason is not Reason.VIEW:
             groups[_label(fate, fate.reason)][fate] = count
     if groups:
         yield "Left out:"
     for label, fates in sorted(groups.items(), key=lambda group: -group[1].total()):
         example = ending.examples[next(iter(fates))]
         yield f"{fates.total():>9,}  {label}, such as {example.url}"
+
+
+def _views(ending: Ending) -> Iterator[str]:
+    if kinds := views_by_kind(ending.fates):
+        yield "Views, which show nothing of their own (`--views keep` collects them):"
+    examples = {
+        fate.detail: entry.url
+        for fate, entry in sorted(ending.examples.items(), key=lambda pair: -pair[1].id)
+        if fate.reason is Reason.VIEW
+    }
+    yield from (f"{count:>9,}  {kind}, such as {examples[kind]}" for kind, count in kinds.items())
 
 
 def _label(fate: Fate, reason: Reason) -> str:

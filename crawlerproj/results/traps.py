@@ -1,12 +1,10 @@
 """The branches that trap control or `prefix_budget` stopped."""
 
-import re
 from collections import Counter
 from typing import TypedDict
 
 from crawlerproj.records import TRAP_REASONS, Fate, Reason
 from crawlerproj.store.view import RunView
-from crawlerproj.urls import split
 
 EVIDENCE = "stopped branches"  # The topic of the ledger's notes.
 
@@ -33,10 +31,3 @@ def stopped_branches(view: RunView, fates: Counter[Fate]) -> list[StoppedBranch]
         for fate, count in fates.most_common()
         if fate.reason and fate.reason in TRAP_REASONS
     ]
-
-
-def exclude_for(pattern: str) -> str:
-    """An `exclude` for a branch and no more. As a glob, its `*` would cross slashes."""
-    path, query, _ = split(pattern)[2].partition("?")
-    regex = "[^/?]+".join(map(re.escape, path.split("*")))
-    return f"re:^{regex}" + (r"\?" if query else "$")

@@ -14,7 +14,7 @@ def stored_body(lease: Lease, mode: str) -> int | None:
 
 
 def needs_no_request(lease: Lease, mode: str) -> bool:
-    if mode == "offline" or lease.stale:
+    if mode == "offline" or lease.stale or lease.was_put_back:
         return True
     stored = lease.stored
     if mode != "reuse" or not (stored and stored.earlier):

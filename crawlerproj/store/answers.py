@@ -1,6 +1,6 @@
 """Each page's last answer, whichever run got it: the cache, and what `change` compares with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
@@ -21,29 +21,28 @@ class Answers:
         self._packer = Packer()
         self._any = bool(database.row("SELECT 1 FROM runs WHERE id < ?", run))
 
-    def find(self, key: str) -> Stored | None:
-        if not self._any:
+    def find(self, lease: Lease) -> Stored | None:
+        """The last answer to a lease's URL. That of one which was put back counts as earlier."""
+        if not (self._any or lease.was_put_back):
             return None
         row = self._db.row(
             """SELECT a.run, a.url, a.body, b.slots IS NOT NULL, a.etag, a.modified, a.content_hash,
-                      a.fetched_at, a.outcome, a.reason, a.detail, a.status
+                      a.fetched_at, a.outcome, a.reason, a.detail, a.status, a.headers
                FROM answers a LEFT JOIN bodies b ON b.id = a.body WHERE a.key = ?""",
-            key,
+            lease.key,
         )
         if row is None:
             return None
-        run, url, body, rendered, etag, modified, content_hash, fetched_at, *fate = row
-        return Stored(
-            run < self._run,
-            url,
-            body,
-            rendered,
-            etag,
-            modified,
-            content_hash,
-            fetched_at,
-            to_fate(*fate),
-        )
+        earlier = row[0] < self._run or lease.was_put_back
+        return Stored._make((earlier, *row[1:8], to_fate(*row[8:12]), row[12]))
+
+    @atomic
+    def page_readings(self, pages: Iterable[int], recipe: str) -> dict[int, tuple[str, bytes]]:
+        """The URL and the reading of each of some stored pages, if that was by this recipe."""
+        sql = """SELECT url, reading FROM pages p JOIN bodies b ON b.id = p.body
+                 WHERE p.id = ? AND recipe = ?"""
+        rows = ((page, self._db.row(sql, page, recipe)) for page in pages)
+        return {page: (row[0], self._packer.unpack(row[1])) for page, row in rows if row}
 
     @atomic
     def body(self, body: int) -> Body:
@@ -78,13 +77,13 @@ class Answers:
             self._db.write("UPDATE answers SET run = ? WHERE key = ?", self._run, lease.key)
             return body
         self._db.write(
-            """INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            """INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT (key) DO UPDATE SET
                    (run, url, outcome, reason, detail, status, body, etag, modified, fetched_at)
                    = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11),
-                   content_hash = coalesce(?12, answers.content_hash)""",
+                   content_hash = coalesce(?12, answers.content_hash), headers = ?13""",
             *(lease.key, self._run, lease.url, *fate, body, answer.etag, answer.modified),
-            *(answer.fetched_at, content_hash),
+            *(answer.fetched_at, content_hash, answer.headers),
         )
         return body
 

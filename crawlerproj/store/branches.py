@@ -1,10 +1,11 @@
 """The ledger as trap control uses it: which pages bore fruit, and which URLs are held back."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from crawlerproj.records import Fate, Hold, Lease
-from crawlerproj.store.codec import Packer
+from crawlerproj.store.codec import Packer, to_fate
 from crawlerproj.store.database import Database, atomic
 
 
@@ -13,6 +14,13 @@ class Released(NamedTuple):
     host: str
     depth: int
     account: int
+
+
+class Fruitful(NamedTuple):
+    id: int
+    account: int | None
+    standing: int
+    suspicion: str | None
 
 
 class Branches:
@@ -40,15 +48,13 @@ class Branches:
         return account, standing, bool(fruitful)
 
     @atomic
-    def bear_fruit(self, entry: int | None) -> list[tuple[int, int | None, int]]:
-        """Makes a page and its ancestors fruitful. Gives the id, account and standing of each."""
+    def bear_fruit(self, entry: int | None) -> list[Fruitful]:
+        """Makes a page and its ancestors fruitful. Gives those that were not so before."""
         turned = []
-        while row := self._db.row(
-            "SELECT parent, account, standing FROM urls WHERE id = ? AND fruitful = 0", entry
-        ):
+        sql = "SELECT parent, id, account, standing, suspicion FROM urls WHERE id = ?"
+        while row := self._db.row(f"{sql} AND fruitful = 0", entry):
             self._db.write("UPDATE urls SET fruitful = 1 WHERE id = ?", entry)
-            assert entry is not None
-            turned.append((entry, row[1], row[2]))
+            turned.append(Fruitful._make(row[1:]))
             entry = row[0]
         return turned
 
@@ -85,6 +91,28 @@ class Branches:
     @atomic
     def release_children(self, parent: int) -> list[Released]:
         return self._release(Hold.PARKED, "parent = ? AND hold = 2", parent)
+
+    @atomic
+    def release_waiting(self, entry: int) -> list[Released]:
+        return self._release(Hold.WAITING, "id = ? AND hold = 3", entry)
+
+    @atomic
+    def failed_suspects(self) -> list[tuple[int, str, Fate]]:
+        """The id, suspicion and fate of each suspect that failed and has no stale record."""
+        rows = self._db.rows(
+            """SELECT id, suspicion, outcome, reason, detail, status FROM urls
+               WHERE +run = ? AND outcome = 'failed' AND suspicion IS NOT NULL
+               AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.id = urls.id)""",
+            self._run,
+        )
+        return [(entry, suspicion, to_fate(*fate)) for entry, suspicion, *fate in rows]
+
+    @atomic
+    def change_fates(self, fates: Mapping[int, Fate]) -> None:
+        self._db.write_many(
+            "UPDATE urls SET outcome = ?, reason = ?, detail = ?, status = ? WHERE id = ?",
+            [(*fate, entry) for entry, fate in fates.items()],
+        )
 
     @atomic
     def refuse(self, account: int, fate: Fate) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from crawlerproj.errors import UsageError
 
-SCHEMA_VERSION = 2  # SQLite's: schema/N.sql makes format N of the one before.
+SCHEMA_VERSION = 3  # SQLite's: schema/N.sql makes format N of the one before.
 
 Values = Sequence[object]
 P = ParamSpec("P")

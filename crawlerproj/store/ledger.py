@@ -11,6 +11,7 @@ import orjson
 
 from crawlerproj.records import (
     LINK_REASONS,
+    PLACES_A_RANK,
     Answer,
     Entry,
     Fate,
@@ -33,7 +34,7 @@ _FETCHES_A_COMMIT = 16  # On a fast site the clock alone would leave many to a k
 _QUEUED = Fate(Outcome.QUEUED)
 LEASE_COLUMNS = """
     u.id, u.url, u.key, u.host, u.depth, u.place, p.url, u.requested_url, u.hops, u.laps,
-    u.parent, coalesce(p.standing, 0), coalesce(p.fruitful, 0)
+    u.parent, coalesce(p.standing, 0), coalesce(p.fruitful, 0), u.suspicion, u.status IS NOT NULL
 """
 _LEASES = f"SELECT {LEASE_COLUMNS} FROM urls u LEFT JOIN urls p ON p.id = u.parent"
 
@@ -61,6 +62,8 @@ class NewRow(NamedTuple):
     detail: str
     hold: Hold
     account: int | None
+    suspicion: str | None
+    rank: int
 
 
 class KnownRow(NamedTuple):
@@ -70,6 +73,7 @@ class KnownRow(NamedTuple):
     reason: str | None
     depth: int
     hold: int
+    is_suspect: bool
 
 
 class StoredPage(NamedTuple):
@@ -131,13 +135,25 @@ class Ledger:
         """The host's next URLs, breadth first."""
         leases = [Lease(*row) for row in self._take(host, count)]
         for lease in leases:
-            lease.stored = self.answers.find(lease.key)
+            lease.stored = self.answers.find(lease)
         return leases
 
     @atomic
     def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> Fate | None:
         """Ends a lease, together with its page. Gives the fate that was written, if one was."""
         return self._finish(lease, fate, page)
+
+    @atomic
+    def put_back(self, lease: Lease, status: int | None) -> None:
+        """Ends a lease but keeps its URL queued, and waiting, with the answer that it got."""
+        if self._finish(lease, Fate(Outcome.QUEUED, status=status), None):
+            self._make_wait(lease.id)
+
+    @atomic
+    def rows_of(self, keys: Collection[str]) -> dict[str, KnownRow]:
+        """The row of each of these pages that has one."""
+        fitted = {self._db.fit(key): key for key in keys}
+        return {fitted[row.key]: row for row in map(KnownRow._make, self._known(list(fitted)))}
 
     @atomic
     def bounce(
@@ -213,7 +229,7 @@ class Ledger:
     @atomic
     def skip_queued(self, reason: Reason) -> None:
         self._db.write(
-            """UPDATE urls SET outcome = 'skipped', reason = ?, hold = 0
+            """UPDATE urls SET outcome = 'skipped', reason = ?, hold = 0, status = NULL
                WHERE run = ? AND outcome = 'queued'""",
             *(reason, self._run),
         )
@@ -230,7 +246,7 @@ class Ledger:
 
     def _known(self, keys: list[str]) -> Any:
         return self._db.rows(
-            """SELECT u.key, u.id, u.outcome, u.reason, u.depth, u.hold
+            """SELECT u.key, u.id, u.outcome, u.reason, u.depth, u.hold, u.suspicion IS NOT NULL
                FROM json_each(?) keys CROSS JOIN urls u ON u.run = ? AND u.key = keys.value""",
             *(orjson.dumps(keys).decode(), self._run),
         )
@@ -239,9 +255,9 @@ class Ledger:
         """Gives the keys that another process has added meanwhile."""
         self._db.write_many(
             """INSERT INTO urls (run, place, key, url, host, outcome, reason, detail, hold, account,
-                                 depth, parent, requested_url, hops, laps)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            [(self._run, self._next_place(), *row, *source) for row in rows],
+                                 suspicion, depth, parent, requested_url, hops, laps)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [(self._run, self._place_for(row.rank), *row[:-1], *source) for row in rows],
         )
         return ()
 
@@ -279,10 +295,17 @@ class Ledger:
         )
         return fate
 
+    def _make_wait(self, entry: int) -> None:
+        sql = "UPDATE urls SET hold = 3, ended = NULL, account = coalesce(account, 0) WHERE id = ?"
+        self._db.write(sql, entry)
+
+    def _place_for(self, rank: int) -> int:
+        return rank * PLACES_A_RANK + self._next_place()
+
     def _next_place(self) -> int:
         if self._last_place is None:
-            sql = "SELECT coalesce(max(place), 0) FROM urls WHERE +run = ?"
-            self._last_place = int(self._db.row(sql, self._run)[0])
+            sql = "SELECT coalesce(max(place & ?), 0) FROM urls WHERE +run = ?"
+            self._last_place = int(self._db.row(sql, PLACES_A_RANK - 1, self._run)[0])
         self._last_place += 1
         return self._last_place
 
@@ -298,7 +321,8 @@ class Ledger:
         account = None if link.refusal else link.waits_in
         hold = Hold.NONE if account is None else Hold.WAITING
         host = self._db.fit(host_of(link.url))
-        return NewRow(key, link.url, host, outcome, reason, detail, hold, account)
+        fate = (outcome, reason, detail)
+        return NewRow(key, link.url, host, *fate, hold, account, link.suspicion, link.rank)
 
     def _may_change(self, row: KnownRow) -> bool:
         return True
@@ -311,8 +335,9 @@ class Ledger:
         self._db.write(
             """UPDATE urls SET outcome = 'queued', reason = NULL, detail = '', place = ?,
                    url = coalesce(?, url), depth = ?, parent = ?, requested_url = ?, hops = ?,
-                   laps = ? WHERE id = ?""",
-            *(self._next_place(), link.url if revived else None, *source, row.id),
+                   laps = ?, suspicion = ? WHERE id = ?""",
+            *(self._place_for(link.rank), link.url if revived else None, *source),
+            *(link.suspicion, row.id),
         )
         if row.hold == Hold.LEASED:
             added.moved.append(Lease(*self._db.row(f"{_LEASES} WHERE u.id = ?", row.id)))

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from crawlerproj.records import Body, Entry, Fate, Page
+from crawlerproj.records import Body, Entry, Fate, Page, Reason
 from crawlerproj.store.codec import Packer, to_fate
 from crawlerproj.store.database import Database
 
@@ -39,18 +39,26 @@ class RunView:
         return _entry(row) if row else None
 
     def fates(self) -> tuple[Counter[Fate], dict[Fate, Entry]]:
-        """How many URLs met each fate, and the first. Details of a single URL are left blank."""
+        """How many URLs met each fate, and the first.
+
+        Details of a single URL are left blank, and that of a view is cut to its kind.
+        """
         rows = self._db.rows(
-            """SELECT outcome, reason, CASE outcome WHEN 'skipped' THEN detail ELSE '' END,
+            """SELECT outcome, reason, CASE WHEN reason = 'view' THEN substr(detail, 1, 4)
+                                            WHEN outcome = 'skipped' THEN detail ELSE '' END,
                       status, count(*), min(id) FROM urls WHERE +run = ? GROUP BY 1, 2, 3, 4""",
             self.run,
         )
         counts: Counter[Fate] = Counter()
         firsts = {}
         for *columns, count, first in list(rows):
-            fate = to_fate(*columns)
-            counts[fate] = count
-            firsts[fate] = _entry(self._db.row(f"{_ENTRIES} WHERE u.id = ?", first))
+            fate, entry = (
+                to_fate(*columns),
+                _entry(self._db.row(f"{_ENTRIES} WHERE u.id = ?", first)),
+            )
+            if fate.reason is Reason.VIEW:
+                fate = fate._replace(detail=entry.fate.detail.partition(":")[0])
+            counts[fate], firsts[fate] = count, entry
         return counts, firsts
 
     def requests(self) -> int:

@@ -63,7 +63,8 @@ class Accounts:
         """Each account that may try one more of its `parked` URLs, and how many it has tried."""
         for account in sorted(parked, key=lambda account: not is_near(account)):
             template = self.template(account)
-            assert template
+            if template is None:
+                continue
             prefix, taken = self._state.prefixes[template.prefix], template.samples[account % 4]
             quota = min(_FEWEST_SAMPLES + _SAMPLED_SHARE * parked[account], _MOST_SAMPLES)
             if taken < quota and prefix.samples < _SAMPLES_A_PREFIX:

@@ -1,11 +1,12 @@
 """Joins the parts of trap control: judges each page, and each link that it adds."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntFlag
 
 from crawlerproj.records import Gist
 from crawlerproj.rules.traps.accounts import Accounts, account_of, is_near
+from crawlerproj.rules.traps.groups import Groups
 from crawlerproj.rules.traps.merits import Merits
 from crawlerproj.rules.traps.novelty import Finding, Judge, Novelty
 from crawlerproj.rules.traps.phrases import Memory, mark
@@ -45,12 +46,14 @@ class Judgement:
     standing: Standing
     clears_parent: bool = False  # The parent's charge is to be paid back.
     wants_probes: bool = False
+    is_empty: bool = False  # Deep in a chain, it differs from others only in echoes of its URL.
 
 
 class TrapControl:
     def __init__(self, policy: TrapPolicy, state: State, memory: Memory) -> None:
         self.policy, self.state, self.memory = policy, state, memory
         self.accounts = Accounts(state, policy.patience)
+        self.groups = Groups()
         self._judge, self._merits = Judge(memory), Merits(memory)
         self._folders: Counter[int] = Counter()
 
@@ -85,7 +88,12 @@ class TrapControl:
             self.accounts.pay(ticket.account, 1)
             probe = self._is_time_to_probe(template, Standing.INBRED in ticket.standing)
             return Judgement(ticket.standing, wants_probes=probe)
-        return self._settle(ticket, novelty)
+        adrift = Standing.INBRED in ticket.standing & ticket.parent and not is_near(ticket.account)
+        return replace(self._settle(ticket, novelty), is_empty=finding.repeats and adrift)
+
+    def judge_view(self, ticket: Ticket) -> Judgement:
+        """For a view that belongs to no group, and so is charged to its branch as a copy."""
+        return self._settle(ticket, Novelty.COPY)
 
     def judge_file(self, ticket: Ticket) -> Judgement:
         """A list of downloads earns its keep as a list of pages does."""

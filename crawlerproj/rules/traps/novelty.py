@@ -48,6 +48,7 @@ class Finding:
     unsure: bool = False  # Not new, but what it shares with others may be a mere frame.
     news: set[int] = field(default_factory=set)
     captioned: bool = False  # Its title says something of its own.
+    repeats: bool = False  # But for echoes of its URL, it has an earlier page's title and text.
 
 
 @dataclass(slots=True)
@@ -102,7 +103,7 @@ class Judge:
         finding = Finding(Novelty.COPY, wordless, news=own.news, captioned=captioned)
         if len(memory.unseen(same)) < len(set(same)):
             finding.novelty = Novelty.THIN if named else Novelty.COPY
-            finding.unsure = same[0] not in memory
+            finding.unsure, finding.repeats = same[0] not in memory, not named
         elif (new_images or has_news or captioned) and not (version and wordless):
             finding.novelty = Novelty.NEW
         elif version:

@@ -18,3 +18,6 @@ class TrapPolicy:
     probe_after: int | None = 200  # New pages that only new pages led to.
     runaway: int | None = 2000  # Pages of numbers that only their own kind led to.
     growth: int | None = 1000  # URLs that a template breeds before it waits for the rest.
+
+
+NO_CHECKS = TrapPolicy(None, None, None, None, None, "suspect", None, None, None, None)

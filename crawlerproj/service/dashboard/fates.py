@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from crawlerproj.option_types.network import seed_url
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Outcome, Reason
-from crawlerproj.results.changes import GONE, Change, changes
+from crawlerproj.results.changes import GONE, VIEW, Change, changes
 from crawlerproj.results.explain import explain
 from crawlerproj.service.dashboard.forms import Field, Form
 from crawlerproj.service.dashboard.rendering import Paged, render
@@ -91,6 +91,8 @@ async def what_changed(
         pages, gone = results.view.changes(), len(results.view.notes(GONE))
         counts = {"added": pages["new"], "changed": pages["changed"], "gone": gone}
         counts |= {"stale": pages["stale"], "unchanged": pages["unchanged"]}
+        if views := len(results.view.notes(VIEW)):
+            counts[VIEW] = views
         shown = islice(changes(results.view), window.skip, window.skip + window.per_page)
         return Changed(counts, list(shown))
 

@@ -15,7 +15,7 @@ from crawlerproj.store.folder import Folder, FolderInUse, take_lock
 from crawlerproj.store.postgres.database import PostgresDatabase
 from crawlerproj.store.postgres.workers import Workers
 
-SCHEMA_VERSION = 1  # schema/N.sql makes format N of the one before.
+SCHEMA_VERSION = 2  # schema/N.sql makes format N of the one before.
 _GATE_TRIED_EVERY = 0.05
 _MARK = ".crawlerproj.id"
 

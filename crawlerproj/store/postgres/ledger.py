@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Any
 
 from crawlerproj.options import Options
-from crawlerproj.records import Fate, Hold, Lease, Reason, skipped
+from crawlerproj.records import PLACES_A_RANK, Fate, Hold, Lease, Reason, skipped
 from crawlerproj.store.branches import Branches, Released
 from crawlerproj.store.database import atomic
 from crawlerproj.store.ledger import (
@@ -107,7 +107,7 @@ class SharedLedger(Ledger):
 
     def _known(self, keys: list[str]) -> Any:
         return self._db.rows(
-            """SELECT key, id, outcome, reason, depth, hold FROM urls
+            """SELECT key, id, outcome, reason, depth, hold, suspicion IS NOT NULL FROM urls
                WHERE key = ANY(?::text[]) AND +run = ?""",
             *(keys, self._run),
         )
@@ -121,15 +121,15 @@ class SharedLedger(Ledger):
         ]
         # Places follow the page's order. Rows go in by key, so that two workers can't deadlock.
         inserted = self._db.locked(
-            """WITH new AS MATERIALIZED (
+            f"""WITH new AS MATERIALIZED (
                    SELECT nextval('places') AS place, * FROM unnest(
-                       ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[],
-                       ?::text[], ?::text[]
-                   ) AS given (key, url, host, outcome, reason, detail, hold, account))
+                       {", ".join(["?::text[]"] * len(NewRow._fields))}
+                   ) AS given ({", ".join(NewRow._fields)}))
                INSERT INTO urls (id, place, key, url, host, outcome, reason, detail, hold, account,
-                                 run, worker, depth, parent, requested_url, hops, laps)
-               SELECT place, place, key, url, host, outcome, reason, detail, hold::integer,
-                      account::bigint, ?, ?::bigint, ?, ?::bigint, ?, ?, ?
+                                 suspicion, run, worker, depth, parent, requested_url, hops, laps)
+               SELECT place, place + rank::bigint * {PLACES_A_RANK}, key, url, host, outcome,
+                      reason, detail, hold::integer, account::bigint, suspicion,
+                      ?, ?::bigint, ?, ?::bigint, ?, ?, ?
                FROM new ORDER BY key COLLATE "C" ON CONFLICT DO NOTHING RETURNING key""",
             *(*columns, self._run, worker, *source),
         )
@@ -161,6 +161,10 @@ class SharedLedger(Ledger):
         )
         self._maybe_taken += (row[0] for row in rows)
         return rows
+
+    def _make_wait(self, entry: int) -> None:
+        super()._make_wait(entry)
+        self._db.write("UPDATE urls SET worker = NULL WHERE id = ?", entry)
 
     def _next_place(self) -> int:
         return int(self._db.row("SELECT nextval('places')")[0])

@@ -1,0 +1,75 @@
+"""Splits a URL into the parts that tell a page's address from that of one of its views."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote, unquote_plus
+
+from crawlerproj.rules.traps.phrases import tokens_of
+from crawlerproj.urls import origin_of
+
+_PAGER = re.compile(
+    r"_?(?:p|pg|paged?|pagina|seite|pn|(?:page|pagen|pg)[_-]?(?:no|nr|num|number|index|\d+)"
+    r"|\w+[_-]page|(?:limit|b_)?start(?:with|index|row)?|offset|ofs|skip|first|\w*from|until"
+    r"|next|after|before|cursor|continue|token)"
+)
+_PAGE_IN_PATH = re.compile(r"/page[/-]?[0-9]+/?$")
+_HASH = re.compile(r"(?<![^/=;&:?])(?=[a-f]*+[0-9])(?=[0-9]*+[a-f])[0-9a-f]{7,64}(?![^/;&?])")
+_REF_NAMES = frozenset({"h", "hb", "ref", "branch", "ci", "at"})
+_LATEST_REFS = frozenset({"head", "tip", "master", "main", "trunk", "default"})
+_SEPARATOR = re.compile("[&;]")
+
+
+class Address(NamedTuple):
+    bare: str  # The URL less its query.
+    segments: tuple[str, ...]
+    parameters: dict[str, str]  # Names in lower case. A repeated one's values are joined.
+    pager: dict[str, str]  # The parameters that choose a page of a listing; the rest are above.
+    revisions: int  # How many of its parts look like a revision's hash, or name a branch or tag.
+
+    @property
+    def is_later_page(self) -> bool:
+        turned = any(value not in ("0", "1") for value in self.pager.values())
+        return turned or bool(_PAGE_IN_PATH.search(self.bare))
+
+    @property
+    def intricacy(self) -> tuple[int, int, int]:
+        """Sorts the plainer of two addresses first."""
+        return self.revisions, len(self.parameters), len(self.segments)
+
+    def is_about(self, page: "Address") -> bool:
+        """Whether it holds what names another page: that page's path, or its last segment."""
+        names = set(tokens_of(" ".join([*self.segments, *self.parameters.values()])))
+        name = tokens_of("".join(page.segments[-1:]))
+        return self.bare == page.bare or (bool(name) and names.issuperset(name))
+
+    @property
+    def query_tokens(self) -> set[str]:
+        pairs = (*self.parameters.items(), *self.pager.items())
+        return set(tokens_of(" ".join(map(" ".join, pairs))))
+
+
+@lru_cache(maxsize=4096)
+def address_of(key: str) -> Address:
+    bare, _, query = key.partition("?")
+    origin = origin_of(key)
+    parameters: dict[str, str] = {}
+    pager: dict[str, str] = {}
+    for pair in filter(None, _SEPARATOR.split(query)):
+        name, _, value = map(unquote_plus, pair.partition("="))
+        name = name.lower()
+        is_pager = _PAGER.fullmatch(name) and not value.startswith(("/", "http"))
+        # These two also name a page or a project.
+        if name in ("p", "page") and not value.isdigit():
+            is_pager = False
+        chosen = pager if is_pager else parameters
+        chosen[name] = f"{chosen[name]} {value}" if name in chosen else value
+    segments = tuple(map(unquote, filter(None, bare[len(origin) :].split("/"))))
+    refs = (parameters[name] for name in _REF_NAMES.intersection(parameters))
+    named = sum(bool(without_hashes(ref)) and ref.lower() not in _LATEST_REFS for ref in refs)
+    revisions = named + len(_HASH.findall(key, len(origin)))
+    return Address(bare, segments, parameters, pager, revisions)
+
+
+def without_hashes(text: str) -> str:
+    return _HASH.sub("", text)

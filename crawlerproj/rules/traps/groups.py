@@ -1,0 +1,132 @@
+"""What each group of suspect links has turned out to hold, and so how many more to fetch."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from crawlerproj.records import Fate, Reason, ViewKind, skipped, skipped_view
+from crawlerproj.rules.traps.phrases import mark
+from crawlerproj.rules.traps.suspects import Suspicion
+
+_PAGE_CREDIT = 10
+_TOOL_CREDIT = 3
+_MOST_CREDIT = 300
+_VIEWS_IN_A_ROW = 6
+_VIEWS_OF_A_FILTER = 100  # Any one of a filter's values may list items that no other page does.
+_SAMPLED_SHARE = 0.02
+_MOST_SAMPLES = 200
+_MOST_GROUPS = 20_000
+_VIEWS_TO_EXCUSE = 3
+
+
+@dataclass(slots=True)
+class Group:
+    suspicion: Suspicion
+    credit: int = 0  # How many of its URLs may be fetched without waiting for a verdict.
+    pages: int = 0
+    views: Counter[ViewKind] = field(default_factory=Counter)  # Since its last page.
+    failures: int = 0  # Since its last page.
+    samples: int = 0  # Since its last page.
+    example: str = ""  # One of the views.
+
+    @property
+    def account(self) -> int:
+        """The number under which its URLs are parked. No template's is negative."""
+        return -1 - mark(self.suspicion.group) % (1 << 48)
+
+    @property
+    def kind(self) -> ViewKind:
+        return max(self.views, key=self.views.__getitem__, default=self.suspicion.kind)
+
+    @property
+    def misses(self) -> int:
+        """Its views in a row, and its failures if those are taken for views too."""
+        return self.views.total() + self.failures * self._fails_as_view
+
+    @property
+    def _fails_as_view(self) -> bool:
+        suspicion = self.suspicion
+        seen = self.views.total() + self.failures * (suspicion.is_per_page or suspicion.on_view)
+        known = suspicion.is_command or (suspicion.is_strong and seen >= _VIEWS_TO_EXCUSE)
+        return known and not self.pages
+
+    def quota(self, parked: int = 0) -> float:
+        """How many views in a row show that the rest are views too."""
+        least = _VIEWS_OF_A_FILTER if self.suspicion.may_reveal else _VIEWS_IN_A_ROW
+        if self.suspicion.is_command:
+            return least
+        return min(least + _SAMPLED_SHARE * parked, _MOST_SAMPLES / 2 + least)
+
+    def note_page(self) -> None:
+        """One of its URLs gave a real page, or led to one."""
+        earned = _TOOL_CREDIT if self.suspicion.is_strong else _PAGE_CREDIT
+        self.credit = min(self.credit + earned, _MOST_CREDIT)
+        self.pages += 1
+        self.samples = self.failures = 0
+        self.views.clear()
+
+    def note_view(self, url: str, kind: ViewKind) -> None:
+        self.credit = max(self.credit - 1, 0)
+        self.views[kind] += 1
+        self.example = url
+
+    def note_failure(self, url: str) -> None:
+        self.failures += 1
+        self.example = self.example or url
+
+    def note_neither(self) -> None:
+        """One gave a dead link or an unrelated duplicate, which says nothing of the rest."""
+        self.credit = min(self.credit + 1, _MOST_CREDIT)
+
+    def refusal(self, parked: int) -> Fate:
+        """The fate of its URLs that are still parked when sampling has ended."""
+        views, sign = self.misses, self.suspicion.sign
+        if views < self.quota(parked):
+            return skipped(Reason.SUSPECTED_TRAP, f"links with {sign}")
+        evidence = f"not fetched, as {views} links in a row with {sign} were views"
+        return skipped_view(self.kind, f"{evidence}, such as {self.example}")
+
+    def excuse(self, failure: Fate) -> Fate | None:
+        """The fate of one of its URLs that failed, if that is known to have been a view."""
+        if not self._fails_as_view:
+            return None
+        evidence = f"links with {self.suspicion.sign} are views, and this one failed"
+        return skipped_view(
+            self.kind, f"{evidence} ({failure.detail or failure.reason})", failure.status
+        )
+
+
+class Groups:
+    """The groups of one process. They are not saved, as each costs only its samples to relearn."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Group] = {}
+        self._by_account: dict[int, Group] = {}
+
+    def of(self, suspicion: Suspicion) -> Group | None:
+        """None once there are too many, and then its links are fetched like plain ones."""
+        if suspicion.group not in self._by_name and len(self._by_name) < _MOST_GROUPS:
+            group = self._by_name[suspicion.group] = Group(suspicion)
+            self._by_account[group.account] = group
+        return self._by_name.get(suspicion.group)
+
+    def get(self, account: int) -> Group | None:
+        return self._by_account.get(account)
+
+    def samples(self, parked: Mapping[int, int]) -> Iterator[tuple[int, int]]:
+        """Each group that may try one more of its `parked` URLs, and how many it has tried.
+
+        The plainest groups go first, so that pages are read before their views.
+        """
+        due = [
+            group
+            for account, count in parked.items()
+            if (group := self.get(account))
+            and group.misses < group.quota(count)
+            and group.samples < _MOST_SAMPLES + group.quota(count)
+        ]
+        first = min((group.suspicion.rank for group in due), default=0)
+        for group in due:
+            if group.suspicion.rank == first:
+                group.samples += 1
+                yield group.account, group.samples - 1

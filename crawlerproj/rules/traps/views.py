@@ -1,0 +1,218 @@
+"""Judges a fetched page: is it a view, whose record would add nothing to those of other pages?
+
+It is compared with its relatives, which are collected pages: the one that links to it, those with
+its path or its title, and those that it links to.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from crawlerproj.records import Signals, ViewKind
+from crawlerproj.rules.traps.addresses import Address, address_of, without_hashes
+from crawlerproj.rules.traps.contents import Content, Line
+from crawlerproj.rules.traps.phrases import has_digit, tokens_of
+from crawlerproj.rules.traps.suspects import Suspicion
+from crawlerproj.rules.traps.tool_words import RECORD_KEEPING, kind_named
+
+OWN_PROSE = 12  # So many phrases that no relative has make a page real.
+# With two signs against it a page needs more, as tools have instructions and legends.
+_PROSE_OF_A_NOTICE, _PROSE_OF_A_TOOL = 30, 80
+_SHARED_BY_REVISIONS = 20  # Phrases.
+_MOST_LABELS = 3  # New short lines on a listing, such as how many rows match.
+_ARRANGEMENTS = (ViewKind.SORT, ViewKind.FILTER, ViewKind.SEARCH)
+
+
+class View(NamedTuple):
+    kind: ViewKind
+    evidence: str
+
+
+@dataclass
+class Candidate:
+    """A page that may be a view, with what the crawl knows around it."""
+
+    content: Content
+    suspicion: Suspicion | None
+    signals: Signals
+    noindex: bool  # It says so, on a site where that means something.
+    has_parent: bool  # The page that led to it was collected.
+    relatives: Sequence[Content]  # The nearest first.
+    items: Mapping[str, Content | None]  # The other pages in its content; None for one not read.
+
+    @property
+    def address(self) -> Address:
+        return address_of(self.content.key)
+
+    @cached_property
+    def new_prose(self) -> set[int]:
+        return _new_prose(self.content, self.relatives)
+
+    @cached_property
+    def new_lines(self) -> list[Line]:
+        """Its lines, other than prose, that say something which no relative does."""
+        return [line for line in self.content.lines if self._is_new(line)]
+
+    @cached_property
+    def new_images(self) -> set[str]:
+        """Less the thumbnails of the pages that it links to."""
+        linked = (line.images for line in self.content.lines if line.links)
+        shown = self.content.images.difference(*linked)
+        return shown.difference(*(other.images for other in self.relatives)) if shown else shown
+
+    @property
+    def lists_unread(self) -> bool:
+        return None in self.items.values()
+
+    def _is_new(self, line: Line) -> bool:
+        if any(line.tokens in other.texts for other in self.relatives):
+            return False
+        is_prose = bool(line.prose)
+        words = {token for run in line.runs for token in run if not (is_prose and len(run) > 7)}
+        if line.links:
+            # A row of a listing repeats its item. A line with no item is a control, or a pager.
+            items = [item for link in line.links if (item := self.items.get(link))]
+            return bool(items) and bool(words.difference(*(item.tokens for item in items)))
+        if is_prose:
+            return len(line.prose & self.new_prose) * 2 > len(line.prose)
+        # Any few figures are somewhere on any page, so those must stand as they do here.
+        return any(map(has_digit, words)) or all(words - it.tokens for it in self.relatives)
+
+
+def view_of(page: Candidate) -> View | None:
+    """None for a real page. A view needs a sign that it is one, and nothing of its own."""
+    suspicion = page.suspicion
+    if view := _tool_of_another_page(page) or _old_revision(page):
+        return view
+    is_form = page.signals.has_form and suspicion and suspicion.kind is ViewKind.FORM
+    if is_form or (page.noindex and suspicion and suspicion.names_tool):
+        needed = _PROSE_OF_A_TOOL
+    else:
+        needed = _PROSE_OF_A_NOTICE if page.noindex and not page.has_parent else OWN_PROSE
+    if len(page.new_prose) >= needed:
+        return None
+    if suspicion and (is_form or suspicion.is_command):
+        return View(
+            suspicion.kind, f"its link has {suspicion.sign}, and it has no prose of its own"
+        )
+    if page.new_images:
+        return None
+    if page.noindex and (suspicion or not page.address.is_later_page):
+        kind = suspicion.kind if suspicion and suspicion.names_tool else ViewKind.UNINDEXED
+        return View(kind, "it says noindex, and has no prose of its own")
+    return _repetition(page, suspicion) if suspicion else None
+
+
+def is_copy_of(page: Content, canonical: Content) -> bool:
+    """Whether a page that names a canonical one shows what that does, but for a few words."""
+    if page.fingerprint == canonical.fingerprint:
+        return True
+    if page.main.values != canonical.main.values or page.images - canonical.images:
+        return False
+    new = [text for text in page.texts if text not in canonical.texts]
+    words = {token for text in new for token in text} - canonical.tokens
+    shared = len(page.phrases & canonical.phrases)
+    few = len(_new_prose(page, [canonical])) < OWN_PROSE and 3 * len(page.phrases) < 4 * shared
+    return few and not any(map(has_digit, words))
+
+
+def has_own_title(page: Content, relatives: Collection[Content]) -> bool:
+    """Whether its title has a word that is no relative's, no tool's, and no echo of its query."""
+    address = address_of(page.key)
+    in_path = set(tokens_of(" ".join(address.segments)))
+    words = set(page.title).difference(address.query_tokens, *(it.title for it in relatives))
+    return any(word in in_path if has_digit(word) else kind_named(word) is None for word in words)
+
+
+def _new_prose(page: Content, relatives: Sequence[Content]) -> set[int]:
+    new = page.prose
+    for other in relatives:
+        if not new:
+            break
+        new = new - other.phrases
+    return new
+
+
+def _tool_of_another_page(page: Candidate) -> View | None:
+    """Histories, diffs and old revisions have text that their page lacks, and still are views."""
+    suspicion, address = page.suspicion, page.address
+    if suspicion is None or not (address.parameters or address.pager):
+        return None
+    is_listing = suspicion.kind in _ARRANGEMENTS and page.lists_unread
+    if page.noindex and not (is_listing or _is_unmarked(page, suspicion)):
+        kind = suspicion.kind if suspicion.names_tool else ViewKind.UNINDEXED
+        return View(kind, f"it says noindex, and its link has {suspicion.sign}")
+    if suspicion.is_command and suspicion.is_per_page:
+        return View(suspicion.kind, f"its address is that of another page, with {suspicion.sign}")
+    return None
+
+
+def _is_unmarked(page: Candidate, suspicion: Suspicion) -> bool:
+    """Whether nothing but its query is against a page that has a title of its own."""
+    return not suspicion.is_strong and has_own_title(page.content, page.relatives)
+
+
+def _old_revision(page: Candidate) -> View | None:
+    """Finds a page that differs in part from one with the same title and a plainer address."""
+    suspicion, content = page.suspicion, page.content
+    if suspicion is None or not (page.address.revisions or suspicion.kind in RECORD_KEEPING):
+        return None
+    for other in page.relatives:
+        if other.title == content.title and _is_earlier_form(page.address, address_of(other.key)):
+            shared = len(content.prose & other.phrases) + len(content.texts & other.texts)
+            if shared >= max(_SHARED_BY_REVISIONS, len(page.new_prose) + len(page.new_lines)):
+                kind = suspicion.kind if suspicion.names_tool else ViewKind.REVISION
+                return View(kind, f"it has the title and most of the text of {other.url}")
+    return None
+
+
+def _is_earlier_form(page: Address, other: Address) -> bool:
+    """Whether an address may be another's at some revision: it is less plain, or of one file."""
+    same_file = set(_file_names(page)).intersection(_file_names(other))
+    return other.intricacy < page.intricacy or bool(same_file)
+
+
+def _file_names(address: Address) -> Iterator[str]:
+    for name in (*address.segments[-1:], *address.parameters.values()):
+        if "." in without_hashes(name) and not name.endswith((".git", ".cgi", ".php")):
+            yield name
+
+
+def _repetition(page: Candidate, suspicion: Suspicion) -> View | None:
+    """Finds a page all of whose lines are its relatives', in another order or selection."""
+    content, kind = page.content, suspicion.kind
+    for other in page.relatives:
+        if content.texts == other.texts and content.title == other.title:
+            kind = ViewKind.SORT if kind is ViewKind.FILTER and not suspicion.names_tool else kind
+            return View(kind, f"it has the same lines as {other.url}")
+    is_arrangement = kind in _ARRANGEMENTS
+    if page.lists_unread or not page.relatives:
+        return None
+    if not (is_arrangement and suspicion.names_tool) and has_own_title(content, page.relatives):
+        return None
+    new = page.new_lines
+    if kind in RECORD_KEEPING and suspicion.names_tool:
+        new = [line for line in new if not line.links]  # Each row's date and author.
+        # A diff or a blame adds a few headings and counts to much text that is known.
+        if 2 * sum(len(line.tokens) for line in new) < len(content.prose - page.new_prose):
+            new = []
+    elif is_arrangement and not (suspicion.names_tool or _shows_other_rows(page)):
+        return None
+    labels = _MOST_LABELS if is_arrangement else 0
+    if len(new) > labels or (new and any(line.links for line in new)):
+        return None
+    return View(kind, f"its link has {suspicion.sign}, and it only repeats other pages")
+
+
+def _shows_other_rows(page: Candidate) -> bool:
+    """Whether it is a listing with other rows than the page at its path without a query.
+
+    A variant of a product is not, and nor is an item that a listing has quoted.
+    """
+    listing = next((it for it in page.relatives if it.key == page.address.bare), None)
+    if listing is None:
+        return False
+    rows = [link for link in page.content.links() if link in page.items]
+    listed = [link for link in listing.links() if address_of(link).bare != page.address.bare]
+    return bool(rows) and len(listed) > 2 and rows != [it for it in listed if it in page.items]

@@ -1,0 +1,78 @@
+"""Takes the record from each page that is a view, and marks the links that may lead to more."""
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from crawlerproj.engine.view_judge import ViewJudge
+from crawlerproj.records import Link, Outcome, Visit
+from crawlerproj.rules.traps.addresses import address_of
+from crawlerproj.rules.traps.phrases import Memory, mark
+from crawlerproj.rules.traps.suspects import LinkingPage, Suspicion, rank_of, suspicion_of, unpacked
+from crawlerproj.rules.verdict import is_dead_link
+from crawlerproj.urls import host_of
+
+from .base import VisitMiddleware
+
+_LAST_RANK = 32
+_MOST_HOSTS = 10_000
+
+
+class ViewMiddleware(VisitMiddleware):
+    """Trap control, which comes next, decides from these verdicts which suspects are fetched."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.run.options.depth == 0:
+            raise NotConfigured
+        self._judge = ViewJudge(self.run) if self.run.options.views == "skip" else None
+        self._linked = Memory()  # The addresses without a query that links have had.
+        self._indexed: dict[str, bool] = {}
+
+    async def process_visit(self, visit: Visit) -> None:
+        lease = visit.lease
+        if lease.probe:
+            return
+        links = [link for link in visit.links if not link.refusal]
+        if self._judge is None:
+            for link in links:
+                link.rank = _LAST_RANK if link.url in visit.signals.nofollow else rank_of(link.key)
+            return
+        suspicion = unpacked(lease.suspicion) if lease.suspicion and lease.depth else None
+        noindex = await self._says_noindex(visit)
+        if visit.page:
+            await self._judge.judge(visit, suspicion, noindex=noindex)
+        keys = (lease.key, *(link.key for link in links))
+        self._linked.add(mark(key) for key in keys if "?" not in key)
+        is_tool = noindex and bool(lease.depth) and not address_of(lease.key).is_later_page
+        page = LinkingPage(lease.key, visit.signals, suspicion, visit.is_view or is_tool)
+        for link in links:
+            found = self._mark(link, visit, page)
+            link.rank = found.rank if found else rank_of(link.key)
+        if visit.redirect and lease.depth:
+            self._mark(visit.redirect, visit, page)
+        if suspicion and visit.fate.outcome is Outcome.TRAVERSED:
+            # It would give no record, so only its links can speak for it.
+            visit.is_view = suspicion.is_strong and not await self._judge.leads_on(visit)
+        elif suspicion and visit.gist is None:  # A redirect, a download or a dead link.
+            is_dead = is_dead_link(visit.fate)
+            visit.is_view = suspicion.names_tool if is_dead else suspicion.is_strong
+
+    def _mark(self, link: Link, visit: Visit, page: LinkingPage) -> Suspicion | None:
+        label = visit.labels.get(link.url, "")
+        found = suspicion_of(link.url, link.key, label, page, lambda it: mark(it) in self._linked)
+        link.suspicion = found.packed() if found else None
+        return found
+
+    async def _says_noindex(self, visit: Visit) -> bool:
+        """Whether the page says so on a host whose seed does not, as a staging site's would."""
+        noindex, host = visit.signals.noindex, host_of(visit.lease.url)
+        name, branches = f"indexed {host}", self.run.ledger.branches
+        if len(self._indexed) > _MOST_HOSTS:
+            self._indexed.clear()
+        if visit.lease.depth == 0 and visit.gist and host not in self._indexed:
+            self._indexed[host] = not noindex
+            if not noindex:
+                await branches.save(name, b"1")
+        elif noindex and host not in self._indexed:
+            self._indexed[host] = branches.load(name) is not None
+        return noindex and self._indexed[host]
