@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlerproj.rules.patterns import Sighting, group
-from crawlerproj.rules.proposal import Sample, delimiter_for, detail_patterns, target_for
+from crawlerproj.rules.proposal import delimiter_for, detail_patterns
+from crawlerproj.rules.sample import Sample
 from crawlerproj.rules.sampling import Sampler
+from crawlerproj.rules.target_regex import target_for
 from crawlerproj.urls import web_url
 
 SITE = "https://example.com"
@@ -44,6 +46,9 @@ def each(template):
         (each("/books/{}_7/index.html"), {"/books/*/index.html": 5}),
         ([*each("/blog/{}"), "/blog/page-2"], {"/blog/*": 5, "/blog/page-{n}": 1}),
         (each("/tags/{}") + each("/shop/{}"), {"/tags/*": 5, "/shop/*": 5}),
+        (each("/shop/hats/{}") + each("/shop/bags/{}") + ["/shop/ties/red"], {"/shop/*/*": 11}),
+        (each("/hats/{}.html") + each("/bags/{}.html"), {"/*/*.html": 10}),
+        ([f"/tree/{name}.{name}" for name in NAMES], {"/tree/*": 5}),
         (["/list?sort=up", "/list?sort=down"], {"/list?sort=*": 2}),
         (["/files/6dc1f3f4f0e6ca13cb42ddf4/a.py"], {"/files/*/a.py": 1}),
         (["/caf%C3%A9/1"], {"/caf%C3%A9/{n}": 1}),

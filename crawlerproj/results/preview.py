@@ -8,9 +8,17 @@ from crawlerproj.errors import CrawlError
 from crawlerproj.options import Options
 from crawlerproj.records import LINK_REASONS, Entry, Outcome, Reason
 from crawlerproj.results.explain import in_words, scope_for
+from crawlerproj.results.summary import plural
 from crawlerproj.rules.patterns import Pattern, Sighting, group
-from crawlerproj.rules.proposal import Sample, delimiter_for, detail_patterns, target_for
+from crawlerproj.rules.proposal import (
+    delimiter_for,
+    detail_patterns,
+    patterns_like,
+    possible_items,
+)
+from crawlerproj.rules.sample import Sample, prose_length
 from crawlerproj.rules.sampling import USUAL_REQUESTS
+from crawlerproj.rules.target_regex import target_for
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import PageKeys, host_of
 
@@ -19,6 +27,7 @@ PASSED_OVER = "enough of its kind were sampled"
 BUDGETS = {"max_requests": USUAL_REQUESTS, "max_time": 15}
 _ALONE = {"store": None, "crawl_id": None}
 _EXAMPLES = 3
+_MOST_NOTED = 3  # Patterns that the notes name as left out.
 _MOST_SEEDS = 20  # Whose folders are taken into account.
 _READ = (Outcome.COLLECTED, Outcome.TRAVERSED, Outcome.DUPLICATE)
 
@@ -86,6 +95,8 @@ def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Pre
     if cut_off := [url for url in wanted if given.get(url) == CUT_OFF]:
         barred = [step for step in sample.chain(cut_off[0]) if "skip" in given.get(step, "")]
         notes += (f"The given rules skip {url}, which led to {cut_off[0]}." for url in barred[-1:])
+    if wanted:
+        notes += _left_out(sample, set(wanted))
     return Preview(
         requests=view.requests(),
         ran_out=any(e.fate.reason is Reason.BUDGET and not e.fate.detail for e in entries),
@@ -114,14 +125,14 @@ def _sample(
     usable = [entry for entry in entries if _obstacle(entry) is None]
     usable = [entry for entry in usable if entry.fate.reason not in LINK_REASONS]
     url_of = {keys(entry.url): entry.url for entry in usable}
-    links = {
-        page["url"]: {url_of.get(keys(link["url"]), "") for link in page["links"]}
-        for page in view.originals()
-    }
+    links, prose = {}, {}
+    for page in view.originals():
+        links[page["url"]] = {url_of.get(keys(link["url"]), "") for link in page["links"]}
+        prose[page["url"]] = prose_length(page["markdown"])
     parents = {entry.url: entry.parent for entry in usable}
     sightings = [_sighting(entry, keys) for entry in usable]
     sightings += (Sighting(url) for url in like if url not in parents)
-    return Sample(seeds, group(sightings, seeds[:_MOST_SEEDS]), links, parents)
+    return Sample(seeds, group(sightings, seeds[:_MOST_SEEDS]), links, parents, prose)
 
 
 def _sighting(entry: Entry, keys: PageKeys) -> Sighting:
@@ -136,13 +147,31 @@ def _sighting(entry: Entry, keys: PageKeys) -> Sighting:
 
 def _target(sample: Sample, options: Options, like: Sequence[str]) -> tuple[str | None, list[str]]:
     if like:
-        chosen = [p for p, members in sample.groups.items() if any(s.url in like for s in members)]
-        return target_for(chosen, sample), []
+        return target_for(patterns_like(like, sample), sample), []
     if options.target:
         return options.target, []
     if details := detail_patterns(sample):
         return target_for(details, sample), []
     return None, ["No one kind of page stands out, so the proposal collects them all."]
+
+
+def _left_out(sample: Sample, wanted: Collection[str]) -> list[str]:
+    """Notes that name the possible items which `target` does not take."""
+    missed = [
+        (pattern, urls)
+        for pattern, possible in possible_items(sample).items()
+        if (urls := [url for url in possible if url not in wanted])
+    ]
+    missed.sort(key=lambda item: -len(item[1]))
+    notes = [
+        f"`target` leaves out {plural(len(urls), 'URL')} of `{pattern}`, such as {urls[0]}"
+        if len(urls) > 1
+        else f"`target` leaves out {urls[0]}"
+        for pattern, urls in missed[:_MOST_NOTED]
+    ]
+    if rest := sum(len(urls) for _, urls in missed[_MOST_NOTED:]):
+        notes.append(f"It also leaves out {plural(rest, 'other URL')} that may be wanted.")
+    return notes
 
 
 def _obstacle(entry: Entry) -> str | None:

@@ -1,85 +1,71 @@
-"""Proposes `target` and `delimiter` from a sample's patterns and links.
+"""Chooses the patterns of a sample that `target` should take, and proposes a `delimiter`.
 
 In doubt a rule is made wider: a wasted request costs less than a lost page.
 """
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
-from crawlerproj.rules.patterns import Groups, Pattern
+from crawlerproj.rules.listings import listing_patterns
+from crawlerproj.rules.patterns import Pattern
+from crawlerproj.rules.sample import Sample
+from crawlerproj.rules.target_regex import ORIGIN, either, target_for
 
-_ORIGIN = "^https?://[^/]+"
-_LISTING_WORDS = re.compile(
-    r"[/?&](?:tags?|categor(?:y|ies)|authors?|archives?|search|calendar|sort|order|filter)\b",
-    re.IGNORECASE,
-)
+_DATA = re.compile(r"\.(?:atom|csv|gz|json|pdf|rss|xml|zip)$")
 _FEWEST_DETAILS = 3
-_LARGEST_TO_SMALLEST = 4
 _MOST_NAMED_KINDS = 4  # A site with more is a manual or the like, with no one kind of page.
-_SITE_WIDE = 0.8  # The share of pages that carry a link, if it is part of the menu.
-
-
-@dataclass(frozen=True)
-class Sample:
-    seeds: Sequence[str]
-    groups: Groups
-    links: Mapping[str, Collection[str]]  # Of each page that was read.
-    parents: Mapping[str, str | None]  # For every URL that a crawl could fetch, in `groups` or not.
-
-    def chain(self, url: str) -> Iterator[str]:
-        """The URLs that led here, nearest first, and none that is a seed."""
-        passed = {url}
-        while (parent := self.parents.get(url)) and parent not in passed:
-            if parent in self.seeds:
-                return
-            passed.add(url := parent)
-            yield url
+_MOST_LEFT_OUT = 0.25  # Of the possible items that a target takes.
 
 
 def detail_patterns(sample: Sample) -> list[Pattern]:
     """The patterns that look like a site's items. Empty if none stands out."""
     groups = sample.groups
-    paths = {(pattern.host, pattern.segments) for pattern in groups if not pattern.names}
-    sizes = {
-        pattern: len(members)
-        for pattern, members in groups.items()
-        if len(members) >= _FEWEST_DETAILS
-        and not (pattern.is_paging or _LISTING_WORDS.search(str(pattern)))
-        and any(seen.url in sample.links or not seen.opened for seen in members)
-        and not (pattern.names and _is_variant(pattern, paths))
+    possible = possible_items(sample)
+    details = [pattern for pattern, urls in possible.items() if _is_a_kind(pattern, urls, sample)]
+    if by_a_seed := [pattern for pattern in details if _is_by_a_seed(pattern, sample)]:
+        details = by_a_seed
+        possible = {p: urls for p, urls in possible.items() if _is_by_a_seed(p, sample)}
+    if not details or _is_a_manual(details, sample):
+        return []
+    takes = re.compile(target_for(details, sample)).search
+    taken = Counter(bool(takes(url)) for urls in possible.values() for url in urls)
+    if taken[False] > max(_FEWEST_DETAILS, _MOST_LEFT_OUT * taken[True]):
+        return []
+    return sorted(details, key=lambda pattern: -len(groups[pattern]))
+
+
+def possible_items(sample: Sample) -> dict[Pattern, list[str]]:
+    """The URLs that are no seed, listing or data file, and not in the site's menu, by pattern."""
+    listings = listing_patterns(sample)
+    ruled_out = {*sample.seeds, *sample.menu}
+    return {
+        pattern: urls
+        for pattern, members in sample.groups.items()
+        if pattern not in listings and (sample.read(pattern) or not _DATA.search(str(pattern.path)))
+        if (urls := [seen.url for seen in members if seen.url not in ruled_out])
     }
-    listings = _listings(sample, sizes)
-    details = [pattern for pattern in sizes if pattern not in listings]
-    details = [pattern for pattern in details if _is_by_a_seed(pattern, sample)] or details
-    if sum(not pattern.is_numbered for pattern in details) > _MOST_NAMED_KINDS:
-        return []
-    largest = max((sizes[pattern] for pattern in details), default=0)
-    if any(sizes[pattern] == largest and _is_whole_folder(pattern) for pattern in details):
-        return []
-    return [pattern for pattern in details if sizes[pattern] * _LARGEST_TO_SMALLEST > largest]
 
 
-def target_for(patterns: Sequence[Pattern], sample: Sample) -> str:
-    """The plainest regex that takes all of these patterns' URLs, and the fewest others."""
-    branches = []
-    for pattern in patterns:
-        own = {seen.url for seen in sample.groups[pattern]}
-        body = pattern.regex()
-        # An open end comes first: the first link to a page may carry a tracking parameter.
-        ends = ["(&|$)" if pattern.names else r"(\?|$)", "$"]
-        starts = ["", _ORIGIN] if pattern.segments[0][:1].isalpha() else [_ORIGIN]
-        choices = [start + body + end for start in starts for end in ends]
-        choices.append(_past_ignored_parameters(pattern))
-        branches.append(min(choices, key=lambda regex: _errors(regex, own, sample.parents)))
-    return _either(branches)
+def patterns_like(examples: Collection[str], sample: Sample) -> list[Pattern]:
+    """The patterns of these URLs, and those of other items in the same folders at any depth."""
+    chosen = [
+        pattern if len(members) > 1 else _widened(pattern)
+        for pattern, members in sample.groups.items()
+        if any(seen.url in examples for seen in members)
+    ]
+    relatives = [
+        pattern
+        for pattern, urls in possible_items(sample).items()
+        if any(_is_related(pattern, urls[0], example) for example in chosen)
+        or any(_is_wider(pattern, url, sample) for url in examples)
+    ]
+    return list(dict.fromkeys([*chosen, *relatives]))
 
 
 def delimiter_for(wanted: Collection[str], sample: Sample) -> str | None:
     """Keeps each section that may lead to a wanted URL. None if that would keep nothing out."""
-    carriers = Counter(url for links in sample.links.values() for url in set(links))
-    telling = {url for url in wanted if carriers[url] < _SITE_WIDE * len(sample.links)}
+    telling = set(wanted) - sample.menu
     leads = {url for url, links in sample.links.items() if not telling.isdisjoint(links)}
     needed = {*wanted, *leads}
     needed.update(step for url in list(needed) for step in sample.chain(url))
@@ -96,68 +82,98 @@ def delimiter_for(wanted: Collection[str], sample: Sample) -> str | None:
         if pattern.is_paging
         and any(s.parent in needed or s.parent in sample.seeds for s in members)
     )
-    regex = _either(_ORIGIN + section for section in sorted(kept))
+    # The links of views are not known, and a listing's later page may be one.
+    kept.update(view.section_regex() for view in sample.view_patterns)
+    kept.update(
+        pattern.fixed_regex()
+        for pattern, members in sample.groups.items()
+        if pattern.is_open(pattern.name_at) and any(seen.url in telling for seen in members)
+    )
+    kept = {one for one in kept if not any(_is_inside(one, other) for other in kept)}
+    regex = either(ORIGIN + section for section in sorted(kept))
     keeps = re.compile(regex).search
     refuses_some = any(not keeps(url) for url in sample.parents if url not in sample.seeds)
     return regex if refuses_some and all(map(keeps, needed)) else None
 
 
-def _listings(sample: Sample, sizes: Mapping[Pattern, int]) -> set[Pattern]:
-    """The patterns whose pages, on average, each brought several URLs of one other pattern."""
-    pattern_of = {seen.url: p for p, members in sample.groups.items() for seen in members}
-    read = Counter(pattern_of.get(url) for url in sample.links)
-    brought = Counter(
-        (parent, pattern)
-        for pattern in sizes
-        for seen in sample.groups[pattern]
-        if seen.parent and seen.parent not in sample.seeds
-        if (parent := pattern_of.get(seen.parent)) and parent != pattern
+def _widened(pattern: Pattern) -> Pattern:
+    """The pattern of a lone URL, with any name in place of its own."""
+    if pattern.names and pattern.varies:
+        return pattern
+    at = len(pattern.parts) - 1 if pattern.names else pattern.name_at
+    return pattern.opened_at(at) if pattern.can_open(at) else pattern
+
+
+def _is_related(pattern: Pattern, url: str, example: Pattern) -> bool:
+    """Whether a pattern, of which `url` is one, differs from the example's only in names."""
+    if pattern.kinds != example.kinds or bool(pattern.names) != bool(example.names):
+        return False
+    if example.names:  # The same script, with fewer or more parameters around the last.
+        return pattern.path == example.path and example.names[-1] in pattern.names
+    if not (example.name_at and example.can_open(example.name_at)):
+        return False
+    return _holds_at_any_depth(example.opened_at(example.name_at), url)
+
+
+def _is_wider(pattern: Pattern, url: str, sample: Sample) -> bool:
+    """Whether a pattern would hold this URL but for its depth, or the shape of its name."""
+    own = sample.pattern_of[url]
+    if not pattern.name_at or (pattern.kinds, pattern.pinned) != (own.kinds, own.pinned):
+        return False
+    return not (pattern.names or own.names) and _holds_at_any_depth(pattern, url)
+
+
+def _is_inside(section: str, other: str) -> bool:
+    return section != other and other.endswith("/") and section.startswith(other)
+
+
+def _is_a_kind(pattern: Pattern, urls: Collection[str], sample: Sample) -> bool:
+    """Whether a pattern has enough URLs, and they may be pages."""
+    members = sample.groups[pattern]
+    return (
+        len(members) >= _FEWEST_DETAILS
+        and (len(urls) >= _FEWEST_DETAILS or not pattern.is_only_names)
+        and any(seen.url in sample.links or not seen.opened for seen in members)
     )
-    return {
-        parent
-        for (parent, child), count in brought.items()
-        if count >= 2 * read[parent] and 2 * sizes[child] > sizes.get(parent, 0)
-    }
 
 
-def _is_variant(pattern: Pattern, paths: Collection[tuple[str, tuple[str, ...]]]) -> bool:
-    """Whether its query only changes how a page is shown, as in `/item/{n}?print=1`."""
-    has_id = any(name.lower().endswith("id=") for name in pattern.names)
-    path = Pattern(pattern.host, pattern.segments, (), pattern.pinned)
-    return path.varies and not has_id and (pattern.host, pattern.segments) in paths
+def _is_a_manual(details: Sequence[Pattern], sample: Sample) -> bool:
+    """Whether the site's pages lie in many folders, or all at its top, so that all are wanted."""
+    largest = max(details, key=lambda pattern: len(sample.groups[pattern]))
+    if len(largest.parts) == 1 and not largest.is_numbered:
+        return True
+    named = [
+        pattern
+        for pattern in details
+        if not pattern.is_numbered
+        and not any(_is_nested_in(pattern, other, sample) for other in details)
+    ]
+    folders = {pattern.path for pattern in named if not pattern.is_only_names}
+    # A shop's categories look like a manual's chapters, but are listed in numbered pages.
+    patterns = (*sample.groups, *sample.view_patterns)
+    if not any(p.is_paging or (p.names and p.is_numbered) for p in patterns):
+        folders.update(
+            Pattern.literal(seen.url.rstrip("/").rpartition("/")[0] + "/")
+            for pattern in named
+            if pattern.is_only_names
+            for seen in sample.groups[pattern]
+            if seen.url not in sample.seeds
+        )
+    return len(folders) > _MOST_NAMED_KINDS
 
 
-def _is_whole_folder(pattern: Pattern) -> bool:
-    """Whether it is just any name at the top of a site, as in a flat manual."""
-    return len(pattern.parts) == 1 and not pattern.is_numbered
+def _is_nested_in(pattern: Pattern, other: Pattern, sample: Sample) -> bool:
+    """Whether a pattern is the other one with more folders."""
+    url = sample.groups[pattern][0].url
+    is_deeper = pattern.name_at > other.name_at and other.varies and not other.names
+    return is_deeper and _holds_at_any_depth(other, url)
+
+
+def _holds_at_any_depth(pattern: Pattern, url: str) -> bool:
+    return bool(re.match(ORIGIN + pattern.nested_regex(), url))
 
 
 def _is_by_a_seed(pattern: Pattern, sample: Sample) -> bool:
     """Whoever starts at `/docs/` or `/Feats.aspx` is after what lies there."""
     stems = tuple(seed.partition("?")[0].removesuffix("index.html") for seed in sample.seeds)
     return all(seen.url.startswith(stems) for seen in sample.groups[pattern])
-
-
-def _past_ignored_parameters(pattern: Pattern) -> str:
-    path, _, query = pattern.regex().partition(r"\?")
-    if not query:
-        return f"{_ORIGIN}{path}([?;]|$)"
-    pairs = "&(.*&)?".join(re.split(r"&(?!\])", query))  # No lookahead, which RE2 lacks.
-    return rf"{_ORIGIN}{path}(;[^?]*)?\?(.*&)?{pairs}(&|$)"
-
-
-def _errors(regex: str, own: Collection[str], urls: Iterable[str]) -> tuple[int, int]:
-    """How many of its own URLs a regex misses, and how many others it takes."""
-    finds = re.compile(regex).search
-    return sum(not finds(url) for url in own), sum(
-        1 for url in urls if url not in own and finds(url)
-    )
-
-
-def _either(regexes: Iterable[str]) -> str:
-    branches = list(dict.fromkeys(regexes))
-    paths = [regex.removeprefix(_ORIGIN + "/") for regex in branches if regex.startswith(_ORIGIN)]
-    if len(paths) < 2:
-        return "|".join(branches)
-    loose = [regex for regex in branches if not regex.startswith(_ORIGIN)]
-    return "|".join([*loose, f"{_ORIGIN}/({'|'.join(paths)})"])

@@ -8,7 +8,8 @@ from crawlerproj.rules.patterns import Pattern
 USUAL_REQUESTS = 120
 _OF_A_PATTERN = 3
 _OF_A_FOLDER = 6
-_OF_A_FOLDER_BY_THE_SEED = 24  # The site's menu: `/about` and `/shop` look alike, and are not.
+_OF_A_SECTION = 18  # With its subfolders, which may each hold another kind of page.
+_OF_THE_MENU = 24  # `/about` and `/shop` look alike, and are not.
 _OF_A_DEPTH = 50
 
 
@@ -25,9 +26,11 @@ class Sampler:
         shares: dict[Hashable, int] = {pattern: _OF_A_PATTERN}
         if not pattern.is_paging:  # The link to the next page comes after all the items.
             below = [segment for segment in pattern.segments[pattern.pinned :] if segment]
-            folder = (pattern.host, *below[:-1][:1], len(below), pattern.names, depth == 1)
+            shape = (pattern.host, len(below), pattern.names, depth == 1)
             at_the_top = depth == 1 and len(below) == 1
-            shares[folder] = _OF_A_FOLDER_BY_THE_SEED if at_the_top else _OF_A_FOLDER
+            shares[shape, *below[:-1][:2]] = _OF_THE_MENU if at_the_top else _OF_A_FOLDER
+            if below[2:]:
+                shares[shape, below[0]] = _OF_A_SECTION
             shares[depth] = _OF_A_DEPTH
         if any(self._taken[kind] >= share * self._scale for kind, share in shares.items()):
             return False

@@ -98,6 +98,17 @@ def test_an_example_page_chooses_the_target(serve, crawl):
     assert rows["/Feats.aspx?ID={n}"]["proposed"] == {"skip: delimiter": 40}
 
 
+def test_an_example_stands_for_every_category_and_what_is_left_out_is_named(serve, crawl):
+    routes, items = shop()
+    site = serve(routes)
+
+    found, _ = previewed(crawl, site.url(), "--like", "/shop/gloves/tan-gloves")
+    result = crawl.command(*shlex.split(found["command"])[1:], "--out", crawl.out)
+
+    assert sorted(result.paths) == sorted(items)
+    assert f"`target` leaves out {site.url('/help/returns')}" in found["notes"]
+
+
 def test_the_sample_obeys_robots_and_exclude_and_leaves_no_files(serve, crawl, tmp_path):
     site = serve({**shop()[0], "/robots.txt": "User-agent: *\nDisallow: /help/"})
     temporary = tmp_path / "temporary"
