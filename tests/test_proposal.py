@@ -202,6 +202,7 @@ def test_a_tree_of_files_is_taken_at_every_depth():
     site.link("/repo/tree/", "/repo/tree/Makefile")
 
     assert site.collected() >= {*site.items, "/repo/tree/Makefile"}
+    assert site.collected(like=site.items[-1]) >= {*site.items, "/repo/tree/Makefile"} - {*commits}
     assert site.collected(like=commits[0]) == set(commits)
 
 

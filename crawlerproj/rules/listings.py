@@ -28,7 +28,19 @@ def listing_patterns(sample: Sample) -> set[Pattern]:
     listings = by_links | {
         pattern for pattern in by_address if _may_list(pattern, by_address | by_links, sample)
     }
-    return listings | _queries_of(listings, sample)
+    listings |= _queries_of(listings, sample)
+    return {pattern for pattern in listings if not _is_in_a_file_tree(pattern, sample)}
+
+
+def _is_in_a_file_tree(pattern: Pattern, sample: Sample) -> bool:
+    """Whether files are shown below it, so that any of its unread URLs may be a file too."""
+    if pattern.names or not pattern.varies:
+        return False
+    return any(
+        2 * sum(bool(_FILE.search(seen.url)) for seen in members) > len(members)
+        for other, members in sample.groups.items()
+        if other.is_below(pattern) and any(seen.url in sample.links for seen in members)
+    )
 
 
 def _bringing_others(sample: Sample) -> set[Pattern]:
@@ -60,9 +72,6 @@ def _is_variant(pattern: Pattern, parent: Pattern) -> bool:
 def _holds_items(parent: Pattern, child: Pattern, sample: Sample) -> bool:
     """Whether a pattern that leads to another may have items among its own pages."""
     read = sample.read(parent)
-    files = sum(bool(_FILE.search(seen.url)) for seen in sample.groups[child])
-    if child.is_below(parent) and parent.varies and 2 * files > len(sample.groups[child]):
-        return True  # In a tree of files, the address of a file looks like that of a folder.
     leading = {*sample.parents.values(), *sample.menu}
     dead_ends = [url for url in read if url not in leading and not _listed(url, child, sample)]
     return len(dead_ends) > 1 or any(_has_own_prose(url, child, sample) for url in read)

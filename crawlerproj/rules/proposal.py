@@ -124,7 +124,11 @@ def _is_wider(pattern: Pattern, url: str, sample: Sample) -> bool:
 
 
 def _is_inside(section: str, other: str) -> bool:
-    return section != other and other.endswith("/") and section.startswith(other)
+    """Whether the regex of one section takes nothing that the other's does not."""
+    if section == other or not other.endswith("/"):
+        return False
+    plain_start = re.split(r"[\\\[(]", section)[0]
+    return section.startswith(other) or bool(re.match(other, plain_start))
 
 
 def _is_a_kind(pattern: Pattern, urls: Collection[str], sample: Sample) -> bool:
@@ -142,13 +146,13 @@ def _is_a_manual(details: Sequence[Pattern], sample: Sample) -> bool:
     largest = max(details, key=lambda pattern: len(sample.groups[pattern]))
     if len(largest.parts) == 1 and not largest.is_numbered:
         return True
-    named = [
-        pattern
-        for pattern in details
-        if not pattern.is_numbered
+    named = [pattern for pattern in details if not pattern.is_numbered]
+    folders = {
+        pattern.path
+        for pattern in named
+        if not pattern.is_only_names
         and not any(_is_nested_in(pattern, other, sample) for other in details)
-    ]
-    folders = {pattern.path for pattern in named if not pattern.is_only_names}
+    }
     # A shop's categories look like a manual's chapters, but are listed in numbered pages.
     patterns = (*sample.groups, *sample.view_patterns)
     if not any(p.is_paging or (p.names and p.is_numbered) for p in patterns):
