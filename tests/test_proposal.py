@@ -162,9 +162,18 @@ def test_items_are_no_listings_for_having_pages_below_them():
     site = Site()
     for _ in range(20):
         site.item(product := f"/catalogue/{site.name()}/", "/")
-        site.link(product, *(f"{product}reviews/{number}/" for number in range(4)))
+        site.link(product, *(f"{product}photos/{number}/" for number in range(4)))
 
     assert site.collected() >= set(site.items)
+
+
+def test_the_reviews_below_a_product_are_not_taken():
+    site = Site()
+    for _ in range(20):
+        site.item(product := f"/catalogue/{site.name()}/", "/")
+        site.link(product, *(f"{product}reviews/{number}/" for number in range(4)))
+
+    assert site.collected() == set(site.items)
 
 
 def test_items_are_no_listings_for_a_word_in_their_address():

@@ -97,9 +97,12 @@ def _words(name: str, value: object) -> list[str]:
 
 
 def _lines(found: Preview, command: str, secrets: Sequence[str]) -> Iterator[str]:
-    seen = plural(sum(row.seen for row in found.rows), "URL")
+    seen = plural(sum(row.seen for row in found.rows) + found.views, "URL")
     yield f"Saw {seen} in {plural(found.requests, 'request')}. Counts are of this sample.\n"
     yield from _table(found.rows)
+    if found.views:
+        views = plural(found.views, "URL")
+        yield f"Left out as views, such as forms, sort orders and copies: {views}"
     if sites := found.other_sites:
         names = ", ".join(list(sites)[:3]) + (", …" if len(sites) > 3 else "")
         yield f"Skipped by `domain`: {plural(sum(sites.values()), 'URL')} on {names}"

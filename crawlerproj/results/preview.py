@@ -17,6 +17,7 @@ from crawlerproj.rules.proposal import (
     possible_items,
 )
 from crawlerproj.rules.sample import Sample, prose_length
+from crawlerproj.rules.sampled_views import likely_views
 from crawlerproj.rules.sampling import USUAL_REQUESTS
 from crawlerproj.rules.target_regex import target_for
 from crawlerproj.store.view import RunView
@@ -54,6 +55,7 @@ class Preview:
     delimiter: str | None
     target: str | None
     notes: list[str]
+    views: int  # URLs that are left out of `rows`, as views or copies of other pages.
 
 
 def for_the_sample(given: Collection[str], options: Options) -> dict[str, object]:
@@ -78,10 +80,11 @@ def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Pre
     on_site = [entry for entry in entries if entry.fate.reason is not Reason.DOMAIN]
     keys = PageKeys(options.ignore_params)
     like = [entry.url if (entry := view.find(keys(url))) else url for url in like]
-    sample = _sample(view, on_site, options, like)
+    views = _views(on_site, options).difference(like)
+    sample = _sample(view, on_site, options, like, views)
     target, notes = _target(sample, options, like)
     collects = scope_for(options.model_copy(update={"target": target}), sample.seeds).collects
-    wanted = [url for url in sample.parents if collects(url)] if target else []
+    wanted = [url for url in sample.parents if target and url not in views and collects(url)]
     delimiter = delimiter_for(wanted, sample) if wanted else None
     if target and not wanted:
         notes.append("`target` matches no URL of the sample.")
@@ -100,11 +103,12 @@ def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Pre
     return Preview(
         requests=view.requests(),
         ran_out=any(e.fate.reason is Reason.BUDGET and not e.fate.detail for e in entries),
-        rows=_rows(on_site, options, sample, given, proposed),
+        rows=_rows([e for e in on_site if e.url not in views], options, sample, given, proposed),
         other_sites=_commonest([host_of(e.url) for e in entries if e.fate.reason is Reason.DOMAIN]),
         delimiter=delimiter,
         target=target,
         notes=notes,
+        views=len(views),
     )
 
 
@@ -117,12 +121,30 @@ def _why_nothing(entries: Sequence[Entry]) -> str:
     return f"Nothing to preview: {stopped.url} {in_words(stopped.fate)}."
 
 
+def _views(entries: Sequence[Entry], options: Options) -> set[str]:
+    """The URLs that the crawl found to be views, and the unread ones of the same patterns."""
+    if options.views == "keep":
+        return set()
+    keys = PageKeys(options.ignore_params)
+    seeds = [entry.url for entry in entries if entry.depth == 0]
+    views = {entry.url for entry in entries if _is_view(entry)}
+    pages = {entry.url for entry in entries if entry.fate.outcome in _READ} - views
+    groups = group((_sighting(entry, keys) for entry in entries), seeds[:_MOST_SEEDS])
+    return views | likely_views(groups, views, pages)
+
+
+def _is_view(entry: Entry) -> bool:
+    # A copy under another path stays: it may be the only address at which an item is linked.
+    is_copy = entry.fate.outcome is Outcome.DUPLICATE and "?" in entry.url and entry.depth > 0
+    return is_copy or entry.fate.reason is Reason.VIEW
+
+
 def _sample(
-    view: RunView, entries: Sequence[Entry], options: Options, like: Sequence[str]
+    view: RunView, entries: Sequence[Entry], options: Options, like: Sequence[str], views: set[str]
 ) -> Sample:
     keys = PageKeys(options.ignore_params)
     seeds = [entry.url for entry in entries if entry.depth == 0]
-    usable = [entry for entry in entries if _obstacle(entry) is None]
+    usable = [entry for entry in entries if entry.url in views or not _obstacle(entry)]
     usable = [entry for entry in usable if entry.fate.reason not in LINK_REASONS]
     url_of = {keys(entry.url): entry.url for entry in usable}
     links, prose = {}, {}
@@ -130,9 +152,9 @@ def _sample(
         links[page["url"]] = {url_of.get(keys(link["url"]), "") for link in page["links"]}
         prose[page["url"]] = prose_length(page["markdown"])
     parents = {entry.url: entry.parent for entry in usable}
-    sightings = [_sighting(entry, keys) for entry in usable]
+    sightings = [_sighting(entry, keys) for entry in usable if entry.url not in views]
     sightings += (Sighting(url) for url in like if url not in parents)
-    return Sample(seeds, group(sightings, seeds[:_MOST_SEEDS]), links, parents, prose)
+    return Sample(seeds, group(sightings, seeds[:_MOST_SEEDS]), links, parents, prose, views)
 
 
 def _sighting(entry: Entry, keys: PageKeys) -> Sighting:

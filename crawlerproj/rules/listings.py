@@ -114,6 +114,7 @@ def _may_list(pattern: Pattern, suspects: set[Pattern], sample: Sample) -> bool:
         if other not in suspects or len(members) > size
         for seen in members
     } - sample.menu
+    listable |= {view for view in sample.views if view.partition("?")[0] in listable}
     if read := sample.read(pattern):
         return 2 * sum(not listable.isdisjoint(sample.links[url]) for url in read) >= len(read)
     return bool(listable)

@@ -10,10 +10,12 @@ from collections.abc import Collection, Sequence
 from crawlerproj.rules.listings import listing_patterns
 from crawlerproj.rules.patterns import Pattern
 from crawlerproj.rules.sample import Sample
-from crawlerproj.rules.target_regex import ORIGIN, either, target_for
+from crawlerproj.rules.target_regex import ORIGIN, comments_on, either, target_for
+from crawlerproj.rules.traps.suspects import tool_of
 
 _DATA = re.compile(r"\.(?:atom|csv|gz|json|pdf|rss|xml|zip)$")
 _FEWEST_DETAILS = 3
+_MOST_PARAMETERS = 4
 _MOST_NAMED_KINDS = 4  # A site with more is a manual or the like, with no one kind of page.
 _MOST_LEFT_OUT = 0.25  # Of the possible items that a target takes.
 
@@ -26,6 +28,9 @@ def detail_patterns(sample: Sample) -> list[Pattern]:
     if by_a_seed := [pattern for pattern in details if _is_by_a_seed(pattern, sample)]:
         details = by_a_seed
         possible = {p: urls for p, urls in possible.items() if _is_by_a_seed(p, sample)}
+    comments = [pattern for pattern in possible if comments_on(pattern, details)]
+    details = [pattern for pattern in details if pattern not in comments]
+    possible = {pattern: urls for pattern, urls in possible.items() if pattern not in comments}
     if not details or _is_a_manual(details, sample):
         return []
     takes = re.compile(target_for(details, sample)).search
@@ -132,12 +137,19 @@ def _is_inside(section: str, other: str) -> bool:
 
 
 def _is_a_kind(pattern: Pattern, urls: Collection[str], sample: Sample) -> bool:
-    """Whether a pattern has enough URLs, and they may be pages."""
+    """Whether a pattern has enough URLs, and they may be pages with something to collect."""
     members = sample.groups[pattern]
+    # Unread URLs are likely tools if only views link to them, or they have many parameters.
+    may_be_pages = bool(sample.read(pattern)) or (
+        len(pattern.names) <= _MOST_PARAMETERS
+        and any(not seen.opened and seen.parent not in sample.views for seen in members)
+    )
+    has_prose = any(sample.prose.get(url) for url in urls)
     return (
         len(members) >= _FEWEST_DETAILS
         and (len(urls) >= _FEWEST_DETAILS or not pattern.is_only_names)
-        and any(seen.url in sample.links or not seen.opened for seen in members)
+        and may_be_pages
+        and (has_prose or not all(map(tool_of, urls)))
     )
 
 
@@ -148,7 +160,7 @@ def _is_a_manual(details: Sequence[Pattern], sample: Sample) -> bool:
         return True
     named = [pattern for pattern in details if not pattern.is_numbered]
     folders = {
-        pattern.path
+        pattern.fixed_regex()
         for pattern in named
         if not pattern.is_only_names
         and not any(_is_nested_in(pattern, other, sample) for other in details)
@@ -157,7 +169,7 @@ def _is_a_manual(details: Sequence[Pattern], sample: Sample) -> bool:
     patterns = (*sample.groups, *sample.view_patterns)
     if not any(p.is_paging or (p.names and p.is_numbered) for p in patterns):
         folders.update(
-            Pattern.literal(seen.url.rstrip("/").rpartition("/")[0] + "/")
+            seen.url.rstrip("/").rpartition("/")[0]
             for pattern in named
             if pattern.is_only_names
             for seen in sample.groups[pattern]

@@ -9,7 +9,9 @@ from crawlerproj.rules.patterns import Pattern
 from crawlerproj.rules.sample import Sample
 
 ORIGIN = "^https?://[^/]+"
+_COMMENTS = ("reviews", "comments")
 _MOST_QUERIES = 2  # A path with more kinds of query is taken with any query.
+_LONGEST_QUERY = 60  # So is a path with a longer query, which is too particular.
 
 
 def target_for(patterns: Sequence[Pattern], sample: Sample) -> str:
@@ -18,11 +20,15 @@ def target_for(patterns: Sequence[Pattern], sample: Sample) -> str:
     later_pages = [p for p in sample.groups if any(_continues(p, item) for item in patterns)]
     queries = Counter(pattern.path for pattern in patterns if pattern.names)
     branches: list[str] = []
-    for pattern in [*sorted(patterns, key=lambda it: len(it.parts)), *later_pages]:
+    for pattern in [
+        *sorted(patterns, key=lambda it: (bool(it.names), len(it.parts))),
+        *later_pages,
+    ]:
         own = {seen.url for seen in sample.groups.get(pattern, [])}
         if own and branches and all(map(re.compile(either(branches)).search, own)):
             continue
-        if pattern.names and queries[pattern.path] > _MOST_QUERIES:
+        is_long = len(str(pattern)) - len(str(pattern.path)) > _LONGEST_QUERY
+        if is_long or (pattern.names and queries[pattern.path] > _MOST_QUERIES):
             choices = [ORIGIN + pattern.path.regex() + r"(;[^?]*)?\?"]
         else:
             choices = _regexes(pattern)
@@ -45,9 +51,18 @@ def either(regexes: Iterable[str]) -> str:
     return "|".join([*loose, f"{ORIGIN}/({'|'.join(paths)})"])
 
 
+def comments_on(pattern: Pattern, items: Iterable[Pattern]) -> bool:
+    """Whether it is the reviews or comments that lie below a kind of item."""
+    return any(
+        item.varies and pattern.is_below(item) and pattern.segments[item.name_at + 1] in _COMMENTS
+        for item in items
+    )
+
+
 def _unwanted(patterns: Sequence[Pattern], sample: Sample) -> list[str]:
-    """The URLs of listings that a regex for these patterns should not take."""
-    listings = listing_patterns(sample).difference(patterns)
+    """The URLs of listings and comments that a regex for these patterns should not take."""
+    comments = {pattern for pattern in sample.groups if comments_on(pattern, patterns)}
+    listings = (listing_patterns(sample) | comments).difference(patterns)
     return [
         seen.url
         for pattern in listings

@@ -7,6 +7,7 @@ import pytest
 from support import page, status
 
 MENU = ("/", "/about", "/help/", "/shop/")
+NOINDEX = '<meta name="robots" content="noindex">'
 KINDS = ("hats", "bags", "shoes", "coats", "belts", "socks", "ties", "rings", "caps", "gloves")
 COLOURS = ("red", "green", "blue", "black", "white", "pink", "grey", "teal", "gold", "tan")
 
@@ -55,6 +56,24 @@ def blog():
         path = f"/page/{number}/" if at else "/"
         links[path] = ["/about/", *posts[at : at + 6], f"/page/{min(number + 1, 12)}/"]
     return site_of(links), posts
+
+
+def wiki():
+    """Each article has an edit form, a history and a print copy, all served by one script."""
+    names = [f"{colour}_{kind}".title() for colour in COLOURS[:4] for kind in KINDS]
+    articles = [f"/wiki/{name}" for name in names]
+    routes = {"/": page("Wiki", *articles)}
+    for name, article in zip(names, articles, strict=True):
+        tools = {
+            "action=edit": "<form method=post><textarea></textarea><button>Save</button></form>",
+            "action=history": "<ul><li>1 May, Keeper</li></ul>",
+            "printable=yes": (text := f"<p>{' and '.join(f'{name}{n}' for n in range(30))}.</p>"),
+        }
+        urls = [f"/w.php?title={name}&{query}" for query in tools]
+        routes[article] = page(name, "/", *urls, body=text)
+        for url, body in zip(urls, tools.values(), strict=True):
+            routes[url] = page(name, "/", *urls, body=NOINDEX + body)
+    return routes, articles
 
 
 def previewed(crawl, *arguments):
@@ -107,6 +126,29 @@ def test_an_example_stands_for_every_category_and_what_is_left_out_is_named(serv
 
     assert sorted(result.paths) == sorted(items)
     assert f"`target` leaves out {site.url('/help/returns')}" in found["notes"]
+
+
+def test_views_are_counted_and_left_out_of_the_table_and_the_proposal(serve, crawl):
+    routes, articles = wiki()
+    site = serve(routes)
+
+    found, rows = previewed(crawl, site.url())
+    printed = crawl.command("preview", site.url()).stdout
+    result = crawl.command(*shlex.split(found["command"])[1:], "--out", crawl.out)
+
+    assert set(rows) == {"/", "/wiki/*"}
+    assert found["views"] == 3 * rows["/wiki/*"]["read"]
+    assert f"sort orders and copies: {found['views']} URLs" in printed
+    assert sorted(result.paths) == sorted(articles)
+
+
+def test_views_are_shown_when_they_are_kept(serve, crawl):
+    site = serve(wiki()[0])
+
+    found, rows = previewed(crawl, site.url(), "--views", "keep")
+
+    assert found["views"] == 0
+    assert any(pattern.startswith("/w.php") for pattern in rows)
 
 
 def test_the_sample_obeys_robots_and_exclude_and_leaves_no_files(serve, crawl, tmp_path):
