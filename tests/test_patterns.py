@@ -1,13 +1,14 @@
 """Grouping URLs into patterns, spreading a sample over them, and proposing rules."""
 
 import re
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlerproj.rules.patterns import Sighting, group
-from crawlerproj.rules.proposal import delimiter_for, detail_patterns
+from crawlerproj.rules.proposal import delimiter_for, detail_patterns, patterns_like
 from crawlerproj.rules.sample import Sample
 from crawlerproj.rules.sampling import Sampler
 from crawlerproj.rules.target_regex import target_for
@@ -71,6 +72,30 @@ def test_a_target_takes_every_url_of_its_pattern(paths):
     for pattern, members in sample.groups.items():
         target = re.compile(target_for([pattern], sample))
         assert all(target.search(seen.url) for seen in members)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_tangle_of_links_gets_rules_that_keep_the_example(seed):
+    random = Random(seed)
+    parts = [*NAMES, "1", "2019", "page", "tags", "reviews", "a.py", "index.html", ""]
+    queries = ["", "", "", "?id=1", "?page=2", "?a=b&id=2"]
+    links, waiting = {}, ["/"]
+    while waiting and len(links) < 25:
+        page = waiting.pop(random.randrange(len(waiting)))
+        folders = page.partition("?")[0].split("/")[1:]
+        start = "/".join(["", *folders[: random.randint(0, 3)], *random.choices(parts, k=seed % 2)])
+        end = random.choice(queries)
+        links[page] = [f"{start}/{part}{end}" for part in random.sample(parts, 6)]
+        waiting += (link for link in links[page] if link not in links)
+    sample = sample_of(links)
+    example = random.choice(list(sample.parents)[1:])
+
+    detail_patterns(sample)
+    target = target_for(patterns_like([example], sample), sample)
+
+    assert sum(map(len, sample.groups.values())) == len(sample.parents)
+    assert re.search(target, example)
+    assert re.search(delimiter_for([example], sample) or "", example)
 
 
 def test_the_target_is_the_items_and_covers_categories_that_were_not_opened():

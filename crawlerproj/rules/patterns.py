@@ -302,7 +302,7 @@ def _is_listed_by_its_folder(seen: Sighting, at: int) -> bool:
 
 
 def _size(groups: Groups, patterns: Iterable[Pattern]) -> int:
-    return sum(len(groups[pattern]) for pattern in patterns)
+    return sum(len(groups.get(pattern, ())) for pattern in patterns)
 
 
 def _merge_under_unopened_listings(groups: Groups, at: int) -> None:
