@@ -215,6 +215,16 @@ def test_a_tree_of_files_is_taken_at_every_depth():
     assert site.collected(like=commits[0]) == set(commits)
 
 
+def test_an_item_is_taken_with_further_parameters_though_those_pages_look_like_listings():
+    site = Site(prose=0)
+    for number in range(10):
+        site.item(f"/commit?id={number}", "/")
+    site.item(on_a_branch := "/commit?branch=next&id=77", "/")
+    site.link(on_a_branch, *(f"/file/{number}" for number in range(9)))
+
+    assert on_a_branch in site.collected(like=site.items[0])
+
+
 def test_a_wikis_subpages_are_taken_though_the_sample_saw_none():
     site = Site()
     for _ in range(60):

@@ -66,11 +66,16 @@ def _unwanted(patterns: Sequence[Pattern], sample: Sample) -> list[str]:
     return [
         seen.url
         for pattern in listings
-        if not any(_continues(pattern, item) for item in patterns)
+        if not any(_continues(pattern, item) or _adds_to(pattern, item) for item in patterns)
         for seen in sample.groups[pattern]
         # An item with a query is no reason to narrow the item's regex.
         if sample.pattern_of.get(seen.url.partition("?")[0], pattern) in listings
     ]
+
+
+def _adds_to(pattern: Pattern, item: Pattern) -> bool:
+    """Whether a pattern is an item's query with more parameters, such as a commit's branch."""
+    return bool(item.names) and pattern.path == item.path and {*item.names} < {*pattern.names}
 
 
 def _continues(pattern: Pattern, item: Pattern) -> bool:
