@@ -225,6 +225,15 @@ def test_an_item_is_taken_with_further_parameters_though_those_pages_look_like_l
     assert on_a_branch in site.collected(like=site.items[0])
 
 
+def test_many_links_to_tools_do_not_keep_the_items_from_standing_out():
+    site = Site()
+    for number in range(12):
+        site.item(f"/commit/{number}", "/")
+        site.link("/", f"/diff/{number}", f"/raw/{number}")
+
+    assert site.collected() == set(site.items)
+
+
 def test_a_wikis_subpages_are_taken_though_the_sample_saw_none():
     site = Site()
     for _ in range(60):

@@ -140,6 +140,13 @@ class Pattern:
         end = _regex("/".join(("", *self.segments[at + 1 :])), "")
         return rf"{folders}/[^/?]*[^/?\d][^/?]*{end}(\?|$)"
 
+    def kind_regex(self) -> str | None:
+        """For the path up to the last folder that names a kind of page, if one does."""
+        places = [at for at in range(len(self.segments) - 1) if _names_a_kind(self, at)]
+        if not places:
+            return None
+        return _regex(f"/{'/'.join(self.segments[: places[-1] + 1])}/", "[^/?]+")
+
     def fixed_regex(self) -> str:
         """For the folders before the first wildcard or number. The section's, if there are none."""
         fixed = list(takewhile(lambda at: not self.is_open(at), range(self.name_at)))

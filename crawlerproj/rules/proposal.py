@@ -23,7 +23,9 @@ _MOST_LEFT_OUT = 0.25  # Of the possible items that a target takes.
 def detail_patterns(sample: Sample) -> list[Pattern]:
     """The patterns that look like a site's items. Empty if none stands out."""
     groups = sample.groups
-    possible = possible_items(sample)
+    possible = {
+        p: urls for p, urls in possible_items(sample).items() if not _are_tools(urls, sample)
+    }
     details = [pattern for pattern, urls in possible.items() if _is_a_kind(pattern, urls, sample)]
     if by_a_seed := [pattern for pattern in details if _is_by_a_seed(pattern, sample)]:
         details = by_a_seed
@@ -136,6 +138,11 @@ def _is_inside(section: str, other: str) -> bool:
     return section.startswith(other) or bool(re.match(other, plain_start))
 
 
+def _are_tools(urls: Collection[str], sample: Sample) -> bool:
+    """Whether all these URLs name a tool, such as `diff`, and no read page of them has prose."""
+    return all(tool_of(url) and not sample.prose.get(url) for url in urls)
+
+
 def _is_a_kind(pattern: Pattern, urls: Collection[str], sample: Sample) -> bool:
     """Whether a pattern has enough URLs, and they may be pages with something to collect."""
     members = sample.groups[pattern]
@@ -144,12 +151,10 @@ def _is_a_kind(pattern: Pattern, urls: Collection[str], sample: Sample) -> bool:
         len(pattern.names) <= _MOST_PARAMETERS
         and any(not seen.opened and seen.parent not in sample.views for seen in members)
     )
-    has_prose = any(sample.prose.get(url) for url in urls)
     return (
         len(members) >= _FEWEST_DETAILS
         and (len(urls) >= _FEWEST_DETAILS or not pattern.is_only_names)
         and may_be_pages
-        and (has_prose or not all(map(tool_of, urls)))
     )
 
 

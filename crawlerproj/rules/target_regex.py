@@ -19,7 +19,9 @@ def target_for(patterns: Sequence[Pattern], sample: Sample) -> str:
     listings = _unwanted(patterns, sample)
     later_pages = [p for p in sample.groups if any(_continues(p, item) for item in patterns)]
     queries = Counter(pattern.path for pattern in patterns if pattern.names)
-    branches: list[str] = []
+    # Many paths with queries in one folder, as `/commit/…?id=*`, are samples of many more.
+    folders = Counter(path.kind_regex() for path in queries)
+    branches = [folder for folder, count in folders.items() if folder and count > _MOST_QUERIES]
     for pattern in [
         *sorted(patterns, key=lambda it: (bool(it.names), len(it.parts))),
         *later_pages,
