@@ -138,8 +138,7 @@ class ViewJudge:
                 visit.lists_more = bool(self._listed.take(mark(f"{bare} {url}") for url in items))
 
     def _keys_of(self, urls: Iterable[str]) -> dict[str, str]:
-        web = (url for url in dict.fromkeys(urls) if url.startswith(("http://", "https://")))
-        inside = (url for url in web if not self._run.scope.refusal(url, 0))
+        inside = (url for url in dict.fromkeys(urls) if not self._run.scope.refusal(url, 0))
         return {url: self._run.keys(url) for url in islice(inside, _MOST_LINKS)}
 
 

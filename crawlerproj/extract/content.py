@@ -51,6 +51,7 @@ def main_content(document: Document, *, comments: bool = False) -> Node:
     if kind is Kind.MANUAL and (manual := _manual_content(body)):
         return manual
     _remove_unread(body)
+    dates.remove_clock(body)
     dates.replace_ages(body)
     references.separate_links(body)
     structures.restore_plain_text(body)

@@ -1,8 +1,10 @@
-"""Recognises dates in text, and replaces an age such as "3 days ago" by the date behind it."""
+"""Recognises dates in text, and takes out those that differ at each visit: ages and clocks."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -18,7 +20,13 @@ _AGE = re.compile(
     re.I,
 )
 _RECENT = re.compile(rf"\b(?:\d+ ?|an? ){_UNIT} ago\b|\b(?:yesterday|today),? (?:at )?\d", re.I)
+_SERVING = re.compile(
+    r"\b(?:served|generated|rendered|processed|executed|loaded|request(?: id)?|time (?:is )?now"
+    r"|(?:server|current) time)\b.{0,40}?(?:\d:\d\d|\d ?(?:ms|s|sec\w*)\b|\b[0-9a-f]{8})",
+    re.I,
+)
 _LONGEST = 80  # Characters.
+_CLOSING_TEXTS = 3
 
 
 def has_date(text: str) -> bool:
@@ -35,6 +43,34 @@ def stated_date(element: Element) -> str | None:
         if match := _DATE.search(value):
             return value[match.start() :]
     return None
+
+
+def remove_clock(body: Element) -> None:
+    """Removes a closing line that says when or how fast the page was served."""
+    for text in list(islice(_texts_backwards(body), _CLOSING_TEXTS)):
+        line = text.parent
+        is_line = isinstance(line, Element) and line.tag in ("p", "div", "small", "span", "center")
+        if line and is_line and _SERVING.search(text.data[:200]) and _is_in_frame(line):
+            text.data = ""
+
+
+def _is_in_frame(line: Node) -> bool:
+    return len(line.text) <= 2 * _LONGEST and not any(
+        isinstance(it, Element) and it.tag in ("main", "article", "pre", "table")
+        for it in line.ancestors
+    )
+
+
+def _texts_backwards(root: Element) -> Iterator[Text]:
+    stack = [reversed(root.children)]
+    while stack:
+        node = next(stack[-1], None)
+        if node is None:
+            stack.pop()
+        elif isinstance(node, Element):
+            stack.append(reversed(node.children))
+        elif isinstance(node, Text) and node.data.strip():
+            yield node
 
 
 def replace_ages(root: Element) -> None:

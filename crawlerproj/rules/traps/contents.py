@@ -16,6 +16,7 @@ _TARGET = r"\(<?((?:[^\s()<>\\]|\\.|\([^\s()]*+\))*+)>?(?: \"[^\"]*+\")?\)"
 _IMAGE = re.compile(rf"!\[(?:[^\[\]\\]|\\.)*+\]{_TARGET}")
 _LINK = re.compile(rf"\[((?:[^\[\]\\]|\\.)*+)\]{_TARGET}|<(https?://[^\s<>]*+)>")
 _MARKUP = re.compile(r"^\s*(?:[0-9]+\. |`{3,}.*)|</?(?:br|su[bp])>")
+_is_web_url = re.compile(r"https?://[^/]+/").match
 _MOST_CHARACTERS = 1_000_000
 
 
@@ -69,7 +70,9 @@ class Content:
         return {image for line in self.lines for image in line.images}.union(self.main.media)
 
     def links(self) -> Iterator[str]:
-        return (link for line in self.lines for link in line.links)
+        """The web addresses in it, in order."""
+        found = (link for line in self.lines for link in line.links)
+        return (link for link in found if _is_web_url(link))
 
 
 def _line(text: str) -> Line:

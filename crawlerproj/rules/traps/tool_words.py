@@ -9,7 +9,7 @@ from crawlerproj.rules.traps.addresses import Address, without_hashes
 # Each is matched against a whole name or label, with its separators removed.
 _WORDS = {
     ViewKind.FORM: r"""
-        (?:\w{0,8})edit(?:or|form|page|sql)?|viewsource|(?:user|wp)?(?:log|sign)(?:in|on|up|out|off)
+        (?:ve|wiki|tkt|viewand)?edit(?:form|page|sql|thispage)?|viewsource|(?:user|wp)?(?:log|sign)(?:in|on|up|out|off)
         |register|createaccount|(?:lost|forgot|reset|change)(?:password|pwd|pass)|resendpwd
         |password(?:reset|change)|reply(?:to\w*)?|quote|add|new|create|delete|upload|subscribe
         |posting|report|share|email|sendfriend|writeareview|bearbeiten|anmelden|modifier|editar
@@ -21,7 +21,9 @@ _WORDS = {
     """,
     ViewKind.DIFF: r"\w{0,8}diff(?:plain|type|s)?|compar(?:e|ison)|patch",
     ViewKind.REVISION: r"oldid|rev(?:ision|id)?|permanentlink",
-    ViewKind.SORT: r"\w{0,12}(?:sort|order)(?:by|ing|desc|asc|dir|order|field|key)?|direction",
+    ViewKind.SORT: r"""
+        (?:\w{0,8}list)?(?:sort|order)(?:by|ing|desc|asc|dir|order|field|key)?|direction
+    """,
     ViewKind.FILTER: r"(?:selected)?facets?|filter\w*|refine\w*",
     ViewKind.SEARCH: r"q|query|search\w*|keywords?|sql",
     ViewKind.PRINT: r"print(?:able|view|page|er|version|ableversion)?|useskin|skin|theme|amp",

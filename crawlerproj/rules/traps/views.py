@@ -20,7 +20,7 @@ OWN_PROSE = 12  # So many phrases that no relative has make a page real.
 # With two signs against it a page needs more, as tools have instructions and legends.
 _PROSE_OF_A_NOTICE, _PROSE_OF_A_TOOL = 30, 80
 _SHARED_BY_REVISIONS = 20  # Phrases.
-_MOST_LABELS = 3  # New short lines on a listing, such as how many rows match.
+_MOST_CAPTIONS = 3
 _ARRANGEMENTS = (ViewKind.SORT, ViewKind.FILTER, ViewKind.SEARCH)
 
 
@@ -199,10 +199,23 @@ def _repetition(page: Candidate, suspicion: Suspicion) -> View | None:
             new = []
     elif is_arrangement and not (suspicion.names_tool or _shows_other_rows(page)):
         return None
-    labels = _MOST_LABELS if is_arrangement else 0
-    if len(new) > labels or (new and any(line.links for line in new)):
+    if is_arrangement:
+        new = _without_captions(page, new)
+    if new:
         return None
     return View(kind, f"its link has {suspicion.sign}, and it only repeats other pages")
+
+
+def _without_captions(page: Candidate, lines: list[Line]) -> list[Line]:
+    """Drops the few lines by which a listing counts its rows, or repeats its query."""
+    known = page.address.query_tokens.union(*(other.tokens for other in page.relatives[:3]))
+    rest = [
+        line
+        for line in lines
+        if line.links
+        or not (known.issuperset(line.tokens) or (page.items and any(map(has_digit, line.tokens))))
+    ]
+    return rest if len(lines) - len(rest) <= _MOST_CAPTIONS else lines
 
 
 def _shows_other_rows(page: Candidate) -> bool:
@@ -211,8 +224,12 @@ def _shows_other_rows(page: Candidate) -> bool:
     A variant of a product is not, and nor is an item that a listing has quoted.
     """
     listing = next((it for it in page.relatives if it.key == page.address.bare), None)
-    if listing is None:
+    if listing is None or not page.items:
         return False
-    rows = [link for link in page.content.links() if link in page.items]
-    listed = [link for link in listing.links() if address_of(link).bare != page.address.bare]
-    return bool(rows) and len(listed) > 2 and rows != [it for it in listed if it in page.items]
+    rows, listed = (
+        [link for link in content.links() if address_of(link).bare != page.address.bare]
+        for content in (page.content, listing)
+    )
+    description = _new_prose(page.content, [item for item in page.items.values() if item])
+    is_mostly_rows = 2 * len(description) < len(page.content.phrases)
+    return len(listed) > 2 and rows != listed and is_mostly_rows
