@@ -22,6 +22,7 @@ from crawlerproj.rules.traps.addresses import address_of
 from crawlerproj.rules.traps.contents import Content
 from crawlerproj.rules.traps.phrases import Memory, mark
 from crawlerproj.rules.traps.suspects import Suspicion, tool_of
+from crawlerproj.rules.traps.tool_words import tree_words_in
 from crawlerproj.rules.traps.views import Candidate, has_own_title, is_copy_of, view_of
 from crawlerproj.store.ledger import KnownRow, Source
 
@@ -45,10 +46,10 @@ class ViewJudge:
                 await self._compare_with_relatives(visit, content, suspicion, noindex)
         if visit.page and not visit.is_view:
             self._relatives.add(content)
-            self._relatives.name(lease.key, content.title)
-            if suspicion or "?" in lease.key:
-                for name in _names(content, suspicion)[1:]:
-                    self._relatives.name(lease.key, name, replace=True)
+            for name in _lasting_names(content):
+                self._relatives.name(lease.key, name)
+            for name in _passing_names(content, suspicion):
+                self._relatives.name(lease.key, name, replace=True)
 
     async def leads_on(self, visit: Visit) -> bool:
         """Whether a page links to a plain address that the crawl has not met."""
@@ -98,7 +99,7 @@ class ViewJudge:
         nearest = [
             bare,
             *filter(None, [parent]),
-            *self._relatives.named(_names(content, suspicion)),
+            *self._relatives.named([*_lasting_names(content), *_passing_names(content, suspicion)]),
         ]
         if not (noindex or (suspicion and suspicion.names_tool)):
             found = await self._relatives.among(nearest, await run.ledger.rows_of(nearest))
@@ -142,9 +143,18 @@ class ViewJudge:
         return {url: self._run.keys(url) for url in islice(inside, _MOST_LINKS)}
 
 
-def _names(content: Content, suspicion: Suspicion | None) -> list[object]:
-    """What a page may share with a relative that it doesn't link to: title, path and group."""
-    return [content.title, address_of(content.key).bare, *([suspicion.group] if suspicion else [])]
+def _lasting_names(content: Content) -> list[object]:
+    """Names for the first page with a title, and the first for a file of a repository."""
+    names: list[object] = [content.main.title]
+    if tree_words_in(address := address_of(content.key)):
+        names.append(address.timeless)
+    return names
+
+
+def _passing_names(content: Content, suspicion: Suspicion | None) -> list[object]:
+    """Names for the latest page with a query on a path, and the latest of a group or a sign."""
+    path, query, _ = content.key.partition("?")
+    return [*[path][: len(query)], *([suspicion.group, suspicion.sign] if suspicion else [])]
 
 
 def _is_unread(key: str, row: KnownRow | None) -> bool:

@@ -84,7 +84,7 @@ def _own_parts(element: Element) -> Iterator[Element]:
 def find_media(document: Document) -> Iterator[tuple[Element, str]]:
     for element in document.iter_elements(_MEDIA):
         # A counter's pixel has a new address each time.
-        if element.attr("width") not in ("0", "1"):
+        if element.attr("width") not in ("0", "1") and element.attr("height") not in ("0", "1"):
             for source in filter(None, map(element.attr, filter(_is_source, element.attrs))):
                 yield element, source
     for element in document.select('[style*="url("]'):

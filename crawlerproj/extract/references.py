@@ -70,7 +70,7 @@ def make_absolute(content: Node, base: Base) -> None:
         url = next(filter(None, map(absolute, _sources_of(image))), None)
         # A lazy image is often followed by its twin, for browsers without scripts.
         twin = url == previous and image.closest("noscript")
-        if twin or image.attr("width") == image.attr("height") in ("0", "1"):
+        if twin or {image.attr("width"), image.attr("height")} <= {"0", "1", "2"}:
             image.extract()
         elif url:
             image.attrs["src"] = previous = url

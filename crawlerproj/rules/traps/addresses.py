@@ -15,7 +15,7 @@ _PAGER = re.compile(
 )
 _PAGE_IN_PATH = re.compile(r"/page[/-]?[0-9]+/?$")
 _HASH = re.compile(r"(?<![^/=;&:?])(?=[a-f]*+[0-9])(?=[0-9]*+[a-f])[0-9a-f]{7,64}(?![^/;&?])")
-_REF_NAMES = frozenset({"h", "hb", "ref", "branch", "ci", "at"})
+_REF_NAMES = frozenset({"h", "hb", "ref", "branch", "ci", "at", "rev"})
 _LATEST_REFS = frozenset({"head", "tip", "master", "main", "trunk", "default"})
 _SEPARATOR = re.compile("[&;]")
 
@@ -36,6 +36,14 @@ class Address(NamedTuple):
     def intricacy(self) -> tuple[int, int, int]:
         """Sorts the plainer of two addresses first."""
         return self.revisions, len(self.parameters), len(self.segments)
+
+    @property
+    def timeless(self) -> tuple[str, ...]:
+        """What it names, whatever the revision."""
+        values = (value for name, value in self.parameters.items() if name not in _REF_NAMES)
+        parts = (*self.segments, *values)
+        kept = (part for part in parts if without_hashes(part) and part.lower() not in _LATEST_REFS)
+        return (origin_of(self.bare), *kept)
 
     def is_about(self, page: "Address") -> bool:
         """Whether it holds what names another page: that page's path, or its last segment."""
@@ -65,9 +73,11 @@ def address_of(key: str) -> Address:
         chosen = pager if is_pager else parameters
         chosen[name] = f"{chosen[name]} {value}" if name in chosen else value
     segments = tuple(map(unquote, filter(None, bare[len(origin) :].split("/"))))
-    refs = (parameters[name] for name in _REF_NAMES.intersection(parameters))
-    named = sum(bool(without_hashes(ref)) and ref.lower() not in _LATEST_REFS for ref in refs)
-    revisions = named + len(_HASH.findall(key, len(origin)))
+    refs = [parameters[name].lower() for name in _REF_NAMES.intersection(parameters)]
+    named = sum(map(bool, map(without_hashes, refs)))
+    revisions = (
+        0 if _LATEST_REFS.intersection(refs) else named + len(_HASH.findall(key, len(origin)))
+    )
     return Address(bare, segments, parameters, pager, revisions)
 
 

@@ -9,14 +9,21 @@ import orjson
 from crawlerproj.records import Signals, ViewKind
 from crawlerproj.rules.traps.addresses import Address, address_of, without_hashes
 from crawlerproj.rules.traps.phrases import masked
-from crawlerproj.rules.traps.tool_words import Tool, commands_in, kind_named, tab_in, tool_in
+from crawlerproj.rules.traps.tool_words import (
+    ARRANGEMENTS,
+    Tool,
+    commands_in,
+    kind_named,
+    tab_in,
+    tool_in,
+)
 from crawlerproj.urls import origin_of
 
 _MOST_PARAMETERS = 7
 _SUSPECT_RANK = 8
 _ON_VIEW_RANK = 2
+_SEGMENTS_TOLD_APART = 5
 _FOLDERS_TOLD_APART = _PARAMETERS_TOLD_APART = 3
-_ARRANGEMENTS = (ViewKind.SORT, ViewKind.FILTER, ViewKind.SEARCH)
 
 
 class Suspicion(NamedTuple):
@@ -135,24 +142,28 @@ def _of_later_page(link: Address, page: LinkingPage, rank: int) -> Suspicion | N
 
 def _of_tool(link: Address, tool: Tool, page: LinkingPage, rank: int) -> Suspicion:
     may_reveal = tool.kind is ViewKind.FILTER and tool.in_query and not page.is_view
+    is_per_page = link.is_about(address_of(page.key))
     return Suspicion(
         tool.kind,
         tool.sign,
-        _group_of_tool(link, tool) + " of a page" * may_reveal,
+        _group_of_tool(link, tool, is_per_page=is_per_page) + " of a page" * may_reveal,
         rank,
         names_tool=True,
         is_command=tool.is_command,
         may_reveal=may_reveal,
-        is_per_page=link.is_about(address_of(page.key)),
+        is_per_page=is_per_page,
         on_view=page.is_view,
     )
 
 
-def _group_of_tool(link: Address, tool: Tool) -> str:
+def _group_of_tool(link: Address, tool: Tool, *, is_per_page: bool) -> str:
     if tool.in_query:
-        where = _folders(link) if tool.kind in _ARRANGEMENTS else origin_of(link.bare)
+        where = _folders(link) if tool.kind in ARRANGEMENTS else origin_of(link.bare)
         return f"{where} {tool.sign}"
-    shape = ("*" if kind_named(segment) is None else segment for segment in link.segments[:5])
+    shape = [part if kind_named(part) else "*" for part in link.segments[:_SEGMENTS_TOLD_APART]]
+    # A section's own page, such as /help/log, must not share the fate of another section's tools.
+    if not is_per_page or len(link.segments) > 2:
+        shape[:1] = map(masked, link.segments[:1])
     return f"{origin_of(link.bare)}/{'/'.join(shape)} {tool.sign}" + " ?" * bool(link.parameters)
 
 

@@ -35,10 +35,12 @@ _TOOL = re.compile(
 # A parameter whose value says what to do with a page, and one whose value says how to show it.
 _COMMANDS = frozenset({"action", "do", "a", "act", "op", "cmd", "task", "veaction"})
 _MODES = frozenset({"view", "mode", "tab", "format", "template", "tmpl", "layout", "output"})
+_TREES = frozenset({"tree", "blob", "file", "dir", "browse", "browser", "src", "manifest", "refs"})
 _CHANGES = frozenset({"commit", "commits", "changeset", "changes"})
 _TELLING_NAMES = frozenset({"oldid", "diff", "replytocom"})
 # Tools whose pages say little, yet something new each time: dates, sizes and user names.
 RECORD_KEEPING = frozenset({ViewKind.FORM, ViewKind.HISTORY, ViewKind.DIFF, ViewKind.REVISION})
+ARRANGEMENTS = frozenset({ViewKind.SORT, ViewKind.FILTER, ViewKind.SEARCH})  # Of a listing.
 _SEPARATORS = str.maketrans("", "", " -_+@[].")
 _ENDING = re.compile(r"\.(?:php|aspx?|cgi|jsp|do)$")
 _LONGEST_WORD = 24
@@ -56,7 +58,11 @@ def tool_in(address: Address, label: str = "") -> Tool | None:
     tools = list(filter(None, map(_tool_of_parameter, address.parameters.items())))
     if tools:
         return max(tools, key=lambda tool: (tool.is_command, tool.kind in RECORD_KEEPING))
+    if address.revisions and (words := tree_words_in(address)):
+        return Tool(ViewKind.REVISION, words[0])
     for segment in address.segments:
+        if segment in ("rev", "revision") and not without_hashes(address.segments[-1]):
+            continue  # One change, by its hash, is a page.
         # After a namespace, or as a file's type.
         name = _ENDING.sub("", segment).rpartition(":")[2]
         is_export = name.endswith((".json", ".csv", ".rss", ".atom"))
@@ -66,6 +72,12 @@ def tool_in(address: Address, label: str = "") -> Tool | None:
     if not address.bare.endswith((".html", ".htm")) and (kind := kind_named(label)):
         return Tool(kind, label.lower())
     return None
+
+
+def tree_words_in(address: Address) -> list[str]:
+    """The words in an address by which a repository browser names its files and folders."""
+    values = (address.parameters[name] for name in _COMMANDS.intersection(address.parameters))
+    return [word for word in (*address.segments, *values) if word in _TREES]
 
 
 def tab_in(link: Address, page: Address) -> Tool | None:

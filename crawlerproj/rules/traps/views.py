@@ -14,14 +14,19 @@ from crawlerproj.rules.traps.addresses import Address, address_of, without_hashe
 from crawlerproj.rules.traps.contents import Content, Line
 from crawlerproj.rules.traps.phrases import has_digit, tokens_of
 from crawlerproj.rules.traps.suspects import Suspicion
-from crawlerproj.rules.traps.tool_words import RECORD_KEEPING, kind_named
+from crawlerproj.rules.traps.tool_words import (
+    ARRANGEMENTS,
+    RECORD_KEEPING,
+    kind_named,
+    tree_words_in,
+)
 
 OWN_PROSE = 12  # So many phrases that no relative has make a page real.
 # With two signs against it a page needs more, as tools have instructions and legends.
 _PROSE_OF_A_NOTICE, _PROSE_OF_A_TOOL = 30, 80
 _SHARED_BY_REVISIONS = 20  # Phrases.
 _MOST_CAPTIONS = 3
-_ARRANGEMENTS = (ViewKind.SORT, ViewKind.FILTER, ViewKind.SEARCH)
+_OF_CHANGES = (ViewKind.HISTORY, ViewKind.DIFF)
 
 
 class View(NamedTuple):
@@ -139,7 +144,7 @@ def _tool_of_another_page(page: Candidate) -> View | None:
     suspicion, address = page.suspicion, page.address
     if suspicion is None or not (address.parameters or address.pager):
         return None
-    is_listing = suspicion.kind in _ARRANGEMENTS and page.lists_unread
+    is_listing = suspicion.kind in ARRANGEMENTS and page.lists_unread
     if page.noindex and not (is_listing or _is_unmarked(page, suspicion)):
         kind = suspicion.kind if suspicion.names_tool else ViewKind.UNINDEXED
         return View(kind, f"it says noindex, and its link has {suspicion.sign}")
@@ -159,12 +164,24 @@ def _old_revision(page: Candidate) -> View | None:
     if suspicion is None or not (page.address.revisions or suspicion.kind in RECORD_KEEPING):
         return None
     for other in page.relatives:
-        if other.title == content.title and _is_earlier_form(page.address, address_of(other.key)):
+        if other.title != content.title:
+            continue
+        if _is_file_of(page, address_of(other.key)):
+            return View(ViewKind.REVISION, f"it is {other.url} at another revision")
+        if _is_earlier_form(page.address, address_of(other.key)):
             shared = len(content.prose & other.phrases) + len(content.texts & other.texts)
             if shared >= max(_SHARED_BY_REVISIONS, len(page.new_prose) + len(page.new_lines)):
                 kind = suspicion.kind if suspicion.names_tool else ViewKind.REVISION
                 return View(kind, f"it has the title and most of the text of {other.url}")
     return None
+
+
+def _is_file_of(page: Candidate, other: Address) -> bool:
+    """Whether it shows the file or folder of a repository that another address does."""
+    address = page.address
+    if not (address.revisions and tree_words_in(address) and address.timeless == other.timeless):
+        return False
+    return len(page.new_prose) < OWN_PROSE or any(_file_names(address))
 
 
 def _is_earlier_form(page: Address, other: Address) -> bool:
@@ -186,16 +203,20 @@ def _repetition(page: Candidate, suspicion: Suspicion) -> View | None:
         if content.texts == other.texts and content.title == other.title:
             kind = ViewKind.SORT if kind is ViewKind.FILTER and not suspicion.names_tool else kind
             return View(kind, f"it has the same lines as {other.url}")
-    is_arrangement = kind in _ARRANGEMENTS
+    is_arrangement = kind in ARRANGEMENTS
     if page.lists_unread or not page.relatives:
         return None
-    if not (is_arrangement and suspicion.names_tool) and has_own_title(content, page.relatives):
+    # Two signs: a tool's word, and a revision.
+    is_at_revision = suspicion.names_tool and page.address.revisions and kind in _OF_CHANGES
+    is_named = is_at_revision or (is_arrangement and suspicion.names_tool)
+    if not is_named and has_own_title(content, page.relatives):
         return None
     new = page.new_lines
     if kind in RECORD_KEEPING and suspicion.names_tool:
         new = [line for line in new if not line.links]  # Each row's date and author.
         # A diff or a blame adds a few headings and counts to much text that is known.
-        if 2 * sum(len(line.tokens) for line in new) < len(content.prose - page.new_prose):
+        added = sum(len(line.tokens) for line in new)
+        if is_at_revision or 2 * added < len(content.prose - page.new_prose):
             new = []
     elif is_arrangement and not (suspicion.names_tool or _shows_other_rows(page)):
         return None
