@@ -126,7 +126,6 @@ class ViewJudge:
             suspicion,
             visit.signals,
             noindex,
-            parent in relatives,
             list(relatives.values()),
             items,
         )

@@ -17,6 +17,7 @@ _SAMPLED_SHARE = 0.02
 _MOST_SAMPLES = 200
 _MOST_GROUPS = 20_000
 _VIEWS_TO_EXCUSE = 3
+_REFUSALS = (401, 403, 405)
 
 
 @dataclass(slots=True)
@@ -88,7 +89,8 @@ class Group:
 
     def excuse(self, failure: Fate) -> Fate | None:
         """The fate of one of its URLs that failed, if that is known to have been a view."""
-        if not self._fails_as_view:
+        is_closed_form = self.suspicion.kind is ViewKind.FORM and failure.status in _REFUSALS
+        if not (self._fails_as_view or (is_closed_form and failure.reason is Reason.HTTP_ERROR)):
             return None
         evidence = f"links with {self.suspicion.sign} are views, and this one failed"
         return skipped_view(

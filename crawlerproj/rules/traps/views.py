@@ -22,8 +22,7 @@ from crawlerproj.rules.traps.tool_words import (
 )
 
 OWN_PROSE = 12  # So many phrases that no relative has make a page real.
-# With two signs against it a page needs more, as tools have instructions and legends.
-_PROSE_OF_A_NOTICE, _PROSE_OF_A_TOOL = 30, 80
+_PROSE_OF_A_FORM = 80  # Its instructions may be this long.
 _SHARED_BY_REVISIONS = 20  # Phrases.
 _MOST_CAPTIONS = 3
 _OF_CHANGES = (ViewKind.HISTORY, ViewKind.DIFF)
@@ -42,7 +41,6 @@ class Candidate:
     suspicion: Suspicion | None
     signals: Signals
     noindex: bool  # It says so, on a site where that means something.
-    has_parent: bool  # The page that led to it was collected.
     relatives: Sequence[Content]  # The nearest first.
     items: Mapping[str, Content | None]  # The other pages in its content; None for one not read.
 
@@ -91,11 +89,7 @@ def view_of(page: Candidate) -> View | None:
     if view := _tool_of_another_page(page) or _old_revision(page):
         return view
     is_form = page.signals.has_form and suspicion and suspicion.kind is ViewKind.FORM
-    if is_form or (page.noindex and suspicion and suspicion.names_tool):
-        needed = _PROSE_OF_A_TOOL
-    else:
-        needed = _PROSE_OF_A_NOTICE if page.noindex and not page.has_parent else OWN_PROSE
-    if len(page.new_prose) >= needed:
+    if len(page.new_prose) >= (_PROSE_OF_A_FORM if is_form else OWN_PROSE):
         return None
     if suspicion and (is_form or suspicion.is_command):
         return View(
