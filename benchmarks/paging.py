@@ -19,7 +19,7 @@ from pathlib import Path
 import httpx
 import orjson
 
-from crawlerproj.records import Answer, Fate, Link, Outcome
+from crawlerproj.records import CacheWrite, Fate, Link, Outcome
 from crawlerproj.service.records import Job, Product, Scope, Status
 from crawlerproj.service.results import counters_of
 from crawlerproj.service.settings import Settings
@@ -47,7 +47,7 @@ async def fill(ledger: Ledger, pages: int) -> None:
         for lease in await ledger.lease(HOST, LINKS_AT_ONCE):
             text = chance.randbytes(1000).hex(" ", 4)
             record = orjson.dumps({"url": lease.url, "title": lease.url, "markdown": text})
-            lease.answer = Answer(pack(text.encode()), "text/html", reading=pack(b""))
+            lease.answer = CacheWrite(pack(text.encode()), "text/html", parsed=pack(b""))
             page = StoredPage(record, record, lease.url)
             await ledger.finish(lease, Fate(Outcome.COLLECTED, status=200), page)
     await ledger.commit(0)

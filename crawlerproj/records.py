@@ -165,7 +165,7 @@ class Link:
     suspicion: str | None = None  # Why it may lead to a view: a packed `Suspicion`.
 
 
-class Stored(NamedTuple):
+class CacheEntry(NamedTuple):
     """What the ledger holds of a page's last answer."""
 
     earlier: bool  # It came in an earlier run.
@@ -180,7 +180,7 @@ class Stored(NamedTuple):
     headers: str | None = None  # As in `Answer`.
 
 
-class Answer(NamedTuple):
+class CacheWrite(NamedTuple):
     """What the ledger is to keep of a page's response. The bytes are packed already."""
 
     body: bytes | int | None = None  # A number is a body that is stored.
@@ -189,8 +189,8 @@ class Answer(NamedTuple):
     etag: str | None = None
     modified: str | None = None
     fetched_at: str | None = None
-    recipe: str = ""
-    reading: bytes | None = None  # None if what is stored still holds.
+    extraction: str = ""  # The key of the options that it was parsed with.
+    parsed: bytes | None = None  # None if what is stored still holds.
     headers: str | None = None  # JSON of the response's headers that say something of the page.
 
 
@@ -210,17 +210,17 @@ class Lease:
     laps: int  # How often those redirects came back to a URL of their own chain.
     parent_id: int | None = None
     parent_standing: int = 0
-    parent_is_fruitful: bool = False  # As of when it was leased.
+    parent_is_productive: bool = False  # As of when it was leased.
     suspicion: str | None = None  # As in `Link`.
     was_put_back: bool = False  # It was fetched in this run, and its answer is stored.
     cleared: bool = False  # By the dispatcher's gates.
     tries: int = 0
-    gate_tries: int = 0  # How often it was sent to a cookie gate.
+    wall_tries: int = 0  # How often it was sent to a cookie gate.
     sent_at: float = 0.0
     requested: bool = False  # Over the network, not from the cache.
-    stored: Stored | None = None
+    stored: CacheEntry | None = None
     stale: Fate | None = None  # The failure for which its stored answer stands in.
-    answer: Answer | None = None
+    answer: CacheWrite | None = None
     leads_to: int | None = None  # The queued row where its redirects end, as far as is known.
     ticket: object = None  # Trap control's.
 
@@ -239,7 +239,7 @@ class Body(NamedTuple):
 
 
 @dataclass(slots=True)
-class Gist:
+class VisibleContent:
     """What a page says, for telling it from other pages."""
 
     title: str  # With every <h1>.
@@ -288,7 +288,7 @@ class Visit:
     redirect: Link | None = None
     page: Page | None = None
     content_hash: str = ""
-    gist: Gist | None = None
+    visible: VisibleContent | None = None
     main: MainContent | None = None
     signals: Signals = field(default_factory=Signals)
     labels: Mapping[str, str] = field(default_factory=dict)  # Each link's text, by its URL.

@@ -7,9 +7,9 @@ from scrapy import Request
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
-from crawlerproj.engine.component import Component
 from crawlerproj.engine.notices import logger
-from crawlerproj.engine.wire import lease_of
+from crawlerproj.engine.scrapy.component import Component
+from crawlerproj.engine.scrapy.meta import lease_of
 from crawlerproj.errors import CrawlError
 from crawlerproj.records import Reason, describe, failed, skipped
 
@@ -37,6 +37,6 @@ class BackstopMiddleware(Component):
             fate = failed(Reason.PARSE_ERROR, describe(error), response.status)
         if lease is None or frontier.stopped or (has_item and lease in self.run.in_pipelines):
             return
-        retried = lease in frontier.lines[lease.host].retrying or lease.tries > tries
+        retried = lease in frontier.queues[lease.host].retrying or lease.tries > tries
         if lease in frontier.sent and not retried:
             await self.run.finish(lease, fate)

@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy.http import Response
 
-from crawlerproj.engine.component import Component
+from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.records import Visit
 
 

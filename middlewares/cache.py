@@ -3,8 +3,8 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlerproj.engine.component import Component
-from crawlerproj.engine.wire import STORED_FLAG, lease_of
+from crawlerproj.engine.scrapy.component import Component
+from crawlerproj.engine.scrapy.meta import STORED_FLAG, lease_of
 from crawlerproj.rules.cache import needs_no_request, stored_body
 
 
@@ -28,7 +28,7 @@ class CacheMiddleware(Component):
     def process_response(self, request: Request, response: Response) -> Response:
         lease = lease_of(request) if response.status == 304 else None
         if lease and stored_body(lease, self.run.options.cache):
-            self.run.tally.count("cache/unchanged")
+            self.run.stats.count("cache/unchanged")
             response.flags.append(STORED_FLAG)
         return response
 

@@ -5,7 +5,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from crawlerproj.engine.component import Component
+from crawlerproj.engine.scrapy.component import Component
 
 
 class CookieMiddleware(Component):

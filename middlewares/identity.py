@@ -2,7 +2,7 @@
 
 from scrapy import Request
 
-from crawlerproj.engine.component import Component
+from crawlerproj.engine.scrapy.component import Component
 
 
 class IdentityMiddleware(Component):

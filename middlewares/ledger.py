@@ -6,8 +6,8 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlerproj.engine.component import Component
-from crawlerproj.engine.redirects import Redirects
+from crawlerproj.engine.fetch.redirects import Redirects
+from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.records import Page, Visit
 from crawlerproj.results.selectors import MATCHED
 from crawlerproj.store.codec import to_json

@@ -2,7 +2,7 @@
 
 from scrapy.crawler import Crawler
 
-from crawlerproj.engine.component import Component
+from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.records import Fate, Lease
 from crawlerproj.rules.prefix_budget import PrefixBudget, default_budget, past_budget
 
@@ -23,7 +23,7 @@ class PrefixBudgetMiddleware(Component):
         self.run.dispatcher.gates.append(self._gate)
 
     async def _gate(self, lease: Lease) -> Fate | None:
-        if lease.laps or lease.gate_tries or lease.was_put_back:  # These repeat a URL.
+        if lease.laps or lease.wall_tries or lease.was_put_back:  # These repeat a URL.
             return None
         if self.run.crew is None:
             return self._budget.spend(lease.key)

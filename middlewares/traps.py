@@ -6,9 +6,9 @@ import time
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from crawlerproj.engine.holding import Holding
+from crawlerproj.engine.frontier.deferred import DeferredUrls
+from crawlerproj.engine.frontier.probes import Probes
 from crawlerproj.engine.notices import logger
-from crawlerproj.engine.probing import Probing
 from crawlerproj.records import (
     Fate,
     Lease,
@@ -22,7 +22,7 @@ from crawlerproj.records import (
 )
 from crawlerproj.results.traps import EVIDENCE
 from crawlerproj.rules import media, retries
-from crawlerproj.rules.traps.accounts import is_near
+from crawlerproj.rules.traps.budgets import is_near
 from crawlerproj.rules.traps.control import Judgement, Standing, Ticket, TrapControl
 from crawlerproj.rules.traps.groups import Group
 from crawlerproj.rules.traps.phrases import Memory
@@ -54,12 +54,12 @@ class TrapMiddleware(VisitMiddleware):
         self._control = TrapControl(
             options.trap_rules() if options.traps else NO_CHECKS, state, memory
         )
-        self._holding = Holding(self._control, run.frontier, run.crew)
-        self._probing = Probing(run, self._control)
+        self._deferred = DeferredUrls(self._control, run.frontier, run.crew)
+        self._probes = Probes(run, self._control)
         self._save_at = time.monotonic() + _FIRST_SAVE
         run.dispatcher.gates.insert(0, self._gate)
-        run.dispatcher.when_idle.append(self._holding.when_idle)
-        run.on_completion.append(self._holding.excuse_failed_views)
+        run.dispatcher.when_idle.append(self._deferred.when_idle)
+        run.on_completion.append(self._deferred.excuse_failed_views)
         if not run.crew:
             run.on_interruption.append(self._save_whole)
 
@@ -69,7 +69,7 @@ class TrapMiddleware(VisitMiddleware):
             self._saved_whole = False
             await self._branches.save("whole", _NO)
         if lease.probe:
-            self._probing.answered(visit)
+            self._probes.answered(visit)
             return
         links = [link for link in visit.links if not link.refusal]
         source = await self._judge_visit(visit, adds_urls=bool(links))
@@ -82,7 +82,7 @@ class TrapMiddleware(VisitMiddleware):
         """Books what the page yielded. Gives its template if it is new."""
         lease, ticket, source = visit.lease, visit.lease.ticket, None
         if visit.waits_for is not None:
-            self._holding.note_put_back(lease.id, visit.waits_for)
+            self._deferred.note_put_back(lease.id, visit.waits_for)
         if isinstance(ticket, Ticket) and (judgement := self._judge(ticket, visit, adds_urls)):
             await self._apply(lease, ticket, judgement)
             if Standing.NEW in judgement.standing and lease.depth:
@@ -91,16 +91,16 @@ class TrapMiddleware(VisitMiddleware):
                 self._drop_empty(visit)
         if visit.waits_for is None and (group := self._group_of(lease.suspicion)):
             await self._tell(group, visit)
-        await self._holding.release_put_back(lease.id)
-        if visit.gist and (ticket is None or lease.depth == 0):
-            await self._bear_fruit(lease.id)  # Seeds and unwatched pages are taken on trust.
+        await self._deferred.release_put_back(lease.id)
+        if visit.visible and (ticket is None or lease.depth == 0):
+            await self._mark_productive(lease.id)  # Seeds and unwatched pages are taken on trust.
         return source
 
     async def _gate(self, lease: Lease) -> Fate | None:
         """Decides as late as it can, because credit arrives late."""
         if lease.probe:
             return None
-        near, standing = lease.parent_is_fruitful, lease.parent_standing
+        near, standing = lease.parent_is_productive, lease.parent_standing
         if lease.parent_id is None or lease.depth == 0:
             near = True
         elif not near:
@@ -109,11 +109,11 @@ class TrapMiddleware(VisitMiddleware):
             near = near or bool(lease.hops and account is not None and is_near(account))
         parent = self.run.keys(lease.parent) if lease.parent else None
         ticket = self._control.ticket(lease.key, parent, Standing(standing), near=near)
-        if ticket and lease.id in self._holding.samples:
-            self._holding.samples.remove(lease.id)
+        if ticket and lease.id in self._deferred.samples:
+            self._deferred.samples.remove(lease.id)
             ticket = dataclasses.replace(ticket, standing=ticket.standing | Standing.SAMPLE)
         elif ticket and (account := self._account_to_park_in(lease, ticket)) is not None:
-            await self._holding.park(lease, account)
+            await self._deferred.park(lease, account)
             return Fate(Outcome.QUEUED)
         lease.ticket = ticket
         return None
@@ -129,7 +129,7 @@ class TrapMiddleware(VisitMiddleware):
             )
             if at_once or group.misses >= group.quota():
                 return group.account
-        return None if self._control.accounts.is_solvent(ticket.account) else ticket.account
+        return None if self._control.accounts.has_budget(ticket.account) else ticket.account
 
     def _group_of(self, suspicion: str | None) -> Group | None:
         return self._control.groups.of(unpacked(suspicion)) if suspicion else None
@@ -164,11 +164,11 @@ class TrapMiddleware(VisitMiddleware):
             return Judgement(ticket.standing)  # It is judged later, or charged to its group.
         if visit.is_view:
             return self._control.judge_view(ticket)
-        if visit.gist:
-            return self._control.judge_page(ticket, visit.gist, adds_urls=adds_urls)
+        if visit.visible:
+            return self._control.judge_page(ticket, visit.visible, adds_urls=adds_urls)
         if visit.fate.reason is Reason.NOT_HTML and media.is_download(visit.fate.detail):
             return self._control.judge_file(ticket)
-        if retries.is_passing(visit.fate) or visit.fate.reason is Reason.BLOCKED:
+        if retries.is_transient(visit.fate) or visit.fate.reason is Reason.BLOCKED:
             return None  # That says nothing of the branch.
         return self._control.judge_dead(ticket)
 
@@ -178,24 +178,24 @@ class TrapMiddleware(VisitMiddleware):
         if Standing.NEW in judgement.standing:
             group = self._group_of(lease.suspicion)
             # One odd page among views must not reopen the groups that led to it.
-            await self._bear_fruit(lease.id, vouches=group is None or group.pages >= _PROVEN)
+            await self._mark_productive(lease.id, vouches=group is None or group.pages >= _PROVEN)
         if judgement.clears_parent and lease.parent_id is not None:
             account, standing, _ = await branches.standing(lease.parent_id)
             if account is not None and standing & Standing.CHARGED:
                 accounts.pay(account, 1)
                 await branches.judge(lease.parent_id, account, standing & ~Standing.CHARGED)
         if judgement.wants_probes:
-            await self._probing.send(lease, ticket.template)
+            await self._probes.send(lease, ticket.template)
 
-    async def _bear_fruit(self, page: int, *, vouches: bool = True) -> None:
-        for entry, account, standing, suspicion in await self._branches.bear_fruit(page):
+    async def _mark_productive(self, page: int, *, vouches: bool = True) -> None:
+        for entry, account, standing, suspicion in await self._branches.mark_productive(page):
             if vouches and entry != page and (group := self._group_of(suspicion)):
                 group.note_page()
             if account is not None and account >= 0:
                 self._control.accounts.reward(account, was_sample=bool(standing & Standing.SAMPLE))
                 if self.run.crew:
-                    self.run.crew.bore_fruit(account)
-            await self._holding.release_children(entry)
+                    self.run.crew.note_productive(account)
+            await self._deferred.release_children(entry)
 
     async def _screen(self, link: Link, source: Template | None) -> None:
         template, sign = self._control.found(link.key, source)
@@ -208,7 +208,7 @@ class TrapMiddleware(VisitMiddleware):
         # Waiting would lengthen paths, and a crawl with `depth` comes to an end anyway.
         elif self.run.options.depth is None and (why := self._control.must_wait(template, sign)):
             link.waits_in = template.id
-            self.run.tally.count("traps/waited")
+            self.run.stats.count("traps/waited")
             self._announce(template.branch, why)
 
     def _announce(self, branch: str, why: str) -> None:

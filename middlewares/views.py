@@ -3,7 +3,7 @@
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from crawlerproj.engine.view_judge import ViewJudge
+from crawlerproj.engine.views.judge import ViewJudge
 from crawlerproj.records import Link, Outcome, Visit
 from crawlerproj.rules.traps.addresses import address_of
 from crawlerproj.rules.traps.phrases import Memory, mark
@@ -53,7 +53,7 @@ class ViewMiddleware(VisitMiddleware):
         if suspicion and visit.fate.outcome is Outcome.TRAVERSED:
             # It would give no record, so only its links can speak for it.
             visit.is_view = suspicion.is_strong and not await self._judge.leads_on(visit)
-        elif suspicion and visit.gist is None:  # A redirect, a download or a dead link.
+        elif suspicion and visit.visible is None:  # A redirect, a download or a dead link.
             is_dead = is_dead_link(visit.fate)
             visit.is_view = suspicion.names_tool if is_dead else suspicion.is_strong
 
@@ -69,7 +69,7 @@ class ViewMiddleware(VisitMiddleware):
         name, branches = f"indexed {host}", self.run.ledger.branches
         if len(self._indexed) > _MOST_HOSTS:
             self._indexed.clear()
-        if visit.lease.depth == 0 and visit.gist and host not in self._indexed:
+        if visit.lease.depth == 0 and visit.visible and host not in self._indexed:
             self._indexed[host] = not noindex
             if not noindex:
                 await branches.save(name, b"1")

@@ -7,7 +7,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
-from crawlerproj.engine.component import Component
+from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.errors import CrawlError
 from crawlerproj.models.classifier import Categories, text_of
 from crawlerproj.models.enough import has_enough_text
@@ -45,7 +45,7 @@ class ClassifyPipeline(Component):
             categories = await self._categories(text_of(page))
         except ModelFailure as failure:
             page |= {"categories": [], ERROR: str(failure)}
-            self.run.tally.count("classify/failed")
+            self.run.stats.count("classify/failed")
             return True
         except CrawlError as error:
             self.run.fail(error)
@@ -59,7 +59,7 @@ class ClassifyPipeline(Component):
         key = hashlib.sha256(f"{self._classifier.identity}\n{text}".encode()).hexdigest()
         known: Categories | None = await self.run.memos.recall(_TOPIC, key)
         if known is not None:
-            self.run.tally.count("classify/cached")
+            self.run.stats.count("classify/cached")
             return known
         if not self.run.frontier.stopped:
             asking = self._asking.get(key) or asyncio.create_task(self._ask(key, text))
@@ -75,7 +75,7 @@ class ClassifyPipeline(Component):
     async def _ask(self, key: str, text: str) -> Categories:
         categories = await self._classifier.classify(text)
         await self.run.memos.keep(_TOPIC, key, categories)
-        self.run.tally.count("classify/asked")
+        self.run.stats.count("classify/asked")
         return categories
 
     def _stop_asking(self) -> None:

@@ -9,7 +9,7 @@ from typing import ClassVar
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from crawlerproj.engine.component import Component
+from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.formats import FORMATS
 
 

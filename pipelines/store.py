@@ -8,9 +8,9 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from crawlerproj.engine.component import Component
-from crawlerproj.engine.items import item_json
-from crawlerproj.engine.wire import lease_of
+from crawlerproj.engine.scrapy.component import Component
+from crawlerproj.engine.scrapy.items import item_json
+from crawlerproj.engine.scrapy.meta import lease_of
 from crawlerproj.records import Fate, Reason, describe, failed, printable, skipped
 from crawlerproj.store.ledger import StoredPage
 

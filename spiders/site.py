@@ -11,15 +11,15 @@ from scrapy.settings import BaseSettings
 from scrapy_spider_metadata import Args
 from twisted.python.failure import Failure
 
-from crawlerproj.engine.answers import fall_back, fate_by_status, try_again
-from crawlerproj.engine.faults import fate_of
+from crawlerproj.engine.fetch.errors import fate_of
+from crawlerproj.engine.fetch.responses import fall_back, fate_by_status, try_again
+from crawlerproj.engine.fetch.sitemaps import Sitemaps
 from crawlerproj.engine.notices import logger
+from crawlerproj.engine.parse.visits import Result, Visits
 from crawlerproj.engine.replay import replay
 from crawlerproj.engine.run import Run
-from crawlerproj.engine.sitemaps import Sitemaps
-from crawlerproj.engine.visits import Result, Visits
-from crawlerproj.engine.wire import LEASE, request_for
-from crawlerproj.engine.wiring import wire
+from crawlerproj.engine.scrapy.meta import LEASE, request_for
+from crawlerproj.engine.scrapy.settings import wire
 from crawlerproj.inputs.load import load_options
 from crawlerproj.options import Options
 from crawlerproj.records import Lease, Visit
@@ -83,7 +83,7 @@ class SiteSpider(Args[Options], Spider):
             result = Result(response.status, fate)
         else:
             result = await self._visits.read(lease, response)
-        if result.passing and lease.tries <= self.args.retries:
+        if result.transient and lease.tries <= self.args.retries:
             frontier.retry(lease, backoff(lease.tries))
         elif not lease.stale and fall_back(self.run, lease, result.fate_so_far):
             return
@@ -110,4 +110,4 @@ class SiteSpider(Args[Options], Spider):
         while self.crawler.engine.spider:
             await asyncio.sleep(_CHECK_EVERY)
         if self.settings.getbool("CRAWLERPROJ_LOG_SUMMARY", True):
-            logger.info("%s", self.run.summary)
+            logger.info("%s", self.run.summary_text)

@@ -1,7 +1,7 @@
 import pytest
 
-from crawlerproj.extract.challenges import challenge_by_headers, challenge_of
-from crawlerproj.extract.parsing import parse
+from crawlerproj.extract.html.detect.challenges import challenge_by_headers, challenge_of
+from crawlerproj.extract.html.parsing import parse
 
 PROSE = "<p>Walls ask you to verify you are human, and then let you in.</p>" * 40
 OPTIONS = "<script>window._cf_chl_opt = {}</script>"

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 
 STORY = "<p>The dough rests overnight in a cold room, and is baked before the shop opens.</p>"
 SAID = [("ann", "3 March 2024", "Is rye hard?"), ("bob", "4 March 2024", "No, only sticky.")]
@@ -16,7 +16,7 @@ PRODUCT = '<meta property="og:type" content="product">'
 
 def content(body, head="", *, comments=False):
     page = f"<!doctype html><head>{head}</head><body>{body}".encode()
-    recipe = Recipe(comments=comments)
+    recipe = ExtractOptions(comments=comments)
     return read_page(page, "https://example.test/", "utf-8", recipe).fields["markdown"]
 
 

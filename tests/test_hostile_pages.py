@@ -2,14 +2,14 @@
 
 import pytest
 
-from crawlerproj.extract import Recipe, read_page
-from crawlerproj.extract.parsing import PageTooComplex
+from crawlerproj.extract import ExtractOptions, read_page
+from crawlerproj.extract.html.parsing import PageTooComplex
 
 LEFT_OPEN = "<p>" + "".join(f"<b id={number}>" for number in range(20))
 
 
 def fields_of(body):
-    recipe = Recipe(text=True, full=True)
+    recipe = ExtractOptions(text=True, full=True)
     return read_page(body.encode(), "https://example.com/", "utf-8", recipe).fields
 
 

@@ -11,7 +11,17 @@ import pytest
 
 from crawlerproj.errors import StorageError, UsageError
 from crawlerproj.options import Options
-from crawlerproj.records import Answer, Body, Fate, Hold, Link, Outcome, Reason, Verdict, skipped
+from crawlerproj.records import (
+    Body,
+    CacheWrite,
+    Fate,
+    Hold,
+    Link,
+    Outcome,
+    Reason,
+    Verdict,
+    skipped,
+)
 from crawlerproj.store.codec import Packer
 from crawlerproj.store.database import SCHEMA_VERSION
 from crawlerproj.store.folder import LEDGER, Folder
@@ -58,7 +68,7 @@ class Run:
     def collect(self, lease, body=BODY):
         page = StoredPage(orjson.dumps({"edited": True}), orjson.dumps({"edited": False}), "hash")
         pack = Packer().pack
-        lease.answer = Answer(pack(body.data), body.content_type, reading=pack(b""))
+        lease.answer = CacheWrite(pack(body.data), body.content_type, parsed=pack(b""))
         lease.requested = True
         asyncio.run(self.ledger.finish(lease, Fate(Outcome.COLLECTED, status=200), page))
 

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 
 
 def prose(topic, paragraphs=4):
@@ -27,7 +27,7 @@ def cards(label, count):
 
 def content(body, head="", *, full=False):
     page = f"<!doctype html><head>{head}</head><body>{body}".encode()
-    recipe = Recipe(full=full)
+    recipe = ExtractOptions(full=full)
     return read_page(page, "https://example.test/", "utf-8", recipe).fields["markdown"]
 
 
@@ -261,9 +261,9 @@ def test_a_manual_loses_its_buttons_and_hidden_forms():
 
 def test_reading_a_page_leaves_no_cycle_to_hold_its_tree():
     html = b"<div><div><p>Some words.</p><ul><li><a href='/a'>More</a></li></ul></div></div>"
-    read_page(html, "https://example.com/", None, Recipe())
+    read_page(html, "https://example.com/", None, ExtractOptions())
     gc.collect()
 
-    read_page(html, "https://example.com/", None, Recipe())
+    read_page(html, "https://example.com/", None, ExtractOptions())
 
     assert gc.collect() == 0

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 
 URL = "https://example.com/docs/page"
 PARSER = MarkdownIt("js-default", {"html": True})
 
 
 def fields_of(body):
-    recipe = Recipe(text=True, full=True)
+    recipe = ExtractOptions(text=True, full=True)
     return read_page(f"<!doctype html><body>{body}".encode(), URL, "utf-8", recipe).fields
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 
 
 def fields(page):
-    return read_page(page.encode(), "https://example.test/", "utf-8", Recipe()).fields
+    return read_page(page.encode(), "https://example.test/", "utf-8", ExtractOptions()).fields
 
 
 def linked_data(json):

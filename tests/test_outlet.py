@@ -3,7 +3,7 @@
 import os
 import threading
 
-from crawlerproj.engine.outlet import Outlet
+from crawlerproj.engine.ipc.pipe import Outlet
 
 
 def test_a_full_pipe_that_does_not_block_is_waited_for():

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support import Reply
 
-from crawlerproj.extract.parsing import parse
+from crawlerproj.extract.html.parsing import parse
 
 QUIET = [
     "--disable-gpu",

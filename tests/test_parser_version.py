@@ -3,11 +3,16 @@
 import hashlib
 from pathlib import Path
 
-from crawlerproj.extract import Recipe, read_page, saving
+from crawlerproj.extract import ExtractOptions, read_page, saving
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("examples/site/**/*.html"), *ROOT.glob("tests/pages/*.html")])
-RECIPES = [None, Recipe(), Recipe(text=True, full=True), Recipe(comments=True, extract={"h": "h1"})]
+RECIPES = [
+    None,
+    ExtractOptions(),
+    ExtractOptions(text=True, full=True),
+    ExtractOptions(comments=True, extract={"h": "h1"}),
+]
 # Add a line for each new version. A digest that was released never changes.
 DIGESTS = {2: "acb865843ef03e0a"}
 

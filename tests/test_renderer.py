@@ -183,7 +183,7 @@ def test_a_navigation_is_reported_and_a_new_route_is_not(chromium, serve):
     assert f'href="{site.url("/file.zip")}"' in download.html.decode()
     assert b"<a hidden" not in posted.html
     assert framed.moves_to == site.url("/login")
-    assert (only_posts.fate.reason, only_posts.passing) == (Reason.RENDER_ERROR, False)
+    assert (only_posts.fate.reason, only_posts.transient) == (Reason.RENDER_ERROR, False)
     assert loops.fate.reason is Reason.REDIRECT_LOOP
     assert [by_script.moves_to, by_meta.moves_to] == site.urls("/next#/route", "/meta")
     assert [*map(shown, routes)] == ["#/home", "#/one", "#/two"]
@@ -318,9 +318,9 @@ def test_a_page_that_hangs_or_swells_fails_alone(chromium, serve):
         timeout=6,
         max_bytes=100_000,
     )
-    assert (spinning.fate.reason, spinning.passing) == (Reason.TIMEOUT, True)
-    assert (swollen.fate.reason, swollen.passing) == (Reason.TOO_LARGE, False)
-    assert (starved.fate.reason, starved.passing) == (Reason.RENDER_ERROR, True)
+    assert (spinning.fate.reason, spinning.transient) == (Reason.TIMEOUT, True)
+    assert (swollen.fate.reason, swollen.transient) == (Reason.TOO_LARGE, False)
+    assert (starved.fate.reason, starved.transient) == (Reason.RENDER_ERROR, True)
     assert (shown(clinging), shown(fine)) == ("read", "fine")
 
 
@@ -354,5 +354,5 @@ def test_a_browser_that_cannot_start_is_needs_browser(serve, tmp_path, complaint
     broken.write_text(f"#!/bin/sh\necho '{complaint}' >&2\nexit 127\n")
     broken.chmod(0o755)
     for fault in render(str(broken), access_to(site), app(site), app(site)):
-        assert (fault.fate.reason, fault.passing) == (Reason.NEEDS_BROWSER, False)
+        assert (fault.fate.reason, fault.transient) == (Reason.NEEDS_BROWSER, False)
         assert told in fault.fate.detail

@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 from support import library, page
 
 import crawlerproj
-from crawlerproj.results.chart import chart
-from crawlerproj.results.sections import sections_of
-from crawlerproj.results.timeline import timeline, until_next_sample
+from crawlerproj.results.report.chart import chart
+from crawlerproj.results.report.sections import sections_of
+from crawlerproj.results.report.timeline import timeline, until_next_sample
 from crawlerproj.store.folder import Folder
 from crawlerproj.urls import natural_key
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 
 STORY = "<p>The dough rests overnight in a cold room, and is baked before the shop opens.</p>"
 CHANGE = " flour\n-salt *1*\n+salt *2*"
@@ -10,7 +10,7 @@ CHANGE = " flour\n-salt *1*\n+salt *2*"
 
 def content(body):
     page = f"<!doctype html><body>{body}".encode()
-    return read_page(page, "https://example.test/", "utf-8", Recipe()).fields["markdown"]
+    return read_page(page, "https://example.test/", "utf-8", ExtractOptions()).fields["markdown"]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,10 @@ def test_a_clock_in_the_footer_goes_from_a_short_page():
 
 def test_the_end_of_a_doctype_is_no_text():
     page = b'<!DOCTYPE html [<!ENTITY nbsp "&#xA0;">]><html><body><p>Rye</p>'
-    assert read_page(page, "https://example.test/", "utf-8", Recipe()).fields["markdown"] == "Rye"
+    assert (
+        read_page(page, "https://example.test/", "utf-8", ExtractOptions()).fields["markdown"]
+        == "Rye"
+    )
 
 
 def test_a_ranking_is_no_file():

@@ -1,6 +1,6 @@
 """Fragments that name the pages of an app."""
 
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 from crawlerproj.urls import PageKeys
 
 APP = "https://example.com/app/"
@@ -18,7 +18,9 @@ def test_routes_are_pages_only_on_a_rendered_page():
 
 
 def test_a_link_within_a_route_stays_on_that_route():
-    markdown = read_page(HTML, APP + "#/api", None, Recipe(), rendered=True).fields["markdown"]
+    markdown = read_page(HTML, APP + "#/api", None, ExtractOptions(), rendered=True).fields[
+        "markdown"
+    ]
 
     assert f"[the options]({APP}#/api)" in markdown
 

@@ -8,30 +8,30 @@ from contextlib import ExitStack
 
 import pytest
 
-from crawlerproj.engine.line import Line
-from crawlerproj.engine.seating import Seating
-from crawlerproj.rules.pace import Pace
+from crawlerproj.engine.cluster.host_limits import SharedHostLimiter
+from crawlerproj.engine.frontier.host_queue import HostQueue
+from crawlerproj.rules.throttle import HostThrottle
 from crawlerproj.store.opening import open_folder
-from crawlerproj.store.postgres.seats import Seats
+from crawlerproj.store.postgres.host_slots import HostSlots
 
 SLOTS = 4
 
 
 class Worker:
     def __init__(self, database, number):
-        self.seating = Seating(Seats(database, number), SLOTS)
-        self.line = Line("example.com")
-        self.line.pace = Pace(SLOTS, public=False)
+        self.limiter = SharedHostLimiter(HostSlots(database, number), SLOTS)
+        self.queue = HostQueue("example.com")
+        self.queue.throttle = HostThrottle(SLOTS, public=False)
 
     @property
     def under_way(self):
-        return len(self.line.fetching)
+        return len(self.queue.fetching)
 
     async def send(self):
         """A request, if it may leave."""
-        if self.under_way >= SLOTS or await self.seating.wait_for(self.line):
+        if self.under_way >= SLOTS or await self.limiter.wait_for(self.queue):
             return None
-        self.line.fetching.add(request := object())
+        self.queue.fetching.add(request := object())
         return request
 
     async def send_all(self):
@@ -62,7 +62,7 @@ def test_seats_that_are_granted_during_a_beat_are_not_given_to_another_as_well(w
     first = workers[0]
 
     async def scenario():
-        await asyncio.gather(first.send(), first.seating.give_back())
+        await asyncio.gather(first.send(), first.limiter.give_back())
         return await most_at_once(workers)
 
     assert asyncio.run(scenario()) == SLOTS
@@ -73,7 +73,7 @@ def test_a_turn_for_a_sitemap_leaves_no_seat_with_two_workers(workers):
 
     async def scenario():
         await first.send()
-        async with first.seating.turn(first.line, 1e-6):
+        async with first.limiter.turn(first.queue, 1e-6):
             pass
         return await most_at_once(workers)
 
@@ -84,11 +84,11 @@ def test_a_request_for_a_sitemap_keeps_its_seat_over_a_beat(workers):
     first = workers[0]
 
     async def scenario():
-        async with first.seating.turn(first.line, 0):
-            await first.seating.give_back()
+        async with first.limiter.turn(first.queue, 0):
+            await first.limiter.give_back()
             for _ in range(SLOTS):
                 await most_at_once(workers)
-                await asyncio.gather(*(worker.seating.give_back() for worker in workers))
+                await asyncio.gather(*(worker.limiter.give_back() for worker in workers))
             return sum(worker.under_way for worker in workers)
 
     assert asyncio.run(scenario()) == SLOTS - 1
@@ -98,14 +98,14 @@ def test_a_wait_that_a_sitemap_asks_for_holds_for_every_request_of_the_others(wo
     first, second, _ = workers
 
     async def scenario():
-        async with first.seating.turn(first.line, 0):
-            await first.seating.give_back()
-        first.line.pace.pause(time.monotonic() + 600)
-        await first.seating.give_back()
+        async with first.limiter.turn(first.queue, 0):
+            await first.limiter.give_back()
+        first.queue.throttle.pause(time.monotonic() + 600)
+        await first.limiter.give_back()
         with pytest.raises(TimeoutError):
-            async with asyncio.timeout(0.2), second.seating.turn(second.line, 0):
+            async with asyncio.timeout(0.2), second.limiter.turn(second.queue, 0):
                 pass
-        return await second.seating.wait_for(second.line)
+        return await second.limiter.wait_for(second.queue)
 
     assert asyncio.run(scenario()) > 500
 
@@ -115,7 +115,7 @@ def test_a_beat_frees_the_seats_that_are_not_in_use(workers):
 
     async def scenario():
         await first.send()
-        await first.seating.give_back()
+        await first.limiter.give_back()
         await second.send_all()
 
     asyncio.run(scenario())
@@ -130,14 +130,14 @@ def test_no_order_of_requests_answers_and_beats_overfills_a_host(workers, seed):
     async def request(worker):
         for _ in range(150):
             if worker.under_way and chance.random() < 0.4:
-                worker.line.fetching.pop()
+                worker.queue.fetching.pop()
             elif await worker.send():
                 seen.append(sum(each.under_way for each in workers))
             await asyncio.sleep(chance.random() / 1000)
 
     async def beat(worker):
         for _ in range(40):
-            await worker.seating.give_back()
+            await worker.limiter.give_back()
             await asyncio.sleep(chance.random() / 200)
 
     async def scenario():

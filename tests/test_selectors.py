@@ -3,7 +3,7 @@
 import pytest
 
 from crawlerproj.errors import UsageError
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 from crawlerproj.inputs.load import load_options
 
 SHOP = """<html><head><meta property="og:type" content="product">
@@ -18,7 +18,9 @@ SHOP = """<html><head><meta property="og:type" content="product">
 
 
 def read(**recipe):
-    return read_page(SHOP.encode(), "https://example.com/shop/kettle", None, Recipe(**recipe))
+    return read_page(
+        SHOP.encode(), "https://example.com/shop/kettle", None, ExtractOptions(**recipe)
+    )
 
 
 def options(**given):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from crawlerproj.extract.parsing import parse
-from crawlerproj.extract.shells import is_shell
+from crawlerproj.extract.html.detect.shells import is_shell
+from crawlerproj.extract.html.parsing import parse
 
 BUNDLE = '<script type="module" src="/assets/index-4f2a.js"></script>'
 ANALYTICS = (

@@ -3,15 +3,15 @@
 import pytest
 from support.applications import article, document, link, words
 
-from crawlerproj.extract import Recipe, read_page
-from crawlerproj.extract.signals import with_headers
+from crawlerproj.extract import ExtractOptions, read_page
+from crawlerproj.extract.html.signals import with_headers
 from crawlerproj.records import Signals
 
 URL = "https://example.com/a/page"
 
 
 def read(html, url=URL, **recipe):
-    return read_page(html.encode(), url, "utf-8", Recipe(**recipe))
+    return read_page(html.encode(), url, "utf-8", ExtractOptions(**recipe))
 
 
 def test_the_canonical_link_and_the_directives_for_us_are_read():

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from crawlerproj.engine.sitemap_files import MAX_BYTES, MAX_URLS, SitemapFile
+from crawlerproj.engine.fetch.sitemap_files import MAX_BYTES, MAX_URLS, SitemapFile
 
 SITE = "https://example.com"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from crawlerproj.extract.parsing import parse
-from crawlerproj.extract.soft_404 import is_soft_404
+from crawlerproj.extract.html.detect.soft_404 import is_soft_404
+from crawlerproj.extract.html.parsing import parse
 
 SORRY = "<p>The page you were looking for is no longer here.</p>"
 PROSE = "<p>Servers answer in many ways, and each of them deserves a paragraph.</p>" * 12

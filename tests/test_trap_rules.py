@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlerproj.errors import UsageError
-from crawlerproj.extract import Recipe, read_page
+from crawlerproj.extract import ExtractOptions, read_page
 from crawlerproj.inputs.load import load_options
 from crawlerproj.rules.traps.control import Standing, TrapControl
 from crawlerproj.rules.traps.phrases import Memory, mark
@@ -38,19 +38,19 @@ class Crawl:
     def ticket(self, path):
         return self.control.ticket(SITE + path, SITE + path, Standing(0), near=False)
 
-    def gist(self, path, title, body):
+    def visible(self, path, title, body):
         self.clock += 1
         stamp = f"<p>Served at 12:{self.clock} by node a{self.clock * 7}</p>"
         html = f"<title>{title}</title>{FRAME}<div>{body}</div>{stamp}"
-        return read_page(html.encode(), SITE + path, "utf-8", None).gist
+        return read_page(html.encode(), SITE + path, "utf-8", None).visible
 
     def is_new(self, path, title, body):
-        gist = self.gist(path, title, body)
-        judgement = self.control.judge_page(self.ticket(path), gist, adds_urls=True)
+        visible = self.visible(path, title, body)
+        judgement = self.control.judge_page(self.ticket(path), visible, adds_urls=True)
         return Standing.NEW in judgement.standing
 
-    def is_solvent(self, path):
-        return self.control.accounts.is_solvent(self.ticket(path).account)
+    def has_budget(self, path):
+        return self.control.accounts.has_budget(self.ticket(path).account)
 
 
 @pytest.mark.parametrize(
@@ -117,21 +117,21 @@ def drain(crawl, pages):
 def test_an_account_runs_dry_alone_and_fruit_revives_it():
     crawl = Crawl()
     drain(crawl, 90)
-    assert crawl.is_solvent("/day/0")
+    assert crawl.has_budget("/day/0")
     drain(crawl, 20)
-    assert not crawl.is_solvent("/day/0")
-    assert crawl.is_solvent("/day/holidays")
+    assert not crawl.has_budget("/day/0")
+    assert crawl.has_budget("/day/holidays")
 
     crawl.control.accounts.reward(crawl.ticket("/day/0").account, was_sample=True)
 
-    assert crawl.is_solvent("/day/0")
+    assert crawl.has_budget("/day/0")
 
 
 def test_with_no_end_to_patience_nothing_runs_dry():
     crawl = Crawl(patience=None)
     drain(crawl, 150)
 
-    assert crawl.is_solvent("/day/0")
+    assert crawl.has_budget("/day/0")
 
 
 def test_saved_state_judges_as_the_original_would():
@@ -142,7 +142,7 @@ def test_saved_state_judges_as_the_original_would():
 
     resumed = Crawl(TrapControl(TrapPolicy(), State(state), Memory(memory)))
 
-    assert not resumed.is_solvent("/day/0")
+    assert not resumed.has_budget("/day/0")
     assert not resumed.is_new("/story/again", "Story", prose(1))
 
 
@@ -163,8 +163,8 @@ def test_a_generator_is_one_that_gives_each_made_up_url_its_own_page(answers, ge
     template.probes = []
     links = '<a href="/notes/x">On</a> <a href="/notes/y">And on</a>'
     for n in range(3):
-        gist = crawl.gist(f"/notes/made{'x' * n}", "Note", answers(n) + links)
-        crawl.control.judge_probe(template, f"{SITE}/notes/made{'x' * n}", gist)
+        visible = crawl.visible(f"/notes/made{'x' * n}", "Note", answers(n) + links)
+        crawl.control.judge_probe(template, f"{SITE}/notes/made{'x' * n}", visible)
 
     assert crawl.is_new("/notes/b", "Note", prose("b") + links) is not generator
     assert crawl.is_new("/notes/c", "Note", prose("c"))
@@ -235,7 +235,7 @@ def test_checks_are_tuned_or_turned_off_by_name():
 def follows_chain(crawl, make, pages=130, path="/entry/{}"):
     """Whether a chain's account lasts, with no fruit from anywhere else."""
     for n in range(1000, 1000 + pages):
-        if not crawl.is_solvent(path.format(n)):
+        if not crawl.has_budget(path.format(n)):
             return False
         if crawl.is_new(path.format(n), *make(n)):
             crawl.control.accounts.reward(crawl.ticket(path.format(n)).account, was_sample=False)
@@ -308,8 +308,10 @@ def test_a_tree_of_named_pages_is_no_runaway():
         for child in range(5):
             crawl.control.found(f"{key}0{child}", None)
         ticket = crawl.control.ticket(key, key, Standing.INBRED, near=True)
-        gist = crawl.gist(f"/taxon/{n}", prose(n, 2), f'<a href="{key}00">{prose(n + 99, 2)}</a>')
-        judgement = crawl.control.judge_page(ticket, gist, adds_urls=True)
+        visible = crawl.visible(
+            f"/taxon/{n}", prose(n, 2), f'<a href="{key}00">{prose(n + 99, 2)}</a>'
+        )
+        judgement = crawl.control.judge_page(ticket, visible, adds_urls=True)
 
     assert Standing.NEW in judgement.standing
 
@@ -320,8 +322,10 @@ def test_a_long_no_such_page_that_quotes_its_url_is_no_generator():
     template.probes = []
     for name in ("abc", "def", "ghi"):
         links = f'<a href="/notes/find-{name}">Search</a> <a href="/notes/add-{name}">Write it</a>'
-        gist = crawl.gist(f"/notes/{name}", name, f"We have no {name}. {prose('sorry')}{links}")
-        crawl.control.judge_probe(template, f"{SITE}/notes/{name}", gist)
+        visible = crawl.visible(
+            f"/notes/{name}", name, f"We have no {name}. {prose('sorry')}{links}"
+        )
+        crawl.control.judge_probe(template, f"{SITE}/notes/{name}", visible)
 
     assert not template.generator_links
 
@@ -332,7 +336,7 @@ def test_a_state_that_may_lack_credit_is_forgiven_its_debts():
 
     crawl.control.state.forgive()
 
-    assert crawl.is_solvent("/day/0")
+    assert crawl.has_budget("/day/0")
 
 
 @pytest.mark.parametrize(
@@ -347,6 +351,8 @@ def test_a_state_that_may_lack_credit_is_forgiven_its_debts():
 )
 def test_pages_that_differ_only_in_a_picture_are_no_twins(picture):
     pages = (f"<title>Photo</title>{FRAME}<div>{picture.format(name)}</div>" for name in "ab")
-    one, other = (read_page(it.encode(), SITE + "/photo", "utf-8", Recipe()) for it in pages)
+    one, other = (
+        read_page(it.encode(), SITE + "/photo", "utf-8", ExtractOptions()) for it in pages
+    )
 
     assert one.fingerprint != other.fingerprint

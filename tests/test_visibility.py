@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from crawlerproj.extract.parsing import parse
-from crawlerproj.extract.visibility import hidden_links
+from crawlerproj.extract.html.parsing import parse
+from crawlerproj.extract.html.visibility import hidden_links
 
 LINK = '<a href="/x">Kettles</a>'
 SCRIPT = '<script src="/site.js"></script>'

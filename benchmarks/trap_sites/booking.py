@@ -54,7 +54,7 @@ class Booking(Site):
         nights = (departure - arrival).days
         rows = [(room, f"£{nights * chance.randint(70, 240)}", "Free to cancel") for room in rooms]
         body = f"<p>{arrival:%A %d %B %Y} to {departure:%A %d %B %Y}, {nights} nights</p>"
-        body += table(("Room", "Total", "Terms"), rows) + listing(
+        body += table(("FetchWindow", "Total", "Terms"), rows) + listing(
             link(stay(hotel, arrival + timedelta(start), departure + timedelta(end)), text)
             for text, (start, end) in CHANGES.items()
         )

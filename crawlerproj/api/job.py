@@ -14,7 +14,7 @@ from crawlerproj.api.display import progress_line
 from crawlerproj.api.pages import Page
 from crawlerproj.api.process import CrawlProcess
 from crawlerproj.api.result import Crawl
-from crawlerproj.engine.messages import STOP, TAKEN, Kind, Order
+from crawlerproj.engine.ipc.protocol import STOP, TAKEN, Kind, Order
 from crawlerproj.engine.notices import logger
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.inputs.load import load_options

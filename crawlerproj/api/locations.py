@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.load import check_has_store, validated
-from crawlerproj.results.report import REPORT
+from crawlerproj.results.report.data import REPORT
 from crawlerproj.store.folder import LEDGER, Folder
 from crawlerproj.store.opening import open_folder
 

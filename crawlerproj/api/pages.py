@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, overload
 
-from crawlerproj.results.summary import plural
+from crawlerproj.results.report.console import plural
 from crawlerproj.store.view import RunView
 
 _BATCH = 64

@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from crawlerproj.engine.messages import STOP, Kind, Order
+from crawlerproj.engine.ipc.protocol import STOP, Kind, Order
 
-_PROGRAM = "from crawlerproj.engine.child import main; main()"
+_PROGRAM = "from crawlerproj.engine.ipc.child import main; main()"
 
 
 class CrawlProcess:

@@ -17,13 +17,13 @@ from crawlerproj.formats import FORMATS
 from crawlerproj.inputs.load import validated
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
-from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import explain
-from crawlerproj.results.files import write_formats
-from crawlerproj.results.pages import StoredPages
-from crawlerproj.results.report import REPORT, Report, report_of
-from crawlerproj.results.report_page import report_fragment
-from crawlerproj.results.summary import plural
+from crawlerproj.results.export.files import write_formats
+from crawlerproj.results.export.pages import StoredPages
+from crawlerproj.results.report.console import plural
+from crawlerproj.results.report.data import REPORT, Report, report_of
+from crawlerproj.results.report.page import report_fragment
+from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import origin_of, web_url
@@ -156,13 +156,13 @@ class Crawl:
                 )
             yield folder.view(kept.id)
 
-    def _ending(self, view: RunView) -> Ending:
+    def _ending(self, view: RunView) -> RunSummary:
         written = self._written_report or {}
-        ending = Ending(Verdict(self.verdict), written.get("error"))
-        ending.changes = Counter(written["changes"]) if written.get("changes") else None
-        ending.rewrite = written.get("rewrite")
-        ending.take_stock(view, Options.model_validate(self._run.options))
-        return ending
+        summary = RunSummary(Verdict(self.verdict), written.get("error"))
+        summary.changes = Counter(written["changes"]) if written.get("changes") else None
+        summary.rewrite = written.get("rewrite")
+        summary.take_stock(view, Options.model_validate(self._run.options))
+        return summary
 
     def _read_report(self) -> Report | None:
         """None if it is older than the ledger, as when the crawl was killed or still runs."""

@@ -42,6 +42,6 @@ class Rendered:
 class RenderFault(Exception):
     """`passing` is for a fault that another try may not meet."""
 
-    def __init__(self, fate: Fate, *, passing: bool) -> None:
+    def __init__(self, fate: Fate, *, transient: bool) -> None:
         super().__init__(fate.detail)
-        self.fate, self.passing = fate, passing
+        self.fate, self.transient = fate, transient

@@ -32,7 +32,7 @@ class Move:
         """For a page that has nothing else to offer. Raises `RenderFault`."""
         if self.posts:
             detail = f"it only posts a form, to {printable(self.url)}"
-            raise RenderFault(failed(Reason.RENDER_ERROR, detail), passing=False)
+            raise RenderFault(failed(Reason.RENDER_ERROR, detail), transient=False)
         if self.reloads:
-            raise RenderFault(failed(Reason.REDIRECT_LOOP, "it keeps reloading"), passing=False)
+            raise RenderFault(failed(Reason.REDIRECT_LOOP, "it keeps reloading"), transient=False)
         return Rendered(moves_to=self.url)

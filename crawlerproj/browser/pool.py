@@ -54,7 +54,9 @@ class Pool:
                 raise BrowserLost from error
             if isinstance(error, RenderFault | BrowserLost):
                 raise
-            raise RenderFault(failed(Reason.RENDER_ERROR, describe(error)), passing=True) from error
+            raise RenderFault(
+                failed(Reason.RENDER_ERROR, describe(error)), transient=True
+            ) from error
 
     async def close(self) -> None:
         self.lost.set()
@@ -72,10 +74,10 @@ class Pool:
                     rendered = await _unless(tab.crash(), tab.render(job))
             except TimeoutError:
                 detail = f"{tab.awaited} within {self._options.timeout:g} s"
-                raise RenderFault(failed(Reason.TIMEOUT, detail), passing=True) from None
+                raise RenderFault(failed(Reason.TIMEOUT, detail), transient=True) from None
             except _Interrupted:
                 fate = failed(Reason.RENDER_ERROR, "the tab crashed")
-                raise RenderFault(fate, passing=True) from None
+                raise RenderFault(fate, transient=True) from None
             if tab.pages < PAGES_PER_CONTEXT:
                 with contextlib.suppress(Exception):  # A page that won't leave loses its tab.
                     async with asyncio.timeout(_CLEAR_SECONDS):

@@ -50,12 +50,12 @@ class Renderer:
                     async with self._suspects if suspect else contextlib.nullcontext():
                         return await (await self._running_pool()).render(job)
         detail = f"the browser died {_MOST_DEATHS} times with this page open"
-        raise RenderFault(failed(Reason.RENDER_ERROR, detail), passing=True)
+        raise RenderFault(failed(Reason.RENDER_ERROR, detail), transient=True)
 
     async def close(self) -> None:
         """Ends the browser, and fails the pages that are still in it."""
         fate = failed(Reason.RENDER_ERROR, "the browser was closed")
-        self._refusal = RenderFault(fate, passing=True)
+        self._refusal = RenderFault(fate, transient=True)
         if self._launch:
             self._launch.cancel()
             await asyncio.wait([self._launch])
@@ -69,7 +69,7 @@ class Renderer:
         if self._launch and not self._launch.done():
             await asyncio.wait([self._launch])  # Which goes on if this caller is cancelled.
         if self._refusal:
-            raise RenderFault(self._refusal.fate, passing=self._refusal.passing)
+            raise RenderFault(self._refusal.fate, transient=self._refusal.transient)
         if not self._pool:
             raise BrowserLost
         return self._pool
@@ -88,7 +88,7 @@ class Renderer:
                 return
         await self._retire()
         if not self._has_run:
-            self._refusal = RenderFault(failed(Reason.NEEDS_BROWSER, detail), passing=False)
+            self._refusal = RenderFault(failed(Reason.NEEDS_BROWSER, detail), transient=False)
 
     async def _retire(self) -> None:
         if self._pool:

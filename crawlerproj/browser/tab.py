@@ -135,7 +135,7 @@ class Tab:
         self._page.once("framenavigated", self._on_arrival)
         navigation = await self._session.send("Page.navigate", {"url": url})
         if error := navigation.get("errorText"):
-            raise RenderFault(failed(Reason.RENDER_ERROR, error), passing=True)
+            raise RenderFault(failed(Reason.RENDER_ERROR, error), transient=True)
         if "loaderId" not in navigation:  # Another route of the last page, which must load afresh.
             await self._page.goto("about:blank", wait_until="commit", timeout=0)
             await self._navigate(url)
@@ -145,7 +145,7 @@ class Tab:
         sight = await self._settle(visit)
         if sight.is_bare and self._missing:
             detail = f"it stayed empty after {printable(self._missing)}"
-            raise RenderFault(failed(Reason.RENDER_ERROR, detail), passing=True)
+            raise RenderFault(failed(Reason.RENDER_ERROR, detail), transient=True)
         clicked = await self._click(visit)
         if not sight.found:
             self.awaited = f"nothing matched wait_for ({self._options.wait_for})"
@@ -200,7 +200,7 @@ class Tab:
         text = await self._evaluate(f"Promise.resolve({_call('snapshot')}).then({within_limit})")
         if text is None or len(html := text.encode(errors="replace")) > most:
             detail = f"more than {most:,} bytes once rendered"
-            raise RenderFault(failed(Reason.TOO_LARGE, detail), passing=False)
+            raise RenderFault(failed(Reason.TOO_LARGE, detail), transient=False)
         if visit.move:
             await self._look(visit)  # The move may have come since the last one.
             html += visit.move.as_link().encode()
@@ -213,7 +213,7 @@ class Tab:
         if problem := answer.get("exceptionDetails"):
             message = problem.get("exception", {}).get("description") or problem["text"]
             detail = printable(message.partition("\n")[0])
-            raise RenderFault(failed(Reason.RENDER_ERROR, detail), passing=False)
+            raise RenderFault(failed(Reason.RENDER_ERROR, detail), transient=False)
         return answer["result"].get("value")
 
     async def _set_cookies(self, job: Job) -> None:

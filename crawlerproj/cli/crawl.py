@@ -12,9 +12,9 @@ from crawlerproj.engine.startup import importing
 def crawl(arguments: Mapping[str, object], *, verbose: bool, stream: bool = False) -> int:
     with importing():
         from crawlerproj.cli.stream import StandardOutput
-        from crawlerproj.engine.launch import run_here
+        from crawlerproj.engine.ipc.streaming import settings_for
         from crawlerproj.engine.progress import DISPLAY
-        from crawlerproj.engine.streaming import settings_for
+        from crawlerproj.engine.scrapy.launch import run_here
 
     output = StandardOutput() if stream else None
     with console(verbose=verbose, live=not (stream and sys.stdout.isatty())) as display:
@@ -30,9 +30,9 @@ def crawl(arguments: Mapping[str, object], *, verbose: bool, stream: bool = Fals
         output.close()
     if run is None:
         return 130
-    if output and output.left and run.ending and not run.ending.error:
+    if output and output.left and run.summary and not run.summary.error:
         return 0  # The reader has all that it wanted, which must not fail under `pipefail`.
     with contextlib.suppress(OSError):  # As after `| head`. The report has it all.
-        print(run.summary, file=sys.stderr if stream else sys.stdout, flush=True)
+        print(run.summary_text, file=sys.stderr if stream else sys.stdout, flush=True)
     gc.freeze()  # Or Python would search all objects for garbage, several times, as it exits.
     return run.exit_status

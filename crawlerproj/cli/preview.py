@@ -10,16 +10,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from crawlerproj.cli.console import console
-from crawlerproj.engine import sampling
-from crawlerproj.engine.launch import run_here
+from crawlerproj.engine.frontier import sampling
 from crawlerproj.engine.progress import DISPLAY
+from crawlerproj.engine.scrapy.launch import run_here
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.inputs.load import load_options
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import DECLARATIONS, Options
+from crawlerproj.preview.report import BUDGETS, Preview, Row, for_the_sample, preview_of
 from crawlerproj.records import Verdict
-from crawlerproj.results.preview import BUDGETS, Preview, Row, for_the_sample, preview_of
-from crawlerproj.results.summary import plural
+from crawlerproj.results.report.console import plural
 from crawlerproj.store.folder import Folder
 from crawlerproj.urls import Base, split
 
@@ -44,10 +44,10 @@ def preview(
                 DISPLAY: display,
             }
             run = run_here({**given, **for_the_sample(given, options), "out": out}, settings)
-        if run is None or run.ending is None or run.ending.verdict is Verdict.INTERRUPTED:
+        if run is None or run.summary is None or run.summary.verdict is Verdict.INTERRUPTED:
             return 130
-        if run.ending.error:
-            raise CrawlError(run.ending.error)
+        if run.summary.error:
+            raise CrawlError(run.summary.error)
         with Folder(Path(out)) as folder:
             found = preview_of(folder.view(run.info.id), options, examples)
     command = _command(given, options, found)

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable
 
-from crawlerproj.engine.consumer import Consumer
-from crawlerproj.engine.outlet import Outlet
+from crawlerproj.engine.ipc.consumer import Consumer
+from crawlerproj.engine.ipc.pipe import Outlet
 from crawlerproj.errors import StorageError
 
 _LAST_LINE_PATIENCE = 2.0

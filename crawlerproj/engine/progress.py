@@ -8,12 +8,12 @@ from collections.abc import Callable
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from crawlerproj.engine.component import Component
 from crawlerproj.engine.notices import logger
+from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.errors import CrawlError
 from crawlerproj.records import Outcome
-from crawlerproj.results.summary import plural
-from crawlerproj.results.timeline import TIMELINE, sample, until_next_sample
+from crawlerproj.results.report.console import plural
+from crawlerproj.results.report.timeline import TIMELINE, sample, until_next_sample
 
 # A setting for whoever shows progress live: it is called often, with the line to show.
 DISPLAY = "CRAWLERPROJ_PROGRESS_DISPLAY"
@@ -48,19 +48,19 @@ class Progress(Component):
     async def _sample(self) -> None:
         run = self.run
         with contextlib.suppress(CrawlError):  # The run's next commit meets the same fault.
-            while run.ending is None:
+            while run.summary is None:
                 if run.leads:
-                    await run.ledger.note(TIMELINE, sample(run.seconds, run.tally.collected))
+                    await run.ledger.note(TIMELINE, sample(run.seconds, run.stats.collected))
                 await asyncio.sleep(until_next_sample(run.seconds))
 
     async def _report(self) -> None:
-        tally = self.run.tally
-        started, before = time.monotonic(), tally.requests
+        stats = self.run.stats
+        started, before = time.monotonic(), stats.requests
         while True:
             await asyncio.sleep(_LIVE_EVERY if self._display else _LOG_EVERY)
-            rate = (tally.requests - before) / (time.monotonic() - started)
-            counts = [f"{tally.outcomes[kind]:,} {kind}" for kind in _SHOWN if tally.outcomes[kind]]
-            line = ", ".join([plural(tally.collected, "page"), *counts, f"{rate:,.1f} requests/s"])
+            rate = (stats.requests - before) / (time.monotonic() - started)
+            counts = [f"{stats.outcomes[kind]:,} {kind}" for kind in _SHOWN if stats.outcomes[kind]]
+            line = ", ".join([plural(stats.collected, "page"), *counts, f"{rate:,.1f} requests/s"])
             if waiting := self.run.waiting_branches:
                 more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
                 line += f"; last in line: {waiting[0]}{more}"

@@ -11,9 +11,9 @@ from crawlerproj.engine.notices import logger
 from crawlerproj.formats.boilerplate import trimmed
 from crawlerproj.models.condensing import INSTRUCTIONS, Piece, pieces_of
 from crawlerproj.models.faults import ModelFailure
-from crawlerproj.results.pages import StoredPages
-from crawlerproj.results.rewritten import ERRORS, REPLIES
-from crawlerproj.results.summary import plural
+from crawlerproj.results.export.pages import StoredPages
+from crawlerproj.results.export.rewritten import ERRORS, REPLIES
+from crawlerproj.results.report.console import plural
 
 if TYPE_CHECKING:
     from crawlerproj.engine.run import Run

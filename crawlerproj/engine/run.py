@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from crawlerproj.engine.dispatcher import Dispatcher
-from crawlerproj.engine.frontier import Frontier
+from crawlerproj.engine.fetch.resolver import GuardedResolver
+from crawlerproj.engine.fetch.robots import Origins
+from crawlerproj.engine.frontier.dispatcher import Dispatcher
+from crawlerproj.engine.frontier.frontier import Frontier
 from crawlerproj.engine.models import Models
 from crawlerproj.engine.notices import logger
-from crawlerproj.engine.origins import Origins
-from crawlerproj.engine.resolver import GuardedResolver
-from crawlerproj.engine.tally import Tally
+from crawlerproj.engine.opening import folder_for, open_run, with_crawl_id
+from crawlerproj.engine.stats import CrawlStats
 from crawlerproj.errors import CrawlError, LeftBehind
 from crawlerproj.formats import Format
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Link, Reason, Visit, describe
-from crawlerproj.results.ending import Ending
 from crawlerproj.results.explain import in_words, scope_for
-from crawlerproj.results.finale import Finale
-from crawlerproj.results.opening import folder_for, open_run, with_crawl_id
-from crawlerproj.results.summary import summarize
+from crawlerproj.results.finalize import Finale
+from crawlerproj.results.report.console import summarize
+from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.rules.credentials import CredentialHosts, Credentials
 from crawlerproj.rules.verdict import exit_status, is_loss
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
@@ -32,7 +32,7 @@ from crawlerproj.store.opening import open_folder
 from crawlerproj.urls import PageKeys, origin_of
 
 if TYPE_CHECKING:
-    from crawlerproj.engine.crew import Crew
+    from crawlerproj.engine.cluster.shared import ClusterCoordinator
 
 _TICK = 0.1  # Seconds between commits, and so the most settled work that a kill can undo.
 _SEEDS_AT_ONCE = 1000
@@ -53,7 +53,7 @@ class Run:
             self.view = self.folder.view(self.info.id)
             self.memos = self.folder.memos(self.info.id)
             totals = (self.view.fates()[0], self.view.requests(), self.view.page_count())
-            self.tally = Tally(crawler, *totals)
+            self.stats = CrawlStats(crawler, *totals)
             self.scope = scope_for(options, [*self.seeds.urls, *self.view.seed_urls()])
             self.crew, self.frontier = self._join() if options.store else self._work_alone()
         except BaseException:
@@ -77,9 +77,9 @@ class Run:
         self.waiting_branches: list[str] = []
         self.on_interruption: list[Callable[[], Awaitable[None]]] = []
         self.on_completion: list[Callable[[], Awaitable[None]]] = []
-        self.ending: Ending | None = None
+        self.summary: RunSummary | None = None
         self.stage = ""  # What goes on after the last page, for the progress line.
-        self.summary = ""
+        self.summary_text = ""
         self._crawler = crawler
         self._started = time.monotonic() - self.info.seconds
         self._chores: list[asyncio.Task[None]] = []
@@ -100,7 +100,9 @@ class Run:
 
     @property
     def exit_status(self) -> int:
-        return exit_status(self.ending.verdict, strict=self.options.strict) if self.ending else 130
+        return (
+            exit_status(self.summary.verdict, strict=self.options.strict) if self.summary else 130
+        )
 
     async def begin(self) -> None:
         self._chores = [asyncio.create_task(self._keep_time())]
@@ -114,7 +116,7 @@ class Run:
         if self.resumed and not self.joined and len(hosts) == 1 and self.options.cache != "offline":
             await self._check_still_there(hosts[0])
         for host in hosts:
-            self.frontier.stir(self.frontier.line(host))
+            self.frontier.wake(self.frontier.queue(host))
         await self.ledger.commit(self.seconds)
         if self.frontier.pages_wanted == 0:
             self.frontier.stop()
@@ -162,10 +164,10 @@ class Run:
             info = self.info._replace(seconds=self.seconds)
             finale = Finale(self.folder, info, self.options, self.formats)
             if is_last:
-                self.ending = finale.conclude(interrupted=interrupted, error=self._error)
+                self.summary = finale.conclude(interrupted=interrupted, error=self._error)
             else:
-                self.ending = finale.as_left_by_others(self._error)
-        self.summary = summarize(self.ending, self.options, self.folder.path, self.seconds)
+                self.summary = finale.as_left_by_others(self._error)
+        self.summary_text = summarize(self.summary, self.options, self.folder.path, self.seconds)
 
     async def _wind_up(self, interrupted: bool) -> bool:
         """Whether the run is still to be resumed."""
@@ -185,13 +187,13 @@ class Run:
         await self.ledger.commit(self.seconds)
         return interrupted
 
-    def _work_alone(self) -> tuple["Crew | None", Frontier]:
-        return None, Frontier(Ledger(self.folder.database, self.info.id), self.options, self.tally)
+    def _work_alone(self) -> tuple["ClusterCoordinator | None", Frontier]:
+        return None, Frontier(Ledger(self.folder.database, self.info.id), self.options, self.stats)
 
-    def _join(self) -> tuple["Crew | None", Frontier]:
-        from crawlerproj.engine.crew import Crew
+    def _join(self) -> tuple["ClusterCoordinator | None", Frontier]:
+        from crawlerproj.engine.cluster.shared import ClusterCoordinator
 
-        crew = Crew(self.folder, self.info.id, self.tally, self.options)
+        crew = ClusterCoordinator(self.folder, self.info.id, self.stats, self.options)
         return crew, crew.frontier
 
     async def _check_still_there(self, host: str) -> None:
@@ -201,7 +203,7 @@ class Run:
             if closed and is_loss(closed) and not self.frontier.stopped:
                 raise CrawlError(f"{host} can't be crawled just now: {in_words(closed)}.")
 
-    async def _keep_in_touch(self, crew: "Crew") -> None:
+    async def _keep_in_touch(self, crew: "ClusterCoordinator") -> None:
         try:
             await crew.keep_in_touch(lambda: self.seconds)
         except Exception as error:

@@ -4,13 +4,13 @@ Walks over the tree are a third of the time. `find` stops early, and a document'
 tag uses an index, which each change to the tree discards. `iter_elements` looks a match ahead.
 """
 
-from crawlerproj.extract.challenges import challenge_by_headers
-from crawlerproj.extract.page import Reading, Recipe, challenge_in, read_page
-from crawlerproj.extract.selectors import check_css, read_selector, selector_text
+from crawlerproj.extract.html.detect.challenges import challenge_by_headers
+from crawlerproj.extract.html.page import ExtractOptions, ParsedPage, challenge_in, read_page
+from crawlerproj.extract.html.selectors import check_css, read_selector, selector_text
 
 __all__ = [
-    "Reading",
-    "Recipe",
+    "ExtractOptions",
+    "ParsedPage",
     "challenge_by_headers",
     "challenge_in",
     "check_css",

@@ -3,20 +3,20 @@
 import hashlib
 import re
 
-from crawlerproj.records import Gist, MainContent
+from crawlerproj.records import MainContent, VisibleContent
 
 # Where a link leads depends on the page's own address, and may hold a session's token.
 _IMAGE_OR_TARGET = re.compile(r"(!\[[^\]]*+\]\(\S[^\s)]*+)|\]\(<?https?://[^\s)]*+")
 _LEAST_CONTENT = 20  # Characters, besides the title's.
 
 
-def fingerprint(main: MainContent, gist: Gist) -> bytes:
+def fingerprint(main: MainContent, visible: VisibleContent) -> bytes:
     """A digest of a page's title, main content, pictures and selected values.
 
     Main content is a guess. Where next to none was found, the whole visible text stands for it.
     """
     text = _IMAGE_OR_TARGET.sub(r"\1", main.markdown)
     if len(text) < _LEAST_CONTENT + len(main.title) // 2:
-        text = gist.text
+        text = visible.text
     parts = (main.title, text, main.values, *main.media)
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()[:16]

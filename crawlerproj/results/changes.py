@@ -8,7 +8,7 @@ from crawlerproj.records import LIMITING_REASONS, LINK_REASONS, Entry, Outcome, 
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.views import is_view_or_copy, view_above
 from crawlerproj.rules.verdict import is_loss
-from crawlerproj.store.answers import Answers
+from crawlerproj.store.cache import ResponseCache
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
@@ -28,7 +28,7 @@ class Change(NamedTuple):
 
 def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> None:
     """`asked` is for a run that asked the site about the pages that were stored."""
-    answers, before = Answers(folder.database, run.id), folder.runs.latest_good()
+    answers, before = ResponseCache(folder.database, run.id), folder.runs.latest_good()
     # Under other rules, a page that wasn't met may only be out of reach.
     whole = asked and complete and before is not None and before.rules == run.rules
     view, keys = folder.view(run.id), PageKeys(Options.model_validate(run.options).ignore_params)

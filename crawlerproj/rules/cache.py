@@ -31,7 +31,7 @@ def falls_back(lease: Lease, fate: Fate, mode: str) -> bool:
     if stored.body is None and stored.fate.outcome is not Outcome.REDIRECTED:
         return False
     server_error = fate.reason is Reason.HTTP_ERROR and (fate.status or 500) >= 500
-    passing = retries.is_passing(fate) or robots.was_unavailable(fate)
+    passing = retries.is_transient(fate) or robots.was_unavailable(fate)
     return passing or server_error or fate.reason in _PASSING
 
 

@@ -10,7 +10,7 @@ _MAX_BACKOFF = 30.0
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 
 
-def is_passing(fate: Fate) -> bool:
+def is_transient(fate: Fate) -> bool:
     if fate.reason is Reason.HTTP_ERROR:
         return fate.status in _PASSING_STATUSES
     return fate.reason in (Reason.TIMEOUT, Reason.CONNECTION)

@@ -7,7 +7,7 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 
-from crawlerproj.engine.resolver import AddressRefused, GuardedResolver
+from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
 from crawlerproj.rules.addresses import literal_kind
 from crawlerproj.urls import host_of, hostname_of, web_url
 

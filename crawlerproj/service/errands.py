@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from crawlerproj.errors import CrawlError, StorageError
 from crawlerproj.options import Options
-from crawlerproj.results.preview import Preview, for_the_sample, preview_of
+from crawlerproj.preview.report import Preview, for_the_sample, preview_of
 from crawlerproj.service import crawling
 from crawlerproj.service.faults import Refusal, invalid_value, too_many
 from crawlerproj.service.loops import logger

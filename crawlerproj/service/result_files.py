@@ -7,7 +7,7 @@ from itertools import chain
 import orjson
 
 from crawlerproj.formats.table import csv_rows
-from crawlerproj.results.files import write_file
+from crawlerproj.results.export.files import write_file
 from crawlerproj.service.file_ids import FILE_TYPES
 from crawlerproj.service.results import Results
 

@@ -15,7 +15,7 @@ import yarl
 from pydantic import Field
 
 from crawlerproj import __version__
-from crawlerproj.engine.resolver import AddressRefused, GuardedResolver
+from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
 from crawlerproj.option_types.network import seed_url, without_login
 from crawlerproj.records import describe
 from crawlerproj.service.addresses import first_refused

@@ -16,7 +16,7 @@ class Released(NamedTuple):
     account: int
 
 
-class Fruitful(NamedTuple):
+class Productive(NamedTuple):
     id: int
     account: int | None
     standing: int
@@ -48,13 +48,13 @@ class Branches:
         return account, standing, bool(fruitful)
 
     @atomic
-    def bear_fruit(self, entry: int | None) -> list[Fruitful]:
+    def mark_productive(self, entry: int | None) -> list[Productive]:
         """Makes a page and its ancestors fruitful. Gives those that were not so before."""
         turned = []
         sql = "SELECT parent, id, account, standing, suspicion FROM urls WHERE id = ?"
         while row := self._db.row(f"{sql} AND fruitful = 0", entry):
             self._db.write("UPDATE urls SET fruitful = 1 WHERE id = ?", entry)
-            turned.append(Fruitful._make(row[1:]))
+            turned.append(Productive._make(row[1:]))
             entry = row[0]
         return turned
 

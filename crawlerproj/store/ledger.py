@@ -12,7 +12,7 @@ import orjson
 from crawlerproj.records import (
     LINK_REASONS,
     PLACES_A_RANK,
-    Answer,
+    CacheWrite,
     Entry,
     Fate,
     Hold,
@@ -22,8 +22,8 @@ from crawlerproj.records import (
     Reason,
 )
 from crawlerproj.rules.cache import change_of, is_lasting
-from crawlerproj.store.answers import Answers
 from crawlerproj.store.branches import Branches
+from crawlerproj.store.cache import ResponseCache
 from crawlerproj.store.codec import Packer
 from crawlerproj.store.database import Database, atomic
 from crawlerproj.store.runs import Runs
@@ -100,7 +100,7 @@ class Ledger:
     def __init__(self, database: Database, run: int) -> None:
         self._db, self._run = database, run
         self._pack = Packer().pack
-        self.answers, self.branches = Answers(database, run), Branches(database, run)
+        self.cache, self.branches = ResponseCache(database, run), Branches(database, run)
         self._view = RunView(database, run)
         self._last_ended = 0
         self._fetches = itertools.count(1)
@@ -135,7 +135,7 @@ class Ledger:
         """The host's next URLs, breadth first."""
         leases = [Lease(*row) for row in self._take(host, count)]
         for lease in leases:
-            lease.stored = self.answers.find(lease)
+            lease.stored = self.cache.find(lease)
         return leases
 
     @atomic
@@ -275,8 +275,8 @@ class Ledger:
     def _finish(self, lease: Lease, fate: Fate, page: StoredPage | None) -> Fate | None:
         if lease.tries and next(self._fetches) % _FETCHES_A_COMMIT == 0:
             self._db.commit()
-        answer = lease.answer or (Answer() if is_lasting(fate) else None)
-        body = answer and self.answers.keep(lease, fate, answer, page and page.content_hash)
+        answer = lease.answer or (CacheWrite() if is_lasting(fate) else None)
+        body = answer and self.cache.keep(lease, fate, answer, page and page.content_hash)
         if page:
             original = None if page.original == page.record else self._pack(page.original)
             self._db.write(

@@ -30,7 +30,7 @@ def start_scrapyd(crawl):
     for name in FILES:
         shutil.copy(PROJECT / name, clone)
     # A worker that can't start costs only speed, so it has to leave a trace.
-    with (clone / "crawlerproj/engine/worker.py").open("a", encoding="utf-8") as worker:
+    with (clone / "crawlerproj/engine/parse/worker.py").open("a", encoding="utf-8") as worker:
         worker.write("\nif sys.argv[0] == '-c':\n    open('worker.txt', 'w').write(__file__)\n")
     config = (PROJECT / "scrapy.cfg").read_text(encoding="utf-8")
 

@@ -33,7 +33,7 @@ def tree(size):
     return {"*": numbered}
 
 
-class Crew:
+class ClusterCoordinator:
     """Workers that have all joined before the seed answers. Each sends its number as its agent."""
 
     def __init__(self, crawl, site, options, count=3):
@@ -69,7 +69,9 @@ def test_every_page_is_there_once_after_a_kill_and_a_database_crash(
 ):
     site = serve(tree(800))
     with closing(Postgres(postgres_programs)) as server:
-        crew = Crew(crawl, site, {"store": server.url, "crawl_id": "hard", "workers": 0})
+        crew = ClusterCoordinator(
+            crawl, site, {"store": server.url, "crawl_id": "hard", "workers": 0}
+        )
         eventually(lambda: len(site.fetched) > 100)
         server.crash()
         time.sleep(1)
@@ -91,7 +93,7 @@ def test_every_page_is_there_once_after_a_kill_and_a_database_crash(
 def test_a_frozen_worker_is_taken_over_and_writes_nothing_when_it_wakes(crawl, serve, shared):
     site = serve(tree(150))
     gate = site.hold("/p/9")
-    crew = Crew(crawl, site, shared, 2)
+    crew = ClusterCoordinator(crawl, site, shared, 2)
     frozen = crew.held_at(gate, "/p/9")
     frozen.send(signal.SIGSTOP)
 
@@ -117,7 +119,7 @@ def test_limits_and_budgets_hold_over_all_workers(
 ):
     site = serve(tree(2000))
 
-    result = Crew(crawl, site, shared | budget).finish()
+    result = ClusterCoordinator(crawl, site, shared | budget).finish()
 
     assert (len(result.urls), result.verdict) == (pages, "limited")
     assert len(site.fetched) <= most_fetched
@@ -128,7 +130,7 @@ def test_twins_at_different_workers_are_collected_once(crawl, serve, shared):
     copies = {f"/copy/{n}": slowly(0.02, page(f"Text {n % 20}")) for n in range(200)}
     site = serve({"/": page("Home", *copies), **copies})
 
-    result = Crew(crawl, site, shared | {"traps": False}).finish()
+    result = ClusterCoordinator(crawl, site, shared | {"traps": False}).finish()
 
     assert result.report["counts"] == {"duplicate": 180, "collected": 21}
 
@@ -148,7 +150,7 @@ def test_concurrency_holds_over_all_workers(crawl, serve, shared):
 
     site = serve({"*": counted})
 
-    result = Crew(crawl, site, shared | {"concurrency": 4}).finish()
+    result = ClusterCoordinator(crawl, site, shared | {"concurrency": 4}).finish()
 
     assert (len(result.urls), most[0]) == (260, 4)
     assert len(agents(site)) > 1
@@ -159,7 +161,7 @@ def test_delay_and_retry_after_hold_over_all_workers(crawl, serve, shared):
     answers = itertools.chain([status(429, {"Retry-After": "2"})], itertools.repeat(page("Late")))
     site.routes["/books/5"] = lambda _request: next(answers)
 
-    result = Crew(crawl, site, shared | {"delay": 0.025}).finish()
+    result = ClusterCoordinator(crawl, site, shared | {"delay": 0.025}).finish()
 
     times = [request.time for request in site.requests if request.path.startswith("/books")]
     refused = site.requests_for("/books/5")[0].time
@@ -182,7 +184,7 @@ def test_depth_is_by_the_shortest_path_whichever_worker_is_slow(crawl, serve, sh
         }
     )
 
-    result = Crew(crawl, site, shared | {"depth": 3}, 2).finish()
+    result = ClusterCoordinator(crawl, site, shared | {"depth": 3}, 2).finish()
 
     assert site.url("/leaf") in result.urls
 
@@ -190,7 +192,7 @@ def test_depth_is_by_the_shortest_path_whichever_worker_is_slow(crawl, serve, sh
 def test_a_seed_that_redirects_to_another_host_takes_every_worker_there(crawl, serve, shared):
     there = serve(tree(200))
 
-    result = Crew(crawl, serve({"/": redirect(there.url())}), shared, 2).finish()
+    result = ClusterCoordinator(crawl, serve({"/": redirect(there.url())}), shared, 2).finish()
 
     assert len(result.urls) == 200
 
@@ -224,7 +226,7 @@ def test_every_worker_gets_through_a_cookie_gate(crawl, serve, shared, seeds):
     site = serve(behind_gate(tree(200)))
     urls = site.urls("/", *(f"/p/{number}" for number in range(1, seeds)))
 
-    result = Crew(crawl, site, shared | {"urls": urls}).finish()
+    result = ClusterCoordinator(crawl, site, shared | {"urls": urls}).finish()
 
     assert (len(result.urls), result.verdict) == (200, "complete")
     assert len(agents(site)) > 1
@@ -252,7 +254,7 @@ def test_a_worker_that_wakes_in_a_resumed_crawl_leaves_it_alone(crawl, serve, sh
 def test_a_worker_may_leave_and_a_joiner_must_agree(crawl, serve, shared):
     site = serve(tree(40))
     gate = site.hold("/p/1")
-    crew = Crew(crawl, site, shared, 2)
+    crew = ClusterCoordinator(crawl, site, shared, 2)
     leaver = crew.held_at(gate, "/p/1")
     crew.workers.remove(leaver)
 
@@ -297,7 +299,7 @@ def test_workers_render_and_classify_and_the_last_one_rewrites(
     model = serve_model(lambda question: food if "Food" in question.instructions else "In brief.")
     models = {"classify": "llm", "taxonomy": taxonomy, "rewrite": True, **model.options}
 
-    result = Crew(crawl, site, shared | models, 2).finish()
+    result = ClusterCoordinator(crawl, site, shared | models, 2).finish()
 
     assert [record["categories"][0]["name"] for record in result.records] == ["Food"] * 2
     assert "many words" in result.record(site.url("/app"))["markdown"]

@@ -42,7 +42,7 @@ class Command(crawl.Command):
         return any(base.__module__ == _OUR_SPIDER for base in spider.__mro__)
 
     def _crawl(self, name: str, opts: argparse.Namespace) -> int:
-        from crawlerproj.engine.launch import run_crawler
+        from crawlerproj.engine.scrapy.launch import run_crawler
 
         assert self.crawler_process
         crawler = self._create_crawler(name)

@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
-from crawlerproj.records import Gist
-from crawlerproj.rules.traps.accounts import Accounts, account_of, is_near
+from crawlerproj.records import VisibleContent
+from crawlerproj.rules.traps.budgets import BranchBudgets, account_of, is_near
 from crawlerproj.rules.traps.groups import Groups
-from crawlerproj.rules.traps.merits import Merits
 from crawlerproj.rules.traps.novelty import Finding, Judge, Novelty
 from crawlerproj.rules.traps.phrases import Memory, mark
 from crawlerproj.rules.traps.policy import TrapPolicy
 from crawlerproj.rules.traps.probes import PROBES
 from crawlerproj.rules.traps.shapes import path_sign
 from crawlerproj.rules.traps.state import State, Template
+from crawlerproj.rules.traps.weak_signals import WeakNoveltySignals
 
 _DRY_SPELL = 16  # Pages without fruit, after which a structural sign counts.
 _PROBE_PHRASES = 8
@@ -52,9 +52,9 @@ class Judgement:
 class TrapControl:
     def __init__(self, policy: TrapPolicy, state: State, memory: Memory) -> None:
         self.policy, self.state, self.memory = policy, state, memory
-        self.accounts = Accounts(state, policy.patience)
+        self.accounts = BranchBudgets(state, policy.patience)
         self.groups = Groups()
-        self._judge, self._merits = Judge(memory), Merits(memory)
+        self._judge, self._merits = Judge(memory), WeakNoveltySignals(memory)
         self._folders: Counter[int] = Counter()
 
     def ticket(
@@ -72,10 +72,10 @@ class TrapControl:
         account = account_of(template, near=near, inbred=inbred)
         return Ticket(key, template, account, standing, parent)
 
-    def judge_page(self, ticket: Ticket, gist: Gist, *, adds_urls: bool) -> Judgement:
+    def judge_page(self, ticket: Ticket, visible: VisibleContent, *, adds_urls: bool) -> Judgement:
         template = ticket.template
-        finding = self._judge.page(ticket.key, gist, self.state.sites[template.origin], template)
-        novelty = self._with_history(ticket, gist, finding)
+        finding = self._judge.page(ticket.key, visible, self.state.sites[template.origin], template)
+        novelty = self._with_history(ticket, visible, finding)
         if novelty is Novelty.THIN and not adds_urls and not template.generator_links:
             self._count(template, novelty)
             self.accounts.pay(ticket.account, 1)
@@ -83,7 +83,7 @@ class TrapControl:
             return Judgement(ticket.standing, clears_parent=clears)
         if novelty is Novelty.NEW:
             self._merits.note_new(ticket.key)
-        elif novelty is finding.novelty and self._has_merit(ticket, gist, finding):
+        elif novelty is finding.novelty and self._has_merit(ticket, visible, finding):
             self._count(template, novelty)
             self.accounts.pay(ticket.account, 1)
             probe = self._is_time_to_probe(template, Standing.INBRED in ticket.standing)
@@ -102,12 +102,12 @@ class TrapControl:
     def judge_dead(self, ticket: Ticket) -> Judgement:
         return self._settle(ticket, Novelty.DEAD)
 
-    def judge_probe(self, template: Template, key: str, gist: Gist) -> None:
+    def judge_probe(self, template: Template, key: str, visible: VisibleContent) -> None:
         site = self.state.sites[template.origin]
-        fresh = self._judge.made_up(key, gist, site, template)
-        links = self._links_within(template, gist)
+        fresh = self._judge.made_up(key, visible, site, template)
+        links = self._links_within(template, visible)
         if template.probes is not None and links and fresh >= _PROBE_PHRASES:
-            template.probes.append([mark(gist.text), links])
+            template.probes.append([mark(visible.text), links])
             if len({page for page, _ in template.probes}) == PROBES:
                 template.generator_links = min(2, *(links for _, links in template.probes))
 
@@ -147,15 +147,15 @@ class TrapControl:
             return "fan_out"
         return None
 
-    def _has_merit(self, ticket: Ticket, gist: Gist, finding: Finding) -> bool:
+    def _has_merit(self, ticket: Ticket, visible: VisibleContent, finding: Finding) -> bool:
         is_free = finding.novelty is Novelty.THIN and is_near(ticket.account)
         if is_free or not finding.unsure or ticket.template.generator_links:
             return False
-        lists_more = self._merits.lists_more(gist, ticket.template.branch)
-        has_words = self._merits.has_words(ticket.key, gist, finding.news) or finding.captioned
+        lists_more = self._merits.lists_more(visible, ticket.template.branch)
+        has_words = self._merits.has_words(ticket.key, visible, finding.news) or finding.captioned
         return has_words or (lists_more and Standing.INBRED in ticket.standing)
 
-    def _with_history(self, ticket: Ticket, gist: Gist, finding: Finding) -> Novelty:
+    def _with_history(self, ticket: Ticket, visible: VisibleContent, finding: Finding) -> Novelty:
         """Generators give new text for ever, so what is known of the template overrules that."""
         template, runaway = ticket.template, self.policy.runaway
         if finding.wordless and Standing.INBRED in ticket.standing:
@@ -164,7 +164,7 @@ class TrapControl:
             if runaway is not None and template.wordless > runaway and outrun:
                 return Novelty.COPY
         made_up = template.generator_links and finding.novelty is Novelty.NEW
-        if made_up and self._links_within(template, gist) >= template.generator_links:
+        if made_up and self._links_within(template, visible) >= template.generator_links:
             return Novelty.THIN
         return finding.novelty
 
@@ -189,10 +189,10 @@ class TrapControl:
         template.probes = []
         return True
 
-    def _links_within(self, template: Template, gist: Gist) -> int:
+    def _links_within(self, template: Template, visible: VisibleContent) -> int:
         """Its links into its own prefix that the seed doesn't have, up to two."""
         seeds, count = set(self.state.sites[template.origin].links), 0
-        for url in gist.links:
+        for url in visible.links:
             if url.startswith(template.origin) and mark(url) not in seeds:
                 other = self.state.template_of(url)
                 count += bool(other and other.prefix == template.prefix)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import filterfalse, islice
 
-from crawlerproj.records import Gist
+from crawlerproj.records import VisibleContent
 from crawlerproj.rules.traps.phrases import (
     PHRASE,
     Memory,
@@ -19,8 +19,8 @@ from crawlerproj.rules.traps.phrases import (
     tokens_of,
     url_tokens,
 )
-from crawlerproj.rules.traps.stamps import learn_stamps, stamps_in
 from crawlerproj.rules.traps.state import Site, Template, marks
+from crawlerproj.rules.traps.volatile_lines import learn_stamps, stamps_in
 
 # A page's cost is bounded by sampling: its lines by their marks, which agree between pages.
 _MOST_LINES = 384
@@ -74,29 +74,29 @@ class Judge:
         self._memory.add([name])
         return Finding(novelty)
 
-    def made_up(self, key: str, gist: Gist, site: Site, template: Template) -> int:
+    def made_up(self, key: str, visible: VisibleContent, site: Site, template: Template) -> int:
         """The new phrases in the answer to a probe. 0 if they are mostly another answer's.
 
         So a "no such page" that quotes the URL is no new page, however long.
         """
-        linked = replace(gist, lines=gist.text.splitlines())  # A maze may be all links.
+        linked = replace(visible, lines=visible.text.splitlines())  # A maze may be all links.
         news = self._own_of(key, linked, site, template)[0].news
         unshared = len(self._memory.take(hash((phrase, template.id, _MADE_UP)) for phrase in news))
         return unshared if 2 * unshared >= len(news) else 0
 
-    def page(self, key: str, gist: Gist, site: Site, template: Template) -> Finding:
+    def page(self, key: str, visible: VisibleContent, site: Site, template: Template) -> Finding:
         memory = self._memory
-        own, stamps, echoes = self._own_of(key, gist, site, template)
+        own, stamps, echoes = self._own_of(key, visible, site, template)
 
-        title, bare_title = mark(gist.title, _TITLE), mark(masked(gist.title), _TITLE)
+        title, bare_title = mark(visible.title, _TITLE), mark(masked(visible.title), _TITLE)
         # A logo with a relative `src` would be another image under every path.
-        images = {src: url for src, url in gist.images.items() if mark(src) not in site.images}
+        images = {src: url for src, url in visible.images.items() if mark(src) not in site.images}
         new_images = memory.unseen(mark(url, _IMAGE) for url in images.values())
         has_news = own.fresh > 0 and 3 * own.fresh >= own.known
-        same = _page_marks(gist.text, images, stamps, own, None if has_news else echoes)
+        same = _page_marks(visible.text, images, stamps, own, None if has_news else echoes)
 
         named = bare_title not in memory
-        caption = _caption(gist.title, key, template) if named else []
+        caption = _caption(visible.title, key, template) if named else []
         captioned = bool(memory.unseen(caption))
         wordless = not (new_images or captioned) and 4 * own.fresh_with_digits >= 3 * own.fresh
         version = "?" in key and title in memory and own.known >= max(_ENOUGH_PHRASES, own.fresh)
@@ -113,16 +113,16 @@ class Judge:
             finding.novelty, finding.unsure = Novelty.THIN, True
 
         memory.add((*own.unseen, *new_images, *same, *caption, title, bare_title))
-        _learn(gist, own, site, template)
+        _learn(visible, own, site, template)
         return finding
 
     def _own_of(
-        self, key: str, gist: Gist, site: Site, template: Template
+        self, key: str, visible: VisibleContent, site: Site, template: Template
     ) -> tuple[_Own, set[str], set[str]]:
         """With the stamps and the echoes that were left out."""
-        stamps, echoes = stamps_in(gist.lines, site, template), echoes_of(key, gist.title)
+        stamps, echoes = stamps_in(visible.lines, site, template), echoes_of(key, visible.title)
         boilerplate = set(site.text if template.first_title is None else template.boilerplate)
-        lines = [line for line in gist.lines if line not in stamps] if stamps else gist.lines
+        lines = [line for line in visible.lines if line not in stamps] if stamps else visible.lines
         return self._own(lines, boilerplate, echoes), stamps, echoes
 
     def _own(self, lines: list[str], boilerplate: set[int], echoes: set[str]) -> _Own:
@@ -198,15 +198,15 @@ def _caption(title: str, key: str, template: Template) -> list[int]:
     return [mark(" ".join(words), _CAPTION)]
 
 
-def _learn(gist: Gist, own: _Own, site: Site, template: Template) -> None:
+def _learn(visible: VisibleContent, own: _Own, site: Site, template: Template) -> None:
     if template.first_title is None:
-        learn_stamps(gist.lines, site, template)
+        learn_stamps(visible.lines, site, template)
     if not site.seen:
         site.seen, site.text = True, marks(own.all_marks)
-        site.images = marks(map(mark, islice(gist.images, _MOST_FRAME_IMAGES)))
-        site.links = marks(map(mark, gist.links[:_MOST_LINES]))
+        site.images = marks(map(mark, islice(visible.images, _MOST_FRAME_IMAGES)))
+        site.links = marks(map(mark, visible.links[:_MOST_LINES]))
     if template.first_title is None:
-        template.first_title, template.boilerplate = gist.title[:200], marks(own.all_marks)
-    elif not template.boilerplate_is_known and gist.title[:200] != template.first_title:
+        template.first_title, template.boilerplate = visible.title[:200], marks(own.all_marks)
+    elif not template.boilerplate_is_known and visible.title[:200] != template.first_title:
         template.boilerplate = marks(own.all_marks.intersection(template.boilerplate))
         template.boilerplate_is_known = True

@@ -10,7 +10,8 @@ import anyio
 import anyio.to_process
 import orjson
 
-from crawlerproj.extract import Recipe, stored
+from crawlerproj.extract import ExtractOptions
+from crawlerproj.extract.html import stored
 from crawlerproj.records import Body, Page
 from crawlerproj.rules.media import charset
 from crawlerproj.service.firecrawl.requests import ScrapeOptions
@@ -114,7 +115,7 @@ async def finished(draft: Draft, shape: Shape) -> Document:
     if body is None:
         return document
     url, encoding = document["metadata"]["url"], charset(body.content_type)
-    recipe = Recipe(full=shape.full, select=shape.include_tags)
+    recipe = ExtractOptions(full=shape.full, select=shape.include_tags)
     content = partial(stored.content_of, body.data, url, encoding, recipe, shape.exclude_tags)
     makers = {
         "rawHtml": partial(stored.source_of, body.data, encoding),

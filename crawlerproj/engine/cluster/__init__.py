@@ -1,0 +1,1 @@
+"""Coordinates the processes that work on one crawl, be that one or many."""

@@ -1,0 +1,1 @@
+"""Gets responses: sessions, retries, redirects, robots.txt, sitemaps and rendering."""

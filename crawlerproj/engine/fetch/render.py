@@ -1,0 +1,103 @@
+"""The crawl's way to the browser, which is imported and started by the first page that needs it."""
+
+import asyncio
+import urllib.request
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from scrapy.http import Response
+
+from crawlerproj.browser.finding import NOT_FOUND, find_chromium
+from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
+from crawlerproj.engine.fetch.resolver import AddressRefused
+from crawlerproj.engine.notices import logger
+from crawlerproj.engine.run import Run
+from crawlerproj.records import Lease, Reason, failed
+from crawlerproj.urls import host_of, hostname_of, origin_of, web_url
+
+if TYPE_CHECKING:
+    from crawlerproj.browser.renderer import Renderer
+
+_TRANSFER_HEADERS = frozenset(
+    {"connection", "content-encoding", "content-length", "keep-alive", "transfer-encoding"}
+)
+
+
+class Rendering:
+    def __init__(self, run: Run, chromium: str | None) -> None:
+        self._run, self._chromium = run, chromium
+        self._tasks: set[asyncio.Task[Rendered]] = set()
+        self._has_warned = False
+        run.frontier.on_stop(self._abandon)
+
+    async def render(self, lease: Lease, response: Response) -> Rendered:
+        """Raises `RenderFault`."""
+        if self._run.options.render == "never":
+            raise RenderFault(failed(Reason.NEEDS_BROWSER, "`render` is never"), transient=False)
+        if self._renderer is None:
+            raise RenderFault(failed(Reason.NEEDS_BROWSER, NOT_FOUND), transient=False)
+        task = asyncio.create_task(self._renderer.render(_job(lease, response)))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        if self._run.frontier.stopped:
+            task.cancel()
+        await asyncio.wait([task])
+        if task.cancelled():
+            raise RenderFault(failed(Reason.RENDER_ERROR, "the crawl stopped"), transient=True)
+        try:
+            return task.result()
+        except RenderFault as fault:
+            if fault.fate.reason is Reason.NEEDS_BROWSER and not self._has_warned:
+                self._has_warned = True
+                logger.warning("%s.", fault.fate.detail.rstrip("."))
+            raise
+
+    async def close(self) -> None:
+        if renderer := vars(self).get("_renderer"):
+            await renderer.close()
+
+    @cached_property
+    def _renderer(self) -> "Renderer | None":
+        executable = find_chromium(self._chromium)
+        if executable is None:
+            return None
+        from crawlerproj.browser.renderer import Renderer
+
+        access = Access(self._addresses, self._run.credentials.for_url, self._may_open, self._proxy)
+        return Renderer(self._run.options, access, executable)
+
+    def _abandon(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def _addresses(self, host: str, port: int) -> list[str]:
+        try:
+            await self._run.resolver.check(host)
+            return await self._run.resolver.permitted(host, port)
+        except AddressRefused as refusal:
+            raise PermissionError(str(refusal)) from None
+
+    async def _may_open(self, frame: str) -> bool:
+        run, url = self._run, web_url(frame)
+        if url is None or run.scope.refusal(url, depth=1):
+            return False
+        return (await run.origins.know(origin_of(url))).refusal(url) is None
+
+    def _proxy(self, url: str) -> str | None:
+        if self._run.options.proxy:
+            return self._run.options.proxy
+        proxy = urllib.request.getproxies().get(url.partition(":")[0])
+        if proxy is None or urllib.request.proxy_bypass(hostname_of(host_of(url + "/"))):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _job(lease: Lease, response: Response) -> Job:
+    headers = [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        for value in values
+    ]
+    kept = [(name, value) for name, value in headers if name.lower() not in _TRANSFER_HEADERS]
+    cookies = response.request.headers.get("Cookie") if response.request else None
+    return Job(lease.url, response.body, kept, (cookies or b"").decode(errors="replace"))

@@ -1,0 +1,1 @@
+"""Turns responses into visits, with a pool of parsing processes."""

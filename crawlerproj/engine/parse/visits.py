@@ -1,0 +1,203 @@
+"""From a page's response to its visit: reads it, and renders it first if it needs that."""
+
+from dataclasses import dataclass
+
+import orjson
+from scrapy.http import Response
+
+from crawlerproj.browser.jobs import RenderFault
+from crawlerproj.engine.fetch.render import Rendering
+from crawlerproj.engine.parse.pool import ParserPool
+from crawlerproj.engine.run import Run
+from crawlerproj.engine.scrapy.meta import STORED_FLAG, header
+from crawlerproj.extract import ExtractOptions, ParsedPage, saving
+from crawlerproj.extract.html import signals
+from crawlerproj.records import (
+    NO_WEB_TARGET,
+    Body,
+    CacheWrite,
+    Fate,
+    Lease,
+    Link,
+    Outcome,
+    Reason,
+    Signals,
+    Visit,
+    failed,
+    skipped,
+    timestamp,
+)
+from crawlerproj.results.export.pages import extract_options_for, new_record
+from crawlerproj.rules.cache import needs_no_request
+from crawlerproj.rules.verdict import is_loss
+from crawlerproj.urls import route_of, web_url
+
+_HIDDEN = skipped(Reason.HIDDEN)
+_NOFOLLOW = skipped(Reason.NOFOLLOW)
+_SNAPSHOT = "text/html; charset=utf-8"
+
+
+@dataclass(slots=True)
+class Result:
+    """What came of a request. Of `fate` and `reading`, one at least is there."""
+
+    status: int
+    fate: Fate | None = None
+    parsed: ParsedPage | None = None
+    answer: CacheWrite | None = None
+    transient: bool = False  # The browser failed it, and may not next time.
+
+    @property
+    def fate_so_far(self) -> Fate:
+        """Before the middlewares have had their say."""
+        if self.fate:
+            return self.fate
+        assert self.parsed
+        if self.parsed.soft_failure:
+            return self.parsed.soft_failure._replace(status=self.status)
+        if self.parsed.moves_to:
+            return Fate(Outcome.REDIRECTED, None, self.parsed.moves_to, self.status)
+        outcome = Outcome.COLLECTED if self.parsed.fields else Outcome.TRAVERSED
+        return Fate(outcome, status=self.status)
+
+
+class Visits:
+    def __init__(self, run: Run, chromium: str | None) -> None:
+        self._run, self._options = run, run.options
+        # For pages that are only traversed, and for those that are collected.
+        self._recipes = [(r, saving.cache_key(r)) for r in (None, extract_options_for(run.options))]
+        self._pool = ParserPool(run.options.workers)
+        self._rendering = Rendering(run, chromium)
+
+    async def read(self, lease: Lease, response: Response) -> Result:
+        if STORED_FLAG in response.flags:
+            return await self._recall(lease, _headers(response))
+        body = Body(response.body, header(response, "Content-Type"))
+        etag, modified = (_validator(response, name) for name in ("ETag", "Last-Modified"))
+        answer = CacheWrite(fetched_at=timestamp(), headers=_headers(response))
+        validated = answer._replace(etag=etag, modified=modified)
+        plain = await self._read(lease, response.status, body, validated)
+        parsed = plain.parsed
+        if parsed is None or parsed.moves_to or _is_challenge(parsed):
+            return plain
+        if not (parsed.is_shell or self._options.renders_all or route_of(lease.url)):
+            return plain
+        try:
+            rendered = await self._rendering.render(lease, response)
+        except RenderFault as fault:
+            # The links that it has without a browser are still followed.
+            plain.fate = fault.fate._replace(status=response.status)
+            plain.transient = fault.transient
+            return plain
+        if rendered.moves_to:
+            target = web_url(rendered.moves_to, routes=True)
+            fate = Fate(Outcome.REDIRECTED, None, target) if target else NO_WEB_TARGET
+            return Result(response.status, fate._replace(status=response.status))
+        snapshot = Body(rendered.html, _SNAPSHOT)
+        return await self._read(
+            lease,
+            response.status,
+            snapshot,
+            answer._replace(slots=rendered.slots, fetched_at=timestamp()),
+        )
+
+    def visit(self, lease: Lease, result: Result) -> Visit:
+        """For when its turn has come, since only then are its depth and parent final."""
+        parsed, fate = result.parsed, result.fate_so_far
+        visit = Visit(lease, lease.stale or fate)
+        if parsed and fate.outcome in (Outcome.COLLECTED, Outcome.TRAVERSED):
+            visit.visible = parsed.visible
+        if lease.probe:
+            return visit
+        if not is_loss(fate):
+            lease.answer = result.answer
+        if fate.outcome is Outcome.REDIRECTED:
+            visit.redirect = Link(fate.detail)
+            lease.answer = lease.answer or CacheWrite()  # Or a stale one would age as if unmet.
+        if parsed:
+            visit.signals, visit.labels = parsed.signals, parsed.links
+            if result.answer and result.answer.headers:
+                headers = orjson.loads(result.answer.headers)
+                visit.signals = signals.with_headers(parsed.signals, headers, lease.url)
+            visit.links = self._links(parsed, visit.signals)
+        # Only a page that had a record can have a stale one.
+        wanted = fate.outcome is Outcome.COLLECTED and (not lease.stale or _had_record(lease))
+        if wanted and parsed and parsed.fields and result.answer:
+            said = {"canonical": visit.signals.canonical, "robots": list(visit.signals.robots)}
+            fields = parsed.fields | said
+            visit.page = new_record(lease, result.status, fields, result.answer, self._options)
+            visit.content_hash, visit.matched = parsed.fields["content_hash"], parsed.matched
+            visit.fingerprint, visit.main = parsed.fingerprint, parsed.main
+        return visit
+
+    async def close(self) -> None:
+        await self._pool.close()
+        await self._rendering.close()
+
+    def _links(self, parsed: ParsedPage, said: Signals) -> list[Link]:
+        links = list(map(Link, parsed.links))
+        refusals: dict[str, Fate] = {}
+        if self._options.nofollow == "obey":
+            marked = parsed.links if said.follows_nothing else said.nofollow
+            refusals = dict.fromkeys(marked, _NOFOLLOW)
+        if self._options.hidden_links == "skip":
+            refusals |= dict.fromkeys(parsed.hidden, _HIDDEN)
+        for link in links if refusals else ():
+            link.refusal = refusals.get(link.url)
+        return links
+
+    def _recipe_for(self, lease: Lease) -> tuple[ExtractOptions | None, str]:
+        return self._recipes[self._run.scope.collects(lease.url) and not lease.probe]
+
+    async def _read(self, lease: Lease, status: int, body: Body, answer: CacheWrite) -> Result:
+        extraction, name = self._recipe_for(lease)
+        read = await self._pool.read(body, lease.url, extraction, answer.slots is not None)
+        if isinstance(read, str):
+            return Result(status, failed(Reason.PARSE_ERROR, read, status))
+        answer = answer._replace(
+            body=answer.body or read.packed_body,
+            content_type=body.content_type,
+            extraction=name,
+            parsed=read.packed_page,
+        )
+        return Result(status, parsed=read.parsed, answer=answer)
+
+    async def _recall(self, lease: Lease, headers: str | None) -> Result:
+        stored, cache = lease.stored, self._run.ledger.cache
+        assert stored
+        assert stored.body
+        saved, slots = await cache.parsed(stored.body, self._recipe_for(lease)[1])
+        # A 304 confirms the page as of now.
+        when = stored.fetched_at if needs_no_request(lease, self._options.cache) else timestamp()
+        answer = CacheWrite(stored.body, "", slots, stored.etag, stored.modified, when)
+        if headers and stored.headers:  # A 304 replaces only the headers that it has.
+            headers = orjson.dumps(orjson.loads(stored.headers) | orjson.loads(headers)).decode()
+        answer = answer._replace(headers=headers or stored.headers)
+        status = stored.fate.status or 200
+        if saved and stored.url == lease.url:
+            return Result(status, parsed=saving.load(saved), answer=answer)
+        return await self._read(lease, status, await cache.body(stored.body), answer)
+
+
+def _validator(response: Response, name: str) -> str | None:
+    """One that can be sent back as it came."""
+    value = header(response, name)
+    return value if value and value.isascii() and value.isprintable() else None
+
+
+def _headers(response: Response) -> str | None:
+    """As JSON, the headers that say something of the page."""
+    found = {
+        name: [line.decode("latin-1") for line in lines]
+        for name in signals.HEADERS
+        if (lines := response.headers.getlist(name))
+    }
+    return orjson.dumps(found).decode() if found else None
+
+
+def _had_record(lease: Lease) -> bool:
+    return bool(lease.stored and lease.stored.content_hash)
+
+
+def _is_challenge(parsed: ParsedPage) -> bool:
+    return bool(parsed.soft_failure and parsed.soft_failure.reason is Reason.BLOCKED)

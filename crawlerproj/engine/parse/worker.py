@@ -1,0 +1,55 @@
+"""A process that reads pages. It ends with its input, so it never outlives the crawl."""
+
+import os
+import pickle
+import signal
+import struct
+import sys
+from typing import NamedTuple
+
+from crawlerproj.engine.startup import imports_are_done
+from crawlerproj.extract import ExtractOptions, ParsedPage, read_page, saving
+from crawlerproj.records import Body, describe
+from crawlerproj.rules.media import charset
+from crawlerproj.store.codec import Packer
+
+LENGTH = struct.Struct("<Q")
+_pack = Packer().pack
+
+
+class Read(NamedTuple):
+    """A reading, with it and its body as the ledger keeps them."""
+
+    parsed: ParsedPage
+    packed_page: bytes
+    packed_body: bytes
+
+
+def read(body: Body, url: str, extraction: ExtractOptions | None, rendered: bool) -> Read | str:
+    """Or why the page could not be read."""
+    try:
+        parsed = read_page(body.data, url, charset(body.content_type), extraction, rendered)
+        return Read(parsed, _pack(saving.save(parsed)), _pack(body.data))
+    except Exception as error:
+        return describe(error)
+
+
+def frame(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+def main() -> None:
+    """Answers the arguments of each `read` with its result."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the crawl's to handle.
+    imports_are_done()
+    tasks, cache = sys.stdin.buffer, sys.stdout.buffer
+    answer: object = None  # The first says that we are ready.
+    try:
+        while True:
+            cache.write(frame(answer))
+            cache.flush()
+            (size,) = LENGTH.unpack(tasks.read(LENGTH.size))
+            answer = read(*pickle.loads(tasks.read(size)))
+    except (OSError, EOFError, struct.error, pickle.UnpicklingError):
+        os._exit(0)  # Nobody is left to flush the output to.

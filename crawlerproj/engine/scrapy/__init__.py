@@ -1,0 +1,1 @@
+"""Everything that ties the engine to Scrapy."""

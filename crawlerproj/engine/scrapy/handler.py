@@ -1,0 +1,165 @@
+"""The download handler: one deadline, a size limit after inflation, and only pages' bodies."""
+
+import asyncio
+import base64
+import contextlib
+import sys
+import time
+from functools import cached_property
+
+import aiohttp
+import yarl
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+
+from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody, Inflater
+from crawlerproj.engine.fetch.errors import Abandoned, TooLarge
+from crawlerproj.engine.run import run_of
+from crawlerproj.engine.scrapy.meta import CHALLENGE_STATUSES, PAGE_FLAG, RAW_BYTES
+from crawlerproj.rules import media
+from crawlerproj.rules.addresses import literal_kind
+
+_ERROR_PAGE_BYTES = 512 * 1024
+_NO_CONTENT = (204, 205)
+_HEADER_BYTES = 64 * 1024  # Content security policies outgrow the client's default of 8 KiB.
+_SOCKETS = 10_240  # The most that macOS grants. Its default is 256, and Linux's 1,024.
+
+
+class HttpHandler(BaseDownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._run = run_of(crawler)
+        self._options = self._run.options
+        self._deadlines: set[asyncio.Timeout] = set()
+        self._run.frontier.on_stop(self._abandon)
+
+    @cached_property
+    def _client(self) -> aiohttp.ClientSession:
+        _allow_many_sockets()
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                limit=0,
+                resolver=self._run.resolver,
+                ttl_dns_cache=300,
+                keepalive_timeout=5,
+            ),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            timeout=aiohttp.ClientTimeout(total=None),
+            max_line_size=_HEADER_BYTES,
+            max_field_size=_HEADER_BYTES,
+            max_headers=512,
+        )
+
+    async def download_request(self, request: Request) -> Response:
+        if self._run.frontier.stopped:
+            raise Abandoned
+        async with asyncio.timeout(self._options.timeout) as deadline:
+            self._deadlines.add(deadline)
+            try:
+                return await self._fetch(request)
+            finally:
+                self._deadlines.remove(deadline)
+
+    async def close(self) -> None:
+        if "_client" in vars(self):
+            await self._client.close()
+
+    def _abandon(self) -> None:
+        """A crawl that has stopped doesn't wait for slow servers."""
+        for deadline in self._deadlines:
+            if not deadline.expired():
+                deadline.reschedule(0)
+
+    async def _fetch(self, request: Request) -> Response:
+        url = yarl.URL(request.url, encoded=True)
+        headers = {name.decode(): values[-1].decode() for name, values in request.headers.items()}
+        proxy = self._proxy(request, headers.pop("Proxy-Authorization", None))
+        headers.setdefault("Accept-Encoding", ACCEPT_ENCODING)
+        hostname = url.raw_host or ""
+        # In these two cases the client doesn't ask the resolver.
+        if proxy or literal_kind(hostname):
+            await self._run.resolver.check(hostname)
+        started = time.monotonic()
+        async with self._client.request(
+            request.method,
+            url,
+            data=request.body or None,
+            headers=headers,
+            proxy=proxy,
+            ssl=self._options.verify_tls,
+            allow_redirects=False,
+        ) as reply:
+            request.meta["download_latency"] = time.monotonic() - started
+            body, is_page = await self._read(reply, request.meta.get(RAW_BYTES))
+        return (HtmlResponse if is_page else Response)(
+            request.url,
+            status=reply.status,
+            headers=reply.raw_headers,
+            body=body,
+            flags=[PAGE_FLAG] if is_page else None,
+        )
+
+    def _proxy(self, request: Request, authorization: str | None) -> yarl.URL | None:
+        if not request.meta.get("proxy"):
+            return None
+        proxy = yarl.URL(request.meta["proxy"])
+        self._run.resolver.proxies.add((proxy.raw_host or "", proxy.port or 0))
+        if not authorization:
+            return proxy
+        login = base64.b64decode(authorization.split()[-1]).decode("latin-1")
+        user, _, password = login.partition(":")
+        return proxy.with_user(user).with_password(password)
+
+    async def _read(self, reply: aiohttp.ClientResponse, raw: int | None) -> tuple[bytes, bool]:
+        """The part of the body that is wanted, and whether that is a whole page."""
+        content_type, most = reply.headers.get("Content-Type", ""), self._options.max_bytes
+        if reply.status in CHALLENGE_STATUSES and not raw and media.may_be_page(content_type):
+            with contextlib.suppress(BrokenBody, aiohttp.ClientPayloadError):
+                return await _Body(reply, _ERROR_PAGE_BYTES).read_past(_ERROR_PAGE_BYTES), False
+        if not 200 <= reply.status < 300:
+            return b"", False
+        if raw:
+            return await _Body(reply, raw).read_past(raw), False
+        if reply.status in _NO_CONTENT or not media.may_be_page(content_type):
+            return b"", False
+        body = _Body(reply, max(most, media.SNIFFED_BYTES))
+        if not media.is_page(content_type, await body.read_past(media.SNIFFED_BYTES)):
+            return b"", False
+        if "Content-Encoding" not in reply.headers and (reply.content_length or 0) > most:
+            raise TooLarge(most)
+        whole = await body.read_past(most)
+        if len(whole) > most:
+            raise TooLarge(most)
+        return whole, True
+
+
+def _allow_many_sockets() -> None:
+    """A crawl of many hosts has a connection to each that it has asked in the last seconds."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _SOCKETS if hard == resource.RLIM_INFINITY else min(_SOCKETS, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+class _Body:
+    def __init__(self, reply: aiohttp.ClientResponse, limit: int) -> None:
+        self._stream = reply.content
+        self._inflater = Inflater(",".join(reply.headers.getall("Content-Encoding", ())), limit)
+        self._chunks: list[bytes] = []
+        self._size = 0
+
+    async def read_past(self, size: int) -> bytes:
+        """All that has been read, once that is the whole body or more than `size` bytes."""
+        while self._size <= size:
+            chunk = await self._stream.readany()
+            if not chunk:
+                self._inflater.finish()
+                break
+            self._chunks.append(self._inflater.feed(chunk))
+            self._size += len(self._chunks[-1])
+        return b"".join(self._chunks)

@@ -1,0 +1,1 @@
+"""Recognises responses that only look like pages."""

@@ -1,0 +1,1 @@
+"""Writes content as Markdown and plain text."""

@@ -1,0 +1,145 @@
+"""Reads one page. The result depends on its bytes, its URL and the recipe alone."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+from turbohtml import Document, Node
+
+from crawlerproj.extract.html import selectors
+from crawlerproj.extract.html.content.main import full_content, page_content
+from crawlerproj.extract.html.detect.challenges import challenge_of
+from crawlerproj.extract.html.detect.shells import is_shell
+from crawlerproj.extract.html.detect.soft_404 import is_soft_404
+from crawlerproj.extract.html.links import base_of, find_links, keep_on_route, refresh_of
+from crawlerproj.extract.html.markdown import markdown
+from crawlerproj.extract.html.metadata import description_of, language_of, title_of
+from crawlerproj.extract.html.parsing import PageTooComplex, parse
+from crawlerproj.extract.html.signals import read_signals
+from crawlerproj.extract.html.visible import Media, find_media, media_outside_frame, read_visible
+from crawlerproj.extract.identity import fingerprint
+from crawlerproj.records import Fate, MainContent, Reason, Signals, VisibleContent, failed
+from crawlerproj.urls import Base
+
+_INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
+
+
+@dataclass(frozen=True)  # With slots it is slow to pickle, which it is for each page.
+class ExtractOptions:
+    """What to take from each collected page."""
+
+    text: bool = False
+    full: bool = False
+    select: Sequence[str] = ()
+    extract: selectors.Rules = field(default_factory=dict)
+    comments: bool = False
+
+
+@dataclass(slots=True)
+class ParsedPage:
+    links: dict[str, str]  # URL to text, in the page's order.
+    hidden: set[str]  # Those of the URLs that only hidden links lead to.
+    moves_to: str | None = None  # Where an instant meta refresh leads.
+    soft_failure: Fate | None = None  # If it is a challenge, or a "not found" page.
+    is_shell: bool = False  # Only a browser can fill it.
+    visible: VisibleContent | None = None
+    signals: Signals = field(default_factory=Signals)
+    main: MainContent | None = None
+    fingerprint: bytes | None = None
+    fields: dict[str, Any] | None = None  # The part of a record that comes from the bytes.
+    matched: Sequence[str] = ()  # The recipe's selectors that found something.
+
+
+def read_page(
+    data: bytes,
+    url: str,
+    charset: str | None,
+    extraction: ExtractOptions | None,
+    rendered: bool = False,
+) -> ParsedPage:
+    """With no recipe, no record is made. `rendered` is for the browser's snapshot of a page."""
+    document = parse(data, charset, url)
+    if challenge := challenge_of(document):
+        return ParsedPage({}, set(), soft_failure=failed(Reason.BLOCKED, challenge))
+    base_url, base = base_of(document, url)
+    parsed = ParsedPage(*find_links(document, base, rendered))
+    if (refresh := refresh_of(document, base, base_url)) and refresh[1] != url:
+        if refresh[0] <= _INSTANT_REFRESH:
+            parsed.moves_to = refresh[1]
+            return parsed
+        parsed.links.setdefault(refresh[1], "")
+        parsed.hidden.discard(refresh[1])
+    parsed.is_shell = not rendered and is_shell(document)
+    if is_soft_404(document):
+        parsed.soft_failure = failed(Reason.SOFT_404)
+        return parsed
+    media = list(find_media(document))
+    parsed.visible = read_visible(document, url, base, len(data), parsed.links, media)
+    parsed.signals = read_signals(document, base)
+    if extraction:
+        keep_on_route(document, url)
+        parsed.matched = selectors.matching(document, extraction.select, extraction.extract)
+        main = parsed.main = _outside_markdown(document, base, parsed.visible.title, media)
+        fields = parsed.fields = _fields(document, base, extraction, parsed.links)
+        main.markdown = fields["markdown"]
+        if (
+            extraction.full or extraction.select
+        ):  # What counts as the same page doesn't depend on these.
+            main.markdown = _main_markdown(parse(data, charset, url), base, extraction)
+        if extraction.select or extraction.extract:
+            main.values += orjson.dumps([fields.get("texts"), fields.get("extract")]).decode()
+        parsed.fingerprint = fingerprint(main, parsed.visible)
+    return parsed
+
+
+def challenge_in(data: bytes, charset: str | None) -> str | None:
+    """The kind of bot challenge that an error's body is, if it is one."""
+    try:
+        return challenge_of(parse(data, charset))
+    except PageTooComplex:
+        return None
+
+
+def _outside_markdown(document: Document, base: Base, title: str, media: Media) -> MainContent:
+    """The parts of the main content that must be read before the page is cut down to it."""
+    written = "".join(area.text for area in document.find_all("textarea")).strip()
+    return MainContent(title, "", media_outside_frame(media, base), written)
+
+
+def _main_markdown(document: Document, base: Base, extraction: ExtractOptions) -> str:
+    markdown.prepare(document)
+    content = page_content(document, full=False, comments=extraction.comments)
+    return markdown.convert(content, base, text=False)[0]
+
+
+def _fields(
+    document: Document, base: Base, extraction: ExtractOptions, links: dict[str, str]
+) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "title": title_of(document),
+        "description": description_of(document),
+        "language": language_of(document),
+    }
+    # The user's selectors see the page as it was served.
+    extracted = selectors.extract_fields(document, extraction.extract, base)
+    content: Node
+    if extraction.select:
+        elements = selectors.selected(document, extraction.select)
+        fields["texts"] = [selectors.text_of(element) for element in elements]
+        content = selectors.gathered(elements)
+        markdown.prepare(content)
+        content = full_content(content)
+    else:
+        markdown.prepare(document)
+        content = page_content(document, full=extraction.full, comments=extraction.comments)
+    fields["markdown"], text = markdown.convert(content, base, text=extraction.text)
+    if text is not None:
+        fields["text"] = text
+    if extraction.extract:
+        fields["extract"] = extracted
+    fields["links"] = [{"url": url, "text": text} for url, text in links.items()]
+    hashed = orjson.dumps([fields["title"], fields["markdown"], extracted])
+    fields["content_hash"] = hashlib.sha256(hashed).hexdigest()
+    return fields

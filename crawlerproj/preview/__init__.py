@@ -1,0 +1,1 @@
+"""Describes a site from a sample, and proposes rules for crawling it."""

@@ -1,0 +1,1 @@
+"""Writes a run's pages to files."""

@@ -1,0 +1,50 @@
+"""How a run ended: what the report and the summary are both made from."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from crawlerproj.options import Options
+from crawlerproj.records import Entry, Fate, Outcome, Verdict
+from crawlerproj.results.categories import Classification, classification_of
+from crawlerproj.results.selectors import unmatched_selectors
+from crawlerproj.results.sitemaps import SitemapNote, sitemap_notes
+from crawlerproj.results.traps import StoppedBranch, stopped_branches
+from crawlerproj.store.view import RunView
+
+
+@dataclass
+class RunSummary:
+    verdict: Verdict
+    error: str | None = None
+    by_another: bool = False  # Another worker ends the run, and writes the files.
+    fates: Counter[Fate] = field(default_factory=Counter)
+    examples: dict[Fate, Entry] = field(default_factory=dict)
+    requests: int = 0
+    probes: int = 0
+    sitemaps: list[SitemapNote] = field(default_factory=list)
+    branches: list[StoppedBranch] = field(default_factory=list)
+    unmatched: list[dict[str, str]] = field(default_factory=list)
+    changes: Counter[str] | None = None  # None for a folder's first run.
+    classification: Classification | None = None
+    rewrite: dict[str, Any] | None = None
+    files: list[str] = field(default_factory=list)
+    earlier_files: list[str] = field(default_factory=list)
+
+    @property
+    def outcomes(self) -> Counter[Outcome]:
+        outcomes: Counter[Outcome] = Counter()
+        for fate, count in self.fates.items():
+            outcomes[fate.outcome] += count
+        return outcomes
+
+    def take_stock(self, view: RunView, options: Options) -> None:
+        self.fates, self.examples = view.fates()
+        self.requests = view.requests()
+        self.probes = view.probes()
+        self.sitemaps = sitemap_notes(view)
+        self.branches = stopped_branches(view, self.fates)
+        if self.outcomes[Outcome.COLLECTED]:
+            self.unmatched = unmatched_selectors(view, options)
+            if options.classify != "off":
+                self.classification = classification_of(view.originals())

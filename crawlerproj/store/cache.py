@@ -1,0 +1,111 @@
+"""Each page's last answer, whichever run got it: the cache, and what `change` compares with."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+
+from crawlerproj.records import Body, CacheEntry, CacheWrite, Entry, Fate, Lease, Outcome
+from crawlerproj.store.codec import Packer, to_fate
+from crawlerproj.store.database import Database, atomic
+from crawlerproj.store.view import RunView
+
+_RUNS_REMEMBERED = 30  # For a page that no run has reached since, because all were cut short.
+
+Slots = list[dict[str, Any]] | None
+
+
+class ResponseCache:
+    def __init__(self, database: Database, run: int) -> None:
+        self._db, self._run = database, run
+        self._packer = Packer()
+        self._any = bool(database.row("SELECT 1 FROM runs WHERE id < ?", run))
+
+    def find(self, lease: Lease) -> CacheEntry | None:
+        """The last answer to a lease's URL. That of one which was put back counts as earlier."""
+        if not (self._any or lease.was_put_back):
+            return None
+        row = self._db.row(
+            """SELECT a.run, a.url, a.body, b.slots IS NOT NULL, a.etag, a.modified, a.content_hash,
+                      a.fetched_at, a.outcome, a.reason, a.detail, a.status, a.headers
+               FROM answers a LEFT JOIN bodies b ON b.id = a.body WHERE a.key = ?""",
+            lease.key,
+        )
+        if row is None:
+            return None
+        earlier = row[0] < self._run or lease.was_put_back
+        return CacheEntry._make((earlier, *row[1:8], to_fate(*row[8:12]), row[12]))
+
+    @atomic
+    def page_readings(self, pages: Iterable[int], recipe: str) -> dict[int, tuple[str, bytes]]:
+        """The URL and the reading of each of some stored pages, if that was by this recipe."""
+        sql = """SELECT url, reading FROM pages p JOIN bodies b ON b.id = p.body
+                 WHERE p.id = ? AND recipe = ?"""
+        rows = ((page, self._db.row(sql, page, recipe)) for page in pages)
+        return {page: (row[0], self._packer.unpack(row[1])) for page, row in rows if row}
+
+    @atomic
+    def body(self, body: int) -> Body:
+        data, content_type = self._db.row(
+            "SELECT data, content_type FROM bodies WHERE id = ?", body
+        )
+        return Body(self._packer.unpack(data), content_type)
+
+    @atomic
+    def parsed(self, body: int, recipe: str) -> tuple[bytes, Slots]:
+        """What was read from a body, which is empty unless that was by the same recipe."""
+        sql = "SELECT CASE WHEN recipe = ? THEN reading END, slots FROM bodies WHERE id = ?"
+        reading, slots = self._db.row(sql, recipe, body)
+        return self._packer.unpack(reading) if reading else b"", slots and orjson.loads(slots)
+
+    def keep(
+        self, lease: Lease, fate: Fate, answer: CacheWrite, content_hash: str | None
+    ) -> int | None:
+        """Gives the id of the answer's body, if it has one."""
+        body = answer.body
+        if isinstance(body, bytes):
+            slots = None if answer.slots is None else orjson.dumps(answer.slots)
+            body = self._db.insert(
+                """INSERT INTO bodies (content_type, slots, recipe, data, reading)
+                   VALUES (?, ?, ?, ?, ?)""",
+                *(answer.content_type, slots, answer.extraction, body, answer.parsed),
+            )
+        elif answer.parsed:
+            sql = "UPDATE bodies SET recipe = ?, reading = ? WHERE id = ?"
+            self._db.write(sql, answer.extraction, answer.parsed, body)
+        if lease.stale:
+            self._db.write("UPDATE answers SET run = ? WHERE key = ?", self._run, lease.key)
+            return body
+        self._db.write(
+            """INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+               ON CONFLICT (key) DO UPDATE SET
+                   (run, url, outcome, reason, detail, status, body, etag, modified, fetched_at)
+                   = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11),
+                   content_hash = coalesce(?12, answers.content_hash), headers = ?13""",
+            *(lease.key, self._run, lease.url, *fate, body, answer.etag, answer.modified),
+            *(answer.fetched_at, content_hash, answer.headers),
+        )
+        return body
+
+    def missing(self) -> Iterator[tuple[str, str, Entry | None]]:
+        """The key, URL and any row of each page that was collected before, and not in this run."""
+        view = RunView(self._db, self._run)
+        rows = self._db.rows(
+            """SELECT key, url FROM answers a WHERE content_hash IS NOT NULL AND NOT EXISTS
+               (SELECT 1 FROM urls u WHERE u.run = ? AND u.key = a.key AND u.outcome = ?)""",
+            *(self._run, Outcome.COLLECTED),
+        )
+        return ((key, url, view.find(key)) for key, url in rows)
+
+    def forget(self, gone: list[str]) -> None:
+        """If a page that is gone comes back, it is new."""
+        sql = "UPDATE answers SET content_hash = NULL WHERE key = ?"
+        self._db.write_many(sql, ((key,) for key in gone))
+
+    def spare(self) -> None:
+        """Keeps this run from counting towards the age of the answers that it didn't meet."""
+        self._db.write("UPDATE answers SET run = run + 1 WHERE run < ?", self._run)
+
+    def expire(self, *, unseen_too: bool) -> None:
+        oldest = self._run - (1 if unseen_too else _RUNS_REMEMBERED)
+        self._db.write("DELETE FROM answers WHERE run < ?", oldest)
