@@ -5,7 +5,6 @@ from scrapy.exceptions import NotConfigured
 
 from crawlerproj.engine.views.judge import ViewJudge
 from crawlerproj.records import Link, Outcome, Visit
-from crawlerproj.rules.traps.addresses import address_of
 from crawlerproj.rules.traps.phrases import Memory, mark
 from crawlerproj.rules.traps.suspects import LinkingPage, Suspicion, rank_of, suspicion_of, unpacked
 from crawlerproj.rules.verdict import is_dead_link
@@ -43,8 +42,8 @@ class ViewMiddleware(VisitMiddleware):
             await self._judge.judge(visit, suspicion, noindex=noindex)
         keys = (lease.key, *(link.key for link in links))
         self._linked.add(mark(key) for key in keys if "?" not in key)
-        is_tool = noindex and bool(lease.depth) and not address_of(lease.key).is_later_page
-        page = LinkingPage(lease.key, visit.signals, suspicion, visit.is_view or is_tool)
+        is_tool = noindex and suspicion is not None and not suspicion.turns_page
+        page = LinkingPage(lease.key, visit.signals, suspicion, visit.is_view or is_tool, noindex)
         for link in links:
             found = self._mark(link, visit, page)
             link.rank = found.rank if found else rank_of(link.key)

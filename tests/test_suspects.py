@@ -25,7 +25,7 @@ def suspect(path, source="/wiki/Kiln", label="", *, on_view=False):
         ("/w?oldid=5", ViewKind.REVISION),
         ("/file/0a1b2c3d4e5f/kiln.c", ViewKind.REVISION),
         ("/commits/Kiln", ViewKind.HISTORY),
-        ("/shop?order_by=price", ViewKind.SORT),
+        ("/wiki/Kiln?order_by=price", ViewKind.SORT),
         ("/wiki/Kiln?colour=red", ViewKind.FILTER),
         ("/wiki/Kiln?printable=yes", ViewKind.PRINT),
         ("/rows/7.json", ViewKind.EXPORT),

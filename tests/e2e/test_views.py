@@ -99,12 +99,21 @@ def test_views_that_fail_are_no_lost_pages(serve, crawl):
 
 def test_pages_that_fail_under_a_tools_word_are_lost_pages(serve, crawl):
     years = [f"/history/{year}" for year in range(1990, 2010)]
-    site = serve({"/": home(*years), **dict.fromkeys(years, status(500))})
+    site = serve(
+        {"/": home("/history/"), "/history/": home(*years), **dict.fromkeys(years, status(500))}
+    )
 
     result = crawl(site.url(), retries=0)
 
     assert result.verdict == "incomplete"
     assert {result.fate(site.url(path)) for path in years} == {"failed/http_error"}
+
+
+COMMENT_FORM = '<form method="post"><textarea></textarea></form>'
+
+
+def canonical(href):
+    return f'<link rel="canonical" href="{href}">'
 
 
 def figures(n):
@@ -122,13 +131,32 @@ LOOKALIKES = {
     "searches": ("/define?q={}", lambda n: document(words(n, 1), f"<p>{words((n, 1), 5)}</p>")),
     "variants": ("/?variant={}", lambda n: article("home", f"<p>Size {n}</p>")),
     "colours": ("/?colour={}", lambda n: article("home", f"<p>Colour: {words(n, 1)}</p>")),
+    "arrivals": ("/new/{}", lambda n: document(words(n, 2), f"<p>£{n}</p>{COMMENT_FORM}")),
+    "reports": ("/show?report={}", lambda n: article(n, COMMENT_FORM)),
+    "commands": ("/?action=report&id={}", article),
+    "attachments": (
+        "/file/abcdef{}",
+        lambda n: document("File", f"<p>{n} kB of {words(n, 1)}</p>"),
+    ),
+    "adverts": ("/jobs/abcdef{}", lambda n: article("home", f"<p>{words(n, 20)}</p>")),
+    "price lists": ("/prices/{}", lambda n: document("Prices", figures(n), NOINDEX)),
+    "photos": (
+        "/photo/{}",
+        lambda n: document("Photo", link(f"/{n}.jpg", f'<img src="/s{n}.jpg">'), NOINDEX),
+    ),
+    "branches": (
+        "/stores/{}",
+        lambda n: article("home", head=canonical("/")).replace("| Site", words(n, 1)),
+    ),
     "releases": ("/?version={}", lambda n: article("home", f"<p>{words(n, 20)}</p>")),
 }
 
 
 def test_real_pages_with_suspect_addresses_are_all_kept(serve, crawl):
     routes = {
-        path.format(n): make(n) for path, make in LOOKALIKES.values() for n in range(101, 131)
+        path.format(n): make(n)
+        for kind, (path, make) in enumerate(LOOKALIKES.values(), 1)
+        for n in range(100 * kind, 100 * kind + 20)
     }
 
     result = crawl(serve({"/": home(*routes), **routes}).url())
@@ -136,7 +164,9 @@ def test_real_pages_with_suspect_addresses_are_all_kept(serve, crawl):
     assert set(routes) - set(result.paths) == set()
 
 
-@pytest.mark.parametrize("address", ["/blog?id={}", "/log/{}", "/blog?id=abcdef{}"])
+@pytest.mark.parametrize(
+    "address", ["/blog?id={}", "/blog?q=node/{}", "/log/{}", "/blog?id=abcdef{}"]
+)
 def test_an_item_that_a_listing_quotes_whole_is_a_page(serve, crawl, address):
     posts = {address.format(n): article(n) for n in range(10, 30)}
     quoted = "".join(
@@ -193,6 +223,36 @@ def test_later_pages_of_a_thread_are_kept_though_they_say_noindex(serve, crawl):
     assert set(routes) <= set(result.paths)
 
 
+def test_a_forum_that_says_noindex_keeps_its_threads_and_their_later_pages(serve, crawl):
+    routes = {}
+    for n in range(20):
+        routes[f"/topic?t={n}"] = article(n, link(f"/topic?t={n}&start=10", 2), NOINDEX)
+        routes[f"/topic?t={n}&start=10"] = document(words(n, 2), f"<p>{words(-n - 1)}</p>", NOINDEX)
+    index = home(*(path for path in routes if "start" not in path), head=NOINDEX)
+
+    result = crawl(serve({"/": article(99, link("/forum")), "/forum": index, **routes}).url())
+
+    assert set(routes) <= set(result.paths)
+
+
+def test_listings_that_are_only_linked_with_a_sort_order_are_all_read(serve, crawl):
+    routes = {f"/list?cat={n}&sort=name": listing("Shop", [0, 1 + (n == 17)]) for n in range(30)}
+    site = serve({"/": home("/item/0", "/item/1", *routes), **routes, **items(3)})
+
+    assert "/item/2" in crawl(site.url()).paths
+
+
+def test_variants_that_differ_only_in_a_selected_value_are_kept(serve, crawl):
+    routes = {
+        f"/?variant={n}": article("home", head=f'<meta name="sku" content="{n}">') for n in range(9)
+    }
+    site = serve({"/": article("home", frame="".join(map(link, routes))), **routes})
+
+    result = crawl(site.url(), extract={"sku": "meta[name=sku]::attr(content)"})
+
+    assert set(routes) <= set(result.paths)
+
+
 def test_a_few_real_pages_among_expired_ones_are_all_found(serve, crawl):
     expired = document("Expired", "<p>This advert is no longer on offer.</p>")
     routes = {f"/ad/{n + 0xABCDEF1:x}1": expired if n % 25 else article(n) for n in range(1, 80)}
@@ -200,10 +260,6 @@ def test_a_few_real_pages_among_expired_ones_are_all_found(serve, crawl):
     result = crawl(serve({"/": home(*routes), **routes}).url())
 
     assert {path for path in routes if routes[path] != expired} <= set(result.paths)
-
-
-def canonical(href):
-    return f'<link rel="canonical" href="{href}">'
 
 
 @pytest.mark.parametrize("copy", ["/amp-post", "/post?from=home"])

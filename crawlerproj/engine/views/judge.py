@@ -135,7 +135,8 @@ class ViewJudge:
             visit.page, visit.is_view = None, True
             visit.fate = skipped_view(*view, visit.fate.status)
             if suspicion and suspicion.turns_page:
-                visit.lists_more = bool(self._listed.take(mark(f"{bare} {url}") for url in items))
+                listed = (mark(f"{bare} {url}") for url, item in items.items() if item)
+                visit.lists_more = bool(self._listed.take(listed))
 
     def _keys_of(self, urls: Iterable[str]) -> dict[str, str]:
         inside = (url for url in dict.fromkeys(urls) if not self._run.scope.refusal(url, 0))
@@ -158,6 +159,8 @@ def _passing_names(content: Content, suspicion: Suspicion | None) -> list[object
 
 def _is_unread(key: str, row: KnownRow | None) -> bool:
     """Whether a link leads to a page that is still to come, and is not likely to be a view."""
+    address = address_of(key)
+    is_item = address.ends_in_hash and not tool_of(key)
     if row:
-        return row.outcome == Outcome.QUEUED and not row.is_suspect
-    return not (tool_of(key) or address_of(key).revisions)
+        return row.outcome == Outcome.QUEUED and (is_item or not row.is_suspect)
+    return is_item or not (tool_of(key) or address.revisions)

@@ -14,6 +14,7 @@ HEADERS = ("X-Robots-Tag", "Link")
 _AGENTS = ("robots", "crawlerproj")
 _WITH_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _CANONICAL_LINK = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?canonical\b""", re.IGNORECASE)
+_FIELDS = "form[method=post i] :is(textarea, input[type=password i])"
 _NUMBER = re.compile(r"[0-9]+")
 _MOST_DIRECTIVES = 32
 
@@ -27,10 +28,9 @@ def read_signals(document: Document, base: Base) -> Signals:
     for link in document.find_all("link"):
         if "canonical" in _relations(link.attr("rel")) and (href := link.attr("href")):
             canonical = canonical or base.resolve(href)
-    fields = document.find_all("form") and document.select_one(
-        "form[method=post i] :is(textarea, input[type=password i])"
-    )
-    return Signals(canonical, _unique(directives), *_marked_links(document, base), bool(fields))
+    fields = document.select(_FIELDS) if document.find_all("form") else []
+    has_form = any(not field.closest("nav, header, footer, aside, dialog") for field in fields)
+    return Signals(canonical, _unique(directives), *_marked_links(document, base), has_form)
 
 
 def with_headers(signals: Signals, headers: Mapping[str, list[str]], url: str) -> Signals:

@@ -14,7 +14,11 @@ _PAGER = re.compile(
     r"|next|after|before|cursor|continue|token)"
 )
 _PAGE_IN_PATH = re.compile(r"/page[/-]?[0-9]+/?$")
-_HASH = re.compile(r"(?<![^/=;&:?])(?=[a-f]*+[0-9])(?=[0-9]*+[a-f])[0-9a-f]{7,64}(?![^/;&?])")
+# Of the lengths that version control uses. Other hexadecimal strings are ids of pages.
+_HASH = re.compile(
+    r"(?<![^/=;&:?])(?=[a-f]*+[0-9])(?=[0-9]*+[a-f])"
+    r"(?:[0-9a-f]{7,16}|[0-9a-f]{40}|[0-9a-f]{64})(?![^/;&?])"
+)
 _REF_NAMES = frozenset({"h", "hb", "ref", "branch", "ci", "at", "rev"})
 _LATEST_REFS = frozenset({"head", "tip", "master", "main", "trunk", "default"})
 _SEPARATOR = re.compile("[&;]")
@@ -38,18 +42,17 @@ class Address(NamedTuple):
         return self.revisions, len(self.parameters), len(self.segments)
 
     @property
+    def ends_in_hash(self) -> bool:
+        """Whether a hash is its own name, as with a commit or a page's id."""
+        return bool(self.segments) and not (self.parameters or without_hashes(self.segments[-1]))
+
+    @property
     def timeless(self) -> tuple[str, ...]:
         """What it names, whatever the revision."""
         values = (value for name, value in self.parameters.items() if name not in _REF_NAMES)
         parts = (*self.segments, *values)
         kept = (part for part in parts if without_hashes(part) and part.lower() not in _LATEST_REFS)
         return (origin_of(self.bare), *kept)
-
-    def is_about(self, page: "Address") -> bool:
-        """Whether it holds what names another page: that page's path, or its last segment."""
-        names = set(tokens_of(" ".join([*self.segments, *self.parameters.values()])))
-        name = tokens_of("".join(page.segments[-1:]))
-        return self.bare == page.bare or (bool(name) and names.issuperset(name))
 
     @property
     def query_tokens(self) -> set[str]:

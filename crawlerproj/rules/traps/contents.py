@@ -17,6 +17,7 @@ _IMAGE = re.compile(rf"!\[(?:[^\[\]\\]|\\.)*+\]{_TARGET}")
 _LINK = re.compile(rf"\[((?:[^\[\]\\]|\\.)*+)\]{_TARGET}|<(https?://[^\s<>]*+)>")
 _MARKUP = re.compile(r"^\s*(?:[0-9]+\. |`{3,}.*)|</?(?:br|su[bp])>")
 _is_web_url = re.compile(r"https?://[^/]+/").match
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg")
 _MOST_CHARACTERS = 1_000_000
 
 
@@ -25,6 +26,12 @@ class Line(NamedTuple):
     runs: list[list[str]]  # The tokens between its links, and within each cell of a table's row.
     links: list[str]
     images: list[str]
+    is_row: bool  # Of a table.
+
+    @property
+    def leads_to_page(self) -> bool:
+        """Whether it has a link, other than to a picture at its full size."""
+        return not all(link.lower().endswith(_PICTURES) for link in self.links)
 
     @property
     def prose(self) -> set[int]:
@@ -65,6 +72,11 @@ class Content:
     def prose(self) -> set[int]:
         return {phrase for line in self.lines for phrase in line.prose}
 
+    @property
+    def paragraphs(self) -> set[int]:
+        """Its prose outside tables."""
+        return {phrase for line in self.lines if not line.is_row for phrase in line.prose}
+
     @cached_property
     def images(self) -> set[str]:
         return {image for line in self.lines for image in line.images}.union(self.main.media)
@@ -84,4 +96,5 @@ def _line(text: str) -> Line:
         links = [(target or bare).partition("#")[0] for _, target, bare in _LINK.findall(text)]
     whole, own = (_LINK.sub(r" \1 ", text), _LINK.sub("|", text)) if links else (text, text)
     runs = [tokens_of(html.unescape(part)) for part in own.split("|")]
-    return Line(tuple(tokens_of(html.unescape(whole))), list(filter(None, runs)), links, images)
+    tokens = tuple(tokens_of(html.unescape(whole)))
+    return Line(tokens, list(filter(None, runs)), links, images, text.startswith("|"))

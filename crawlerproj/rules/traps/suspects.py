@@ -13,6 +13,7 @@ from crawlerproj.rules.traps.tool_words import (
     ARRANGEMENTS,
     Tool,
     commands_in,
+    is_about,
     kind_named,
     tab_in,
     tool_in,
@@ -22,6 +23,7 @@ from crawlerproj.urls import origin_of
 _MOST_PARAMETERS = 7
 _SUSPECT_RANK = 8
 _ON_VIEW_RANK = 2
+_PAGED_TOOLS = (ViewKind.SORT, ViewKind.HISTORY)  # One that was kept vouches for no later page.
 _SEGMENTS_TOLD_APART = 5
 _FOLDERS_TOLD_APART = _PARAMETERS_TOLD_APART = 3
 
@@ -59,7 +61,8 @@ class LinkingPage(NamedTuple):
     key: str
     signals: Signals
     suspicion: Suspicion | None = None  # Of the link that led to it.
-    is_view: bool = False  # Or it says noindex, and so is at best a tool with some text.
+    is_view: bool = False  # Or a suspect that says noindex, which is at best a tool with some text.
+    noindex: bool = False
 
 
 def tool_of(url: str, label: str = "") -> str | None:
@@ -87,6 +90,9 @@ def suspicion_of(
         return Suspicion(ViewKind.PERMALINK, names, f"{origin_of(key)} #{names}", rank + 2, True)
     if _turns_page(link, source) and not (tool and tool.is_command):
         return _of_later_page(link, page, rank)
+    if tool and tool.kind is ViewKind.SORT and link.parameters and not is_linked(link.bare):
+        # Where a listing is only linked with its order spelt out, that is its own address.
+        tool = tool if link.bare == source.bare or page.is_view else None
     if tool:
         return _of_tool(link, tool, page, rank + 2)
     if page.is_view and (link.parameters or link.revisions or _is_deep_in_tools(page)):
@@ -118,7 +124,7 @@ def _turns_page(link: Address, source: Address) -> bool:
 def _is_deep_in_tools(page: LinkingPage) -> bool:
     """Whether it says noindex and was found on a view, other than as that view's next page."""
     found = page.suspicion
-    return bool(page.signals.noindex and found and found.on_view and not found.turns_page)
+    return bool(page.noindex and found and found.on_view and not found.turns_page)
 
 
 def _on_view(link: Address, rank: int) -> Suspicion:
@@ -133,7 +139,8 @@ def _on_view(link: Address, rank: int) -> Suspicion:
 def _of_later_page(link: Address, page: LinkingPage, rank: int) -> Suspicion | None:
     """The later pages of a real listing are plain, whatever their addresses hold."""
     first = page.suspicion
-    if not (page.is_view or (first and first.kind is ViewKind.SORT)):
+    is_unindexed = page.noindex and not address_of(page.key).is_later_page
+    if not (page.is_view or is_unindexed or (first and first.kind in _PAGED_TOOLS)):
         return None
     kind, named = (first.kind, first.names_tool) if first else (ViewKind.UNINDEXED, False)
     group, sign = f"{_folders(link)} later {kind}", "a later page of a view"
@@ -141,8 +148,10 @@ def _of_later_page(link: Address, page: LinkingPage, rank: int) -> Suspicion | N
 
 
 def _of_tool(link: Address, tool: Tool, page: LinkingPage, rank: int) -> Suspicion:
-    may_reveal = tool.kind is ViewKind.FILTER and tool.in_query and not page.is_view
-    is_per_page = link.is_about(address_of(page.key))
+    narrows = link.parameters.items() - address_of(page.key).parameters.items()
+    is_filter = tool.kind is ViewKind.FILTER or (tool.kind is ViewKind.SORT and len(narrows) > 1)
+    may_reveal = is_filter and tool.in_query and not page.is_view
+    is_per_page = is_about(link, address_of(page.key))
     return Suspicion(
         tool.kind,
         tool.sign,
@@ -152,7 +161,7 @@ def _of_tool(link: Address, tool: Tool, page: LinkingPage, rank: int) -> Suspici
         is_command=tool.is_command,
         may_reveal=may_reveal,
         is_per_page=is_per_page,
-        on_view=page.is_view,
+        on_view=page.is_view and bool(link.parameters),
     )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crawlerproj.records import ViewKind
 from crawlerproj.rules.traps.addresses import Address, without_hashes
+from crawlerproj.rules.traps.phrases import tokens_of
 
 # Each is matched against a whole name or label, with its separators removed.
 _WORDS = {
@@ -92,6 +93,25 @@ def tab_in(link: Address, page: Address) -> Tool | None:
     return None
 
 
+def is_about(link: Address, page: Address) -> bool:
+    """Whether a link names the very thing that a page does, and adds only tools and revisions."""
+    subject = _subject(page)
+    return bool(subject) and _subject(link) == subject
+
+
+def _subject(address: Address) -> set[str]:
+    """The words of its last segment and its parameters, less tools, scripts and hashes."""
+    plain = [part for part in address.segments if not kind_named(part.rpartition(":")[2])]
+    values = [
+        value
+        for name, value in address.parameters.items()
+        if name not in _COMMANDS | _MODES and not kind_named(name)
+    ]
+    # A script that takes its subject from the query adds nothing by its own name.
+    names = values or [part for part in plain[-1:] if not _ENDING.search(part)]
+    return set(tokens_of(" ".join(map(without_hashes, names))))
+
+
 def kind_named(word: str) -> ViewKind | None:
     match = len(word) <= _LONGEST_WORD and _TOOL.fullmatch(word.lower().translate(_SEPARATORS))
     return ViewKind[str(match.lastgroup)] if match else None
@@ -111,4 +131,6 @@ def _tool_of_parameter(parameter: tuple[str, str]) -> Tool | None:
         is_command = plain in _COMMANDS and kind in RECORD_KEEPING
         return Tool(kind, f"{name}={value}", True, is_command) if kind else None
     kind = kind_named(name)
+    if kind is ViewKind.SEARCH and "/" in value:  # A script's route to a page.
+        return None
     return Tool(kind, name, True, name in _TELLING_NAMES) if kind else None

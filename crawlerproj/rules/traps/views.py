@@ -22,7 +22,8 @@ from crawlerproj.rules.traps.tool_words import (
 )
 
 OWN_PROSE = 12  # So many phrases that no relative has make a page real.
-_PROSE_OF_A_FORM = 80  # Its instructions may be this long.
+_TOKENS_OF_A_NOTICE = 16
+_WORDS_OF_A_COPY = 6  # New ones, such as "Cancel reply".
 _SHARED_BY_REVISIONS = 20  # Phrases.
 _MOST_CAPTIONS = 3
 _OF_CHANGES = (ViewKind.HISTORY, ViewKind.DIFF)
@@ -60,7 +61,7 @@ class Candidate:
     @cached_property
     def new_images(self) -> set[str]:
         """Less the thumbnails of the pages that it links to."""
-        linked = (line.images for line in self.content.lines if line.links)
+        linked = (line.images for line in self.content.lines if line.leads_to_page)
         shown = self.content.images.difference(*linked)
         return shown.difference(*(other.images for other in self.relatives)) if shown else shown
 
@@ -88,19 +89,27 @@ def view_of(page: Candidate) -> View | None:
     suspicion = page.suspicion
     if view := _tool_of_another_page(page) or _old_revision(page):
         return view
-    is_form = page.signals.has_form and suspicion and suspicion.kind is ViewKind.FORM
-    if len(page.new_prose) >= (_PROSE_OF_A_FORM if is_form else OWN_PROSE):
+    if len(page.new_prose) >= OWN_PROSE:
         return None
-    if suspicion and (is_form or suspicion.is_command):
+    if suspicion and (suspicion.is_command or (_is_form(page, suspicion) and not page.new_images)):
         return View(
             suspicion.kind, f"its link has {suspicion.sign}, and it has no prose of its own"
         )
     if page.new_images:
         return None
+    if page.noindex and suspicion and suspicion.names_tool:
+        return View(suspicion.kind, "it says noindex, and has no prose of its own")
     if page.noindex and (suspicion or not page.address.is_later_page):
-        kind = suspicion.kind if suspicion and suspicion.names_tool else ViewKind.UNINDEXED
-        return View(kind, "it says noindex, and has no prose of its own")
+        said = sum(len(line.tokens) for line in page.new_lines if not line.links)
+        if said < _TOKENS_OF_A_NOTICE:
+            return View(ViewKind.UNINDEXED, "it says noindex, and has next to nothing of its own")
     return _repetition(page, suspicion) if suspicion else None
+
+
+def _is_form(page: Candidate, suspicion: Suspicion) -> bool:
+    """Whether it has a form, and a form's word that is not merely the name of its folder."""
+    in_folder = suspicion.sign in page.address.segments[:-1]
+    return page.signals.has_form and suspicion.kind is ViewKind.FORM and not in_folder
 
 
 def is_copy_of(page: Content, canonical: Content) -> bool:
@@ -109,11 +118,14 @@ def is_copy_of(page: Content, canonical: Content) -> bool:
         return True
     if page.main.values != canonical.main.values or page.images - canonical.images:
         return False
+    is_elsewhere = address_of(page.key).bare != address_of(canonical.key).bare
+    if is_elsewhere and has_own_title(page, [canonical]):
+        return False
     new = [text for text in page.texts if text not in canonical.texts]
     words = {token for text in new for token in text} - canonical.tokens
     shared = len(page.phrases & canonical.phrases)
     few = len(_new_prose(page, [canonical])) < OWN_PROSE and 3 * len(page.phrases) < 4 * shared
-    return few and not any(map(has_digit, words))
+    return few and len(words) <= _WORDS_OF_A_COPY and not any(map(has_digit, words))
 
 
 def has_own_title(page: Content, relatives: Collection[Content]) -> bool:
@@ -139,10 +151,12 @@ def _tool_of_another_page(page: Candidate) -> View | None:
     if suspicion is None or not (address.parameters or address.pager):
         return None
     is_listing = suspicion.kind in ARRANGEMENTS and page.lists_unread
-    if page.noindex and not (is_listing or _is_unmarked(page, suspicion)):
+    is_thread = suspicion.turns_page and len(page.new_prose & page.content.paragraphs) >= OWN_PROSE
+    if page.noindex and not (is_listing or is_thread or _is_unmarked(page, suspicion)):
         kind = suspicion.kind if suspicion.names_tool else ViewKind.UNINDEXED
         return View(kind, f"it says noindex, and its link has {suspicion.sign}")
-    if suspicion.is_command and suspicion.is_per_page:
+    shows_old_text = suspicion.kind is not ViewKind.FORM or "edit" in suspicion.sign
+    if suspicion.is_command and suspicion.is_per_page and shows_old_text:
         return View(suspicion.kind, f"its address is that of another page, with {suspicion.sign}")
     return None
 
@@ -162,7 +176,7 @@ def _old_revision(page: Candidate) -> View | None:
             continue
         if _is_file_of(page, address_of(other.key)):
             return View(ViewKind.REVISION, f"it is {other.url} at another revision")
-        if _is_earlier_form(page.address, address_of(other.key)):
+        if _is_earlier_form(page.address, address_of(other.key), suspicion):
             shared = len(content.prose & other.phrases) + len(content.texts & other.texts)
             if shared >= max(_SHARED_BY_REVISIONS, len(page.new_prose) + len(page.new_lines)):
                 kind = suspicion.kind if suspicion.names_tool else ViewKind.REVISION
@@ -175,13 +189,15 @@ def _is_file_of(page: Candidate, other: Address) -> bool:
     address = page.address
     if not (address.revisions and tree_words_in(address) and address.timeless == other.timeless):
         return False
-    return len(page.new_prose) < OWN_PROSE or any(_file_names(address))
+    is_folder = other.revisions < address.revisions and len(page.new_prose) < OWN_PROSE
+    return is_folder or any(_file_names(address))
 
 
-def _is_earlier_form(page: Address, other: Address) -> bool:
-    """Whether an address may be another's at some revision: it is less plain, or of one file."""
+def _is_earlier_form(page: Address, other: Address, suspicion: Suspicion) -> bool:
+    """Whether an address may be another's at some revision: of the same file, or a tool's."""
     same_file = set(_file_names(page)).intersection(_file_names(other))
-    return other.intricacy < page.intricacy or bool(same_file)
+    is_tool = suspicion.names_tool and not page.ends_in_hash
+    return bool(same_file) or (is_tool and other.intricacy < page.intricacy)
 
 
 def _file_names(address: Address) -> Iterator[str]:
@@ -193,32 +209,34 @@ def _file_names(address: Address) -> Iterator[str]:
 def _repetition(page: Candidate, suspicion: Suspicion) -> View | None:
     """Finds a page all of whose lines are its relatives', in another order or selection."""
     content, kind = page.content, suspicion.kind
+    is_selected = all(content.main.values != other.main.values for other in page.relatives)
+    if is_selected and not (suspicion.names_tool or _shows_other_rows(page)):
+        return None  # A variant, in which the user's selectors find something of its own.
     for other in page.relatives:
         if content.texts == other.texts and content.title == other.title:
             kind = ViewKind.SORT if kind is ViewKind.FILTER and not suspicion.names_tool else kind
             return View(kind, f"it has the same lines as {other.url}")
-    is_arrangement = kind in ARRANGEMENTS
-    if page.lists_unread or not page.relatives:
-        return None
-    # Two signs: a tool's word, and a revision.
-    is_at_revision = suspicion.names_tool and page.address.revisions and kind in _OF_CHANGES
-    is_named = is_at_revision or (is_arrangement and suspicion.names_tool)
-    if not is_named and has_own_title(content, page.relatives):
-        return None
-    new = page.new_lines
-    if kind in RECORD_KEEPING and suspicion.names_tool:
-        new = [line for line in new if not line.links]  # Each row's date and author.
-        # A diff or a blame adds a few headings and counts to much text that is known.
-        added = sum(len(line.tokens) for line in new)
-        if is_at_revision or 2 * added < len(content.prose - page.new_prose):
-            new = []
-    elif is_arrangement and not (suspicion.names_tool or _shows_other_rows(page)):
-        return None
-    if is_arrangement:
-        new = _without_captions(page, new)
-    if new:
+    if page.lists_unread or not page.relatives or _has_lines_of_its_own(page, suspicion):
         return None
     return View(kind, f"its link has {suspicion.sign}, and it only repeats other pages")
+
+
+def _has_lines_of_its_own(page: Candidate, suspicion: Suspicion) -> bool:
+    """Whether its title or its short lines say something, beyond what its kind of view would."""
+    kind, named = suspicion.kind, suspicion.names_tool
+    is_at_revision = named and page.address.revisions and kind in _OF_CHANGES
+    is_rearranged = named and kind in (ViewKind.SORT, ViewKind.FILTER)
+    if not (is_at_revision or is_rearranged) and has_own_title(page.content, page.relatives):
+        return True
+    if kind in ARRANGEMENTS:
+        is_listing = named or _shows_other_rows(page)
+        return not is_listing or bool(_without_captions(page, page.new_lines))
+    if not (named and kind in RECORD_KEEPING):
+        return bool(page.new_lines)
+    # A history adds a date and an author to each link; a diff, a few headings to much known text.
+    added = sum(len(line.tokens) for line in page.new_lines if not line.links)
+    repeated = len(page.content.prose - page.new_prose)
+    return not is_at_revision and added > 0 and 2 * added >= repeated
 
 
 def _without_captions(page: Candidate, lines: list[Line]) -> list[Line]:
