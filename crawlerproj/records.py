@@ -293,6 +293,10 @@ class Visit:
     signals: Signals = field(default_factory=Signals)
     labels: Mapping[str, str] = field(default_factory=dict)  # Each link's text, by its URL.
     fingerprint: bytes | None = None  # The same for pages with the same content.
+    is_recorded: bool = False  # Its links are in the ledger.
+    is_abandoned: bool = False  # A middleware closed the spider first, so its URL stays queued.
+    original: bytes = b""  # Its record as JSON, before a project's own components saw that.
+    extras: Collection[int] = ()  # The `id` of each item that `parse_page` has yielded.
     is_view: bool = False  # Or a copy of a page that it is related to.
     lists_more: bool = False  # It is a view, yet lists items that its earlier pages did not.
     waits_for: int | None = None  # The row that must be read before this page can be judged.

@@ -9,7 +9,7 @@ from crawlerproj.rules.cache import needs_no_request, stored_body
 
 
 class CacheMiddleware(Component):
-    """Its responses have no body: as a rule, what was read from that is stored too."""
+    """Answers from the cache with no body, since what was parsed from that is stored too."""
 
     def process_request(self, request: Request) -> Response | None:
         lease, mode = lease_of(request), self.run.options.cache

@@ -6,12 +6,7 @@ from crawlerproj.engine.scrapy.component import Component
 
 
 class IdentityMiddleware(Component):
-    """Each hop of a redirect is a request of its own, so nothing is carried over to it."""
+    """Identifies each request anew, so that a redirect carries no credential to another host."""
 
     def process_request(self, request: Request) -> None:
-        options = self.run.options
-        request.headers.setdefault("User-Agent", options.user_agent)
-        if credentials := self.run.credentials.for_url(request.url):
-            request.headers.update(credentials)
-        if options.proxy:
-            request.meta.setdefault("proxy", options.proxy)
+        self.run.fetcher.session.identify(request)

@@ -1,13 +1,19 @@
 """The hard cap under each prefix, which holds whatever trap control makes of a branch."""
 
+from collections.abc import Iterator
+
 from scrapy.crawler import Crawler
 
-from crawlerproj.engine.scrapy.component import Component
-from crawlerproj.records import Fate, Lease
+from crawlerproj.engine.lease_end import Finish, LeaseEnd
+from crawlerproj.records import Lease
 from crawlerproj.rules.prefix_budget import PrefixBudget, default_budget, past_budget
 
+from .base import VisitMiddleware
 
-class PrefixBudgetMiddleware(Component):
+
+class PrefixBudgetMiddleware(VisitMiddleware):
+    filter_name = "prefix_budget"
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         options = self.run.options
@@ -18,15 +24,15 @@ class PrefixBudgetMiddleware(Component):
             self._budget = PrefixBudget(default, given)
         else:
             self._budget = PrefixBudget(default if given is None else given)
-        for key in () if self.run.crew else self.run.view.fetched_keys():
-            self._budget.spend(key)
-        self.run.dispatcher.gates.append(self._gate)
+        self.run.coordinator.note_spent_before(self._prefixes_fetched())
 
-    async def _gate(self, lease: Lease) -> Fate | None:
+    async def filter(self, lease: Lease) -> LeaseEnd | None:
         if lease.laps or lease.wall_tries or lease.was_put_back:  # These repeat a URL.
             return None
-        if self.run.crew is None:
-            return self._budget.spend(lease.key)
         prefix, most = self._budget.account(lease.key)
-        allowed = most is None or await self.run.crew.spend(prefix, most)
-        return None if allowed else past_budget(prefix)
+        allowed = most is None or await self.run.coordinator.spend(prefix, most)
+        return None if allowed else Finish(past_budget(prefix))
+
+    def _prefixes_fetched(self) -> Iterator[str]:
+        for key in self.run.view.fetched_keys():
+            yield self._budget.account(key)[0]

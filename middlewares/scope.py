@@ -2,8 +2,6 @@
 
 from itertools import groupby
 
-from scrapy.crawler import Crawler
-
 from crawlerproj.records import Visit
 from crawlerproj.urls import host_of
 
@@ -11,15 +9,10 @@ from .base import VisitMiddleware
 
 
 class ScopeMiddleware(VisitMiddleware):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        if self.run.crew:
-            self.run.dispatcher.when_idle.insert(0, self._catch_up)
-
     async def process_visit(self, visit: Visit) -> None:
         scope, depth = self.run.scope, visit.lease.depth
         # Another worker may have followed a seed's redirect to this host.
-        if self.run.crew and scope.adopt(visit.lease.url):
+        if self.run.coordinator.is_shared and scope.adopt(visit.lease.url):
             await self._reconsider(visit.lease.host)
         if redirect := visit.redirect:
             if depth == 0 and scope.adopt(redirect.url):
@@ -28,14 +21,16 @@ class ScopeMiddleware(VisitMiddleware):
         for link in visit.links:
             link.refusal = scope.refusal(link.url, depth + 1) or link.refusal
 
-    async def _catch_up(self) -> None:
-        """A worker refuses links to a seed's other host until it has been there itself."""
+    async def when_idle(self) -> None:
+        """Takes up links to hosts that other workers have seen a seed redirect to."""
+        if not self.run.coordinator.is_shared:
+            return
         for url in await self.run.ledger.seed_targets():
             self.run.scope.adopt(url)
             await self._reconsider(host_of(url))
 
     async def _reconsider(self, host: str) -> None:
-        """Another seed may have linked to this host before it was known to be part of the site."""
+        """Queues the links to a host that were refused before it was known to be in the site."""
         for source, found in groupby(await self.run.ledger.off_site(host), lambda pair: pair[1]):
             links = [link for link, _ in found]
             for link in links:

@@ -8,12 +8,11 @@ from scrapy.exceptions import NotConfigured
 
 from crawlerproj.engine.frontier.deferred import DeferredUrls
 from crawlerproj.engine.frontier.probes import Probes
+from crawlerproj.engine.lease_end import LeaseEnd, Park
 from crawlerproj.engine.notices import logger
 from crawlerproj.records import (
-    Fate,
     Lease,
     Link,
-    Outcome,
     Reason,
     ViewKind,
     Visit,
@@ -40,6 +39,8 @@ _YES, _NO = b"1", b"0"
 
 
 class TrapMiddleware(VisitMiddleware):
+    filter_name = "traps"
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         run, options = self.run, self.run.options
@@ -47,21 +48,16 @@ class TrapMiddleware(VisitMiddleware):
             raise NotConfigured
         self._branches = run.ledger.branches
         state = State(self._branches.load("state") or b"{}")
-        self._saved_whole = self._branches.load("whole") == _YES and not run.crew
+        self._saved_whole = self._branches.load("whole") == _YES and not run.coordinator.is_shared
         if not self._saved_whole:
             state.forgive()
         memory = Memory(self._branches.load("memory") or b"")
         self._control = TrapControl(
             options.trap_rules() if options.traps else NO_CHECKS, state, memory
         )
-        self._deferred = DeferredUrls(self._control, run.frontier, run.crew)
+        self._deferred = DeferredUrls(self._control, run.coordinator)
         self._probes = Probes(run, self._control)
         self._save_at = time.monotonic() + _FIRST_SAVE
-        run.dispatcher.gates.insert(0, self._gate)
-        run.dispatcher.when_idle.append(self._deferred.when_idle)
-        run.on_completion.append(self._deferred.excuse_failed_views)
-        if not run.crew:
-            run.on_interruption.append(self._save_whole)
 
     async def process_visit(self, visit: Visit) -> None:
         lease = visit.lease
@@ -74,8 +70,8 @@ class TrapMiddleware(VisitMiddleware):
         links = [link for link in visit.links if not link.refusal]
         source = await self._judge_visit(visit, adds_urls=bool(links))
         for link in links:
-            await self._screen(link, source)
-        if time.monotonic() >= self._save_at and self.run.leads:
+            await self._check_link(link, source)
+        if time.monotonic() >= self._save_at and self.run.coordinator.leads:
             await self._save()
 
     async def _judge_visit(self, visit: Visit, *, adds_urls: bool) -> Template | None:
@@ -87,17 +83,27 @@ class TrapMiddleware(VisitMiddleware):
             await self._apply(lease, ticket, judgement)
             if Standing.NEW in judgement.standing and lease.depth:
                 source = ticket.template
-            if judgement.is_empty:
+            if judgement.is_empty and self.run.options.traps:
                 self._drop_empty(visit)
         if visit.waits_for is None and (group := self._group_of(lease.suspicion)):
-            await self._tell(group, visit)
+            await self._report_to_group(group, visit)
         await self._deferred.release_put_back(lease.id)
         if visit.visible and (ticket is None or lease.depth == 0):
             await self._mark_productive(lease.id)  # Seeds and unwatched pages are taken on trust.
         return source
 
-    async def _gate(self, lease: Lease) -> Fate | None:
-        """Decides as late as it can, because credit arrives late."""
+    async def when_idle(self) -> None:
+        await self._deferred.when_idle()
+
+    async def before_end(self, *, interrupted: bool) -> None:
+        if not interrupted:
+            await self._deferred.excuse_failed_views()
+        elif not self.run.coordinator.is_shared:
+            await self._save()
+            await self._branches.save("whole", _YES)
+
+    async def filter(self, lease: Lease) -> LeaseEnd | None:
+        """Parks a URL whose branch or group has no credit. Credit arrives late, so this is too."""
         if lease.probe:
             return None
         near, standing = lease.parent_is_productive, lease.parent_standing
@@ -113,19 +119,23 @@ class TrapMiddleware(VisitMiddleware):
             self._deferred.samples.remove(lease.id)
             ticket = dataclasses.replace(ticket, standing=ticket.standing | Standing.SAMPLE)
         elif ticket and (account := self._account_to_park_in(lease, ticket)) is not None:
-            await self._deferred.park(lease, account)
-            return Fate(Outcome.QUEUED)
+            self._deferred.note_parked(account)
+            return Park(account)
         lease.ticket = ticket
         return None
 
     def _account_to_park_in(self, lease: Lease, ticket: Ticket) -> int | None:
         if lease.depth == 0 or lease.was_put_back:
             return None
-        group = None if lease.hops else self._group_of(lease.suspicion)
+        group = (
+            None
+            if lease.hops or lease.laps or lease.wall_tries
+            else self._group_of(lease.suspicion)
+        )
         if group and not group.credit:
-            # Waiting would lengthen paths under `depth`, and leave a crew's work to its leader.
+            # Waiting would lengthen paths under `depth`, and leave a shared crawl to its leader.
             at_once = self.run.options.depth is None and (
-                group.suspicion.names_tool or not self.run.crew
+                group.suspicion.names_tool or not self.run.coordinator.is_shared
             )
             if at_once or group.misses >= group.quota():
                 return group.account
@@ -134,7 +144,7 @@ class TrapMiddleware(VisitMiddleware):
     def _group_of(self, suspicion: str | None) -> Group | None:
         return self._control.groups.of(unpacked(suspicion)) if suspicion else None
 
-    async def _tell(self, group: Group, visit: Visit) -> None:
+    async def _report_to_group(self, group: Group, visit: Visit) -> None:
         """Counts a suspect's verdict for or against the other links of its group."""
         fate = visit.fate
         if is_loss(fate):
@@ -193,11 +203,10 @@ class TrapMiddleware(VisitMiddleware):
                 group.note_page()
             if account is not None and account >= 0:
                 self._control.accounts.reward(account, was_sample=bool(standing & Standing.SAMPLE))
-                if self.run.crew:
-                    self.run.crew.note_productive(account)
+                self.run.coordinator.note_productive(account)
             await self._deferred.release_children(entry)
 
-    async def _screen(self, link: Link, source: Template | None) -> None:
+    async def _check_link(self, link: Link, source: Template | None) -> None:
         template, sign = self._control.found(link.key, source)
         if template is None:
             return
@@ -217,13 +226,8 @@ class TrapMiddleware(VisitMiddleware):
             cause = "grows fast" if why == "growth" else f"is past {why} and gives little"
             logger.info("%s %s, so it waits for the rest of the site.", branch, cause)
 
-    async def _save_whole(self) -> None:
-        await self._save()
-        await self._branches.save("whole", _YES)
-        self._saved_whole = True
-
     async def _save(self) -> None:
-        """A kill loses what was learnt since, so debts are forgiven after one."""
+        """Saves what was learnt. A kill loses the rest, so debts are forgiven after one."""
         started = time.monotonic()
         await self._branches.save("state", self._control.state.saved())
         await self._branches.save("memory", self._control.memory.saved())

@@ -29,18 +29,17 @@ class ClassifyPipeline(Component):
         self.run.frontier.on_stop(self._stop_asking)
 
     async def process_item(self, item: Any) -> Any:
-        on_their_way = self.run.in_pipelines
-        visit = next((visit for visit, _ in on_their_way.values() if visit.page is item), None)
-        if visit is None:  # It was stored before a resume, with its categories.
+        pending = self.run.hooks.pending.get(id(item))
+        if pending is None or not isinstance(item, dict):  # No record, or one from before a resume.
             return item
         if not await self._classify(item):
-            del on_their_way[visit.lease]
+            pending.stays_queued = True
             raise DropItem("The crawl is stopping, so this page stays queued.", log_level="DEBUG")
-        on_their_way[visit.lease] = visit, to_json(item)
+        pending.original = to_json(item)
         return item
 
     async def _classify(self, page: Page) -> bool:
-        """False if the page is to wait for the crawl to be resumed."""
+        """Adds a page's categories. False if it is to wait for the crawl to be resumed."""
         try:
             categories = await self._categories(text_of(page))
         except ModelFailure as failure:

@@ -37,7 +37,7 @@ class Progress(Component):
         what = seeds[0] + (f" and {len(seeds) - 1:,} more" if len(seeds) > 1 else "")
         doing = "Joining the crawl of" if run.joined else "Resuming" if run.resumed else "Crawling"
         logger.info("%s %s in %s", doing, what, run.folder.path)
-        if run.crew:
+        if run.coordinator.is_shared:
             logger.info("Its crawl_id is %s.", run.options.crawl_id)
         self._tasks = [asyncio.create_task(self._report()), asyncio.create_task(self._sample())]
 
@@ -49,7 +49,7 @@ class Progress(Component):
         run = self.run
         with contextlib.suppress(CrawlError):  # The run's next commit meets the same fault.
             while run.summary is None:
-                if run.leads:
+                if run.coordinator.leads:
                     await run.ledger.note(TIMELINE, sample(run.seconds, run.stats.collected))
                 await asyncio.sleep(until_next_sample(run.seconds))
 

@@ -1,45 +1,38 @@
-"""Yields the pages stored before a resume, so that feeds and pipelines see the whole crawl."""
+"""Passes on the pages stored before a resume, so that feeds and pipelines see the whole crawl."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING, Any
 
-from scrapy import signals
-from scrapy.crawler import Crawler
+from scrapy import Request
 
-from crawlerproj.engine.run import Run
+from crawlerproj.engine.scrapy import compat
+from crawlerproj.engine.scrapy.user_callback import call_parse_page, response_for
 from crawlerproj.records import Page
 
-_AT_ONCE = 64  # Scrapy takes items from `start` however slow the pipelines are.
-_CHECK_EVERY = 0.1
-_ITEM_ENDS = (signals.item_scraped, signals.item_dropped, signals.item_error)
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
+
+_AT_ONCE = 64
 
 
-async def replay(crawler: Crawler, run: Run) -> AsyncIterator[Page]:
+async def replay(run: "Run") -> None:
+    crawler, room = run.crawler, asyncio.Semaphore(_AT_ONCE)
     if not run.resumed or run.joined or not crawler.settings.getbool("CRAWLERPROJ_REPLAY", True):
         return
-    room = asyncio.Semaphore(_AT_ONCE)
-    _help_scraper_close(crawler)
-
-    def item_ended() -> None:
-        room.release()
-
-    for signal in _ITEM_ENDS:
-        crawler.signals.connect(item_ended, signal)
-    for page in run.view.originals():
-        await room.acquire()
-        yield page
-    for signal in _ITEM_ENDS:
-        crawler.signals.disconnect(item_ended, signal)
+    async with asyncio.TaskGroup() as tasks:
+        for page, record in run.view.numbered_originals():
+            await room.acquire()
+            if compat.is_closing(crawler):
+                break
+            task = tasks.create_task(_pass_on(run, page, record))
+            task.add_done_callback(lambda _: room.release())
 
 
-def _help_scraper_close(crawler: Crawler) -> None:
-    """Scrapy checks that it may close after each response, but not after an item from `start`.
-
-    So a crawl that is stopped with such an item in its pipelines would wait for ever.
-    """
-    slot = crawler.engine.scraper.slot
-    assert slot
-    if slot.closing is None or not slot.is_idle():
-        asyncio.get_running_loop().call_later(_CHECK_EVERY, _help_scraper_close, crawler)
-    elif not slot.closing.called and crawler.spider:
-        slot.closing.callback(crawler.spider)
+async def _pass_on(run: "Run", page: int, record: Page) -> None:
+    others: list[Any] = []
+    if run.has_parse_page:
+        response = response_for(record, run.view.body(page))
+        others = await call_parse_page(run.crawler, response, record)
+    # Its requests became links when the page was first read.
+    for item in (record, *(it for it in others if not isinstance(it, Request))):
+        await run.hooks.through_pipelines(item, None)

@@ -1,47 +1,55 @@
-"""One run of a crawl: the parts that its components share, its clock and its end."""
+"""One run of a crawl: builds its parts, gives each lease a task, and ends the run."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 
+from crawlerproj.engine.cluster.coordinator import coordinator_for
+from crawlerproj.engine.fetch.auxiliary import AuxiliaryFetcher
+from crawlerproj.engine.fetch.fetcher import Fetcher
+from crawlerproj.engine.fetch.redirects import Redirects
 from crawlerproj.engine.fetch.resolver import GuardedResolver
 from crawlerproj.engine.fetch.robots import Origins
+from crawlerproj.engine.fetch.session import Session
+from crawlerproj.engine.fetch.sitemaps import Sitemaps
+from crawlerproj.engine.frontier import filters
 from crawlerproj.engine.frontier.dispatcher import Dispatcher
-from crawlerproj.engine.frontier.frontier import Frontier
+from crawlerproj.engine.frontier.recent_links import RecentLinks
 from crawlerproj.engine.models import Models
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.opening import folder_for, open_run, with_crawl_id
+from crawlerproj.engine.page_task import PageTask, end_unsent_lease
+from crawlerproj.engine.parse.visits import Visits
+from crawlerproj.engine.replay import replay
+from crawlerproj.engine.scrapy import compat
+from crawlerproj.engine.scrapy.hooks import ScrapyHooks
 from crawlerproj.engine.stats import CrawlStats
 from crawlerproj.errors import CrawlError, LeftBehind
 from crawlerproj.formats import Format
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
-from crawlerproj.records import Fate, Lease, Link, Reason, Visit, describe
+from crawlerproj.records import Link, Reason, describe
 from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.results.finalize import Finale
 from crawlerproj.results.report.console import summarize
 from crawlerproj.results.run_summary import RunSummary
-from crawlerproj.rules.credentials import CredentialHosts, Credentials
 from crawlerproj.rules.verdict import exit_status, is_loss
-from crawlerproj.store.ledger import Ledger, Source, StoredPage
+from crawlerproj.store.ledger import Source
 from crawlerproj.store.opening import open_folder
 from crawlerproj.urls import PageKeys, origin_of
 
-if TYPE_CHECKING:
-    from crawlerproj.engine.cluster.shared import ClusterCoordinator
-
-_TICK = 0.1  # Seconds between commits, and so the most settled work that a kill can undo.
+_WATCH_EVERY = 0.1  # Seconds.
 _SEEDS_AT_ONCE = 1000
 
 
 class Run:
-    """Raises `CrawlError` if the seeds, the models or the folder can't be used."""
+    """The parts that a run's pages share. Raises `CrawlError` if it can't be opened."""
 
-    def __init__(self, crawler: Crawler, options: Options) -> None:
+    def __init__(self, crawler: Crawler, options: Options, *, has_parse_page: bool = False) -> None:
+        self.crawler, self.has_parse_page = crawler, has_parse_page
         self.seeds = read_seeds(options)
         self.options = options = with_crawl_id(options, self.seeds.urls)
         self.models = Models(options)
@@ -53,41 +61,34 @@ class Run:
             self.view = self.folder.view(self.info.id)
             self.memos = self.folder.memos(self.info.id)
             totals = (self.view.fates()[0], self.view.requests(), self.view.page_count())
-            self.stats = CrawlStats(crawler, *totals)
+            self.stats = CrawlStats(lambda *it: crawler.stats.inc_value(*it), *totals)
             self.scope = scope_for(options, [*self.seeds.urls, *self.view.seed_urls()])
-            self.crew, self.frontier = self._join() if options.store else self._work_alone()
+            self.coordinator = coordinator_for(self.folder, self.info.id, self.stats, options)
         except BaseException:
             self.folder.close()
             raise
-        self.ledger = self.frontier.ledger
-        self.keys = PageKeys(options.ignore_params)
-        hosts = CredentialHosts(self.seeds.urls[0], options.credential_hosts)
-        self.credentials = Credentials(hosts, options.headers, options.cookies, self.seeds.logins)
+        self.frontier, self.ledger = self.coordinator.frontier, self.coordinator.frontier.ledger
+        self.keys, self.recent_links = PageKeys(options.ignore_params), RecentLinks()
+        self.hooks = ScrapyHooks(crawler)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
-        most_at_once = crawler.settings.getint("CONCURRENT_REQUESTS") or 1 << 30
-        self.origins = Origins(crawler, options, self.resolver)
-        self.dispatcher = Dispatcher(self.frontier, self.origins, options, most_at_once)
-        self.dispatcher.crew = self.crew
-        self.dispatcher.is_paused = lambda: crawler.engine.paused
-        if self.crew:
-            self.origins.turn = self.crew.turn
+        self.fetcher = Fetcher(self.hooks.download, Session(options, self.seeds), options.retries)
+        self.origins = Origins(self.fetcher, self.resolver, self.coordinator, options)
+        self.auxiliary = AuxiliaryFetcher(self.fetcher, self.origins, self.coordinator, options)
+        self.redirects = Redirects(self)
+        self.visits = Visits(self, crawler.settings.get("CRAWLERPROJ_CHROMIUM"))
         self.formats: list[Format] = []  # Each format's pipeline adds its own.
-        # Each page's visit, and its record as JSON before any pipeline saw it.
-        self.in_pipelines: dict[Lease, tuple[Visit, bytes]] = {}
-        self.waiting_branches: list[str] = []
-        self.on_interruption: list[Callable[[], Awaitable[None]]] = []
-        self.on_completion: list[Callable[[], Awaitable[None]]] = []
-        self.summary: RunSummary | None = None
+        self.waiting_branches: list[str] = []  # For the progress line.
         self.stage = ""  # What goes on after the last page, for the progress line.
+        self.summary: RunSummary | None = None
         self.summary_text = ""
-        self._crawler = crawler
         self._started = time.monotonic() - self.info.seconds
-        self._chores: list[asyncio.Task[None]] = []
+        self._background: list[asyncio.Task[None]] = []
         self._error: str | None = None
+        self._was_closed_early = False  # By Scrapy, while there was still work.
 
     @property
     def seconds(self) -> float:
-        """Over all the processes that have worked on this run."""
+        """How long the run has taken, over all the processes that have worked on it."""
         return time.monotonic() - self._started
 
     @property
@@ -95,46 +96,29 @@ class Run:
         return self.options.max_time is not None and self.seconds >= self.options.max_time
 
     @property
-    def leads(self) -> bool:
-        return self.crew is None or self.crew.leads
-
-    @property
     def exit_status(self) -> int:
-        return (
-            exit_status(self.summary.verdict, strict=self.options.strict) if self.summary else 130
-        )
+        if self.summary is None:
+            return 130
+        return exit_status(self.summary.verdict, strict=self.options.strict)
 
-    async def begin(self) -> None:
-        self._chores = [asyncio.create_task(self._keep_time())]
-        if self.crew:
-            self._chores.append(asyncio.create_task(self._keep_in_touch(self.crew)))
-        seeds = self.seeds.urls
-        for at in range(0, len(seeds), _SEEDS_AT_ONCE):
-            links = [Link(url, self.keys(url)) for url in seeds[at : at + _SEEDS_AT_ONCE]]
-            await self.frontier.add(links, Source(depth=0))
-        hosts = await self.ledger.queued_hosts()
-        if self.resumed and not self.joined and len(hosts) == 1 and self.options.cache != "offline":
-            await self._check_still_there(hosts[0])
-        for host in hosts:
-            self.frontier.wake(self.frontier.queue(host))
-        await self.ledger.commit(self.seconds)
-        if self.frontier.pages_wanted == 0:
-            self.frontier.stop()
+    def start(self) -> None:
+        """Begins to crawl, in tasks of its own."""
+        self.hooks.look_around(has_parse_page=self.has_parse_page)
+        self.frontier.on_stop(self.hooks.drop_unscheduled)
+        work = (self._crawl(), self._watch(), self.coordinator.keep_in_touch(lambda: self.seconds))
+        self._background = [asyncio.create_task(self._guarded(it)) for it in work]
 
-    async def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> None:
-        """Ends a lease, for callers whose exceptions Scrapy would only log."""
-        self.in_pipelines.pop(lease, None)
-        try:
-            await self.frontier.finish(lease, fate, page)
-        except Exception as error:
-            self.fail(error)
+    async def add_urls(self, urls: Iterable[str], source: Source) -> None:
+        """Queues URLs that no page's markup gave, as far as they are in scope."""
+        links = [Link(url, self.keys(url), self.scope.refusal(url, source.depth)) for url in urls]
+        await self.frontier.add(links, source)
 
     def fail(self, error: BaseException) -> None:
         """Stops the run, which can be resumed, for a fault that is no single page's."""
-        if self.crew and isinstance(error, LeftBehind):
-            if not self.crew.left_behind:
+        if self.coordinator.is_shared and isinstance(error, LeftBehind):
+            if not self.coordinator.left_behind:
                 logger.warning("%s", error)
-            self.crew.left_behind = True
+            self.coordinator.left_behind = True
         elif self._error is None:
             if isinstance(error, CrawlError):
                 self._error = str(error)
@@ -144,18 +128,18 @@ class Run:
         self.frontier.stop()
 
     async def end(self, reason: str) -> None:
-        """`reason` is Scrapy's, for closing the spider."""
-        for chore in self._chores:
-            chore.cancel()
+        """Writes the files and the verdict. `reason` is Scrapy's, for closing the spider."""
+        for task in self._background:
+            task.cancel()
+        await self.visits.close()
         # Scrapy's own CLOSESPIDER_* settings are budgets too.
         interrupted = reason != "finished" and not reason.startswith("closespider_")
-        is_last = self.crew is None
+        is_last = not self.coordinator.is_shared
         try:
-            if self.crew:
-                waits = reason == "finished" and not self._error
-                is_last = await self.crew.leave(lambda: waits and self._crawler.engine.running)
+            waits = reason == "finished" and not self._error
+            is_last = await self.coordinator.leave(lambda: waits and self.crawler.engine.running)
             if is_last:
-                interrupted = await self._wind_up(interrupted)
+                interrupted = await self._wind_up(reason, interrupted=interrupted)
         except CrawlError as error:
             self.fail(error)
         await self.models.close()
@@ -169,70 +153,99 @@ class Run:
                 self.summary = finale.as_left_by_others(self._error)
         self.summary_text = summarize(self.summary, self.options, self.folder.path, self.seconds)
 
-    async def _wind_up(self, interrupted: bool) -> bool:
-        """Whether the run is still to be resumed."""
-        if interrupted:
-            for save in self.on_interruption:
-                await save()
-        elif not self._error:
-            for step in self.on_completion:
-                await step()
-            at_limit = self.frontier.pages_wanted == 0
-            await self.ledger.skip_queued(Reason.LIMIT if at_limit else Reason.BUDGET)
+    async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
+        try:
+            await work
+        except Exception as error:
+            self.fail(error)
+
+    async def _crawl(self) -> None:
+        tasks: set[asyncio.Task[None]] = set()
+        with compat.holding_open(self.crawler):
+            await self._guarded(self._dispatch(tasks))
+            if tasks:
+                await asyncio.wait(tasks)
+        self.hooks.finish()
+
+    async def _dispatch(self, tasks: set[asyncio.Task[None]]) -> None:
+        await self._queue_seeds(self.seeds.urls)
+        await self._wake_hosts()
+        await replay(self)
+        when_idle = [step.when_idle for step in self.hooks.steps]
+        if self.options.sitemap:
+            sitemaps = Sitemaps(self)
+            when_idle.append(sitemaps.read_more)
+            await sitemaps.begin()
+        async for lease, end in self._dispatcher([self._queue_injected, *when_idle]).leases():
+            if end is None:
+                tasks.add(task := asyncio.create_task(PageTask(self, lease).process()))
+                task.add_done_callback(tasks.discard)
+            else:
+                await end_unsent_lease(self, lease, end)
+
+    def _dispatcher(self, when_idle: list[Callable[[], Coroutine[Any, Any, None]]]) -> Dispatcher:
+        named = ((step.filter_name, step.filter) for step in self.hooks.steps if step.filter_name)
+        return Dispatcher(
+            self.coordinator,
+            self.origins,
+            self.options,
+            most_at_once=self.crawler.settings.getint("CONCURRENT_REQUESTS") or 1 << 30,
+            filters=filters.in_order(named),
+            when_idle=when_idle,
+            is_paused=lambda: self.crawler.engine.paused,
+        )
+
+    async def _queue_seeds(self, seeds: list[str]) -> None:
+        for at in range(0, len(seeds), _SEEDS_AT_ONCE):
+            links = [Link(url, self.keys(url)) for url in seeds[at : at + _SEEDS_AT_ONCE]]
+            await self.frontier.add(links, Source(depth=0))
+
+    async def _queue_injected(self) -> None:
+        urls, self.hooks.injected = self.hooks.injected, []
+        await self._queue_seeds(urls)
+
+    async def _wake_hosts(self) -> None:
+        hosts = await self.ledger.queued_hosts()
+        if self.resumed and not self.joined and len(hosts) == 1 and self.options.cache != "offline":
+            await self._check_still_there(hosts[0])
+        for host in hosts:
+            self.frontier.wake(self.frontier.queue(host))
+        await self.ledger.commit(self.seconds)
+        if self.frontier.pages_wanted == 0:
+            self.frontier.stop()
+
+    async def _check_still_there(self, host: str) -> None:
+        """Refuses to resume while the site is down, which would spend the queue on failures."""
+        if url := self.view.answered_url(host):
+            origin = await self.frontier.unless_stopped(self.origins.load(origin_of(url)))
+            if origin and origin.closed and is_loss(origin.closed):
+                raise CrawlError(f"{host} can't be crawled just now: {in_words(origin.closed)}.")
+
+    async def _watch(self) -> None:
+        """Stops the crawl when `max_time` is up, or when Scrapy has begun to close."""
+        while True:
+            await asyncio.sleep(_WATCH_EVERY)
+            if not self.crawler.engine.running:
+                self.coordinator.hurry()
+            if not self.frontier.stopped and (self.out_of_time or compat.is_closing(self.crawler)):
+                self._was_closed_early = not self.out_of_time
+                self.frontier.stop()
+
+    async def _wind_up(self, reason: str, *, interrupted: bool) -> bool:
+        """Settles what is left in the ledger. True if the run is still to be resumed."""
+        if interrupted or not self._error:
+            for step in self.hooks.steps:
+                await step.before_end(interrupted=interrupted)
+        if not (interrupted or self._error):
+            if self.frontier.pages_wanted == 0:
+                await self.ledger.skip_queued(Reason.LIMIT)
+            else:
+                cause = f"Scrapy closed the spider first ({reason})" * self._was_closed_early
+                await self.ledger.skip_queued(Reason.BUDGET, cause)
             if self.options.rewrite:
                 from crawlerproj.engine.rewriting import Rewriting
 
                 await self.ledger.commit(self.seconds)
-                interrupted = not await Rewriting(self).complete(self._crawler)
+                interrupted = not await Rewriting(self).complete(self.crawler)
         await self.ledger.commit(self.seconds)
         return interrupted
-
-    def _work_alone(self) -> tuple["ClusterCoordinator | None", Frontier]:
-        return None, Frontier(Ledger(self.folder.database, self.info.id), self.options, self.stats)
-
-    def _join(self) -> tuple["ClusterCoordinator | None", Frontier]:
-        from crawlerproj.engine.cluster.shared import ClusterCoordinator
-
-        crew = ClusterCoordinator(self.folder, self.info.id, self.stats, self.options)
-        return crew, crew.frontier
-
-    async def _check_still_there(self, host: str) -> None:
-        """A resume with the network or the site down must not spend the queue on failures."""
-        if url := self.view.answered_url(host):
-            closed = (await self.origins.load(origin_of(url))).closed
-            if closed and is_loss(closed) and not self.frontier.stopped:
-                raise CrawlError(f"{host} can't be crawled just now: {in_words(closed)}.")
-
-    async def _keep_in_touch(self, crew: "ClusterCoordinator") -> None:
-        try:
-            await crew.keep_in_touch(lambda: self.seconds)
-        except Exception as error:
-            self.fail(error)
-
-    async def _keep_time(self) -> None:
-        engine = self._crawler.engine
-        try:
-            while True:
-                await asyncio.sleep(_TICK)
-                if self.crew is None:
-                    await self.ledger.commit(self.seconds)
-                elif not engine.running:
-                    self.crew.hurry()
-                # Scrapy has no signal for having begun to close, and waits for our callbacks.
-                closing = engine.needs_backout() and not engine.downloader.needs_backout()
-                if closing or not engine.running or self.out_of_time:
-                    self.frontier.stop()
-        except CrawlError as error:
-            self.fail(error)
-
-
-@runtime_checkable
-class _HasRun(Protocol):
-    run: Run
-
-
-def run_of(crawler: Crawler) -> Run:
-    """For `from_crawler`: our components switch themselves off under any other spider."""
-    if not isinstance(crawler.spider, _HasRun):
-        raise NotConfigured
-    return crawler.spider.run

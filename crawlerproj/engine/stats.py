@@ -1,15 +1,17 @@
 """Running totals of the ledger, for limits, progress and Scrapy's stats."""
 
 from collections import Counter
-
-from scrapy.crawler import Crawler
+from collections.abc import Callable
 
 from crawlerproj.records import Fate, Outcome
 
 
 class CrawlStats:
-    def __init__(self, crawler: Crawler, fates: Counter[Fate], requests: int, pages: int) -> None:
-        self._crawler = crawler
+    def __init__(
+        self, inc_value: Callable[[str, int], None], fates: Counter[Fate], requests: int, pages: int
+    ) -> None:
+        """`inc_value` adds to one of Scrapy's stats."""
+        self._inc_value = inc_value
         self.requests = requests
         self.pages = pages  # Records: those collected, and the stale ones.
         self.processed = sum(count for fate, count in fates.items() if fate.is_processed)
@@ -25,9 +27,15 @@ class CrawlStats:
         self.outcomes[Outcome.QUEUED] += count
 
     def bounced(self, count: int) -> None:
-        """One URL redirected, and so many that had redirected were queued again."""
+        """Counts one URL that redirected, and so many redirected ones that were queued again."""
         self.outcomes[Outcome.QUEUED] += count - 1
         self.outcomes[Outcome.REDIRECTED] -= count - 1
+
+    def finished(self, fate: Fate, *, has_record: bool) -> None:
+        """Counts a queued URL that has met its fate."""
+        self.outcomes[Outcome.QUEUED] -= 1
+        self.pages += has_record
+        self.settled(fate)
 
     def settled(self, fate: Fate, count: int = 1) -> None:
         self.outcomes[fate.outcome] += count
@@ -35,4 +43,4 @@ class CrawlStats:
         self.count(f"{fate.outcome}/{fate.reason}" if fate.reason else fate.outcome, count)
 
     def count(self, name: str, count: int = 1) -> None:
-        self._crawler.stats.inc_value(f"crawlerproj/{name}", count)
+        self._inc_value(f"crawlerproj/{name}", count)

@@ -40,6 +40,8 @@ def in_words(fate: Fate) -> str:
     if fate.reason is None:
         to = f" to {fate.detail}" if fate.detail else ""
         return _OUTCOMES.get(fate.outcome, f"{fate.outcome}{to}")
+    if fate.reason is Reason.BUDGET and fate.detail:  # No option's budget ran out.
+        return f"{fate.outcome} as {fate.reason}: {fate.detail}"
     detail = f" ({fate.detail})" if fate.detail else ""
     return f"{fate.outcome} as {fate.reason}: {fate.reason.meaning}{detail}"
 

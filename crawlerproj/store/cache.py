@@ -44,6 +44,13 @@ class ResponseCache:
         rows = ((page, self._db.row(sql, page, recipe)) for page in pages)
         return {page: (row[0], self._packer.unpack(row[1])) for page, row in rows if row}
 
+    async def body_of(self, answer: CacheWrite) -> Body:
+        """The body of a response that is about to be written, be it new or stored already."""
+        if isinstance(answer.body, bytes):
+            return Body(Packer().unpack(answer.body), answer.content_type)
+        assert answer.body
+        return await self.body(answer.body)
+
     @atomic
     def body(self, body: int) -> Body:
         data, content_type = self._db.row(

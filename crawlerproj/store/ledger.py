@@ -227,11 +227,11 @@ class Ledger:
         return [host for (host,) in rows]
 
     @atomic
-    def skip_queued(self, reason: Reason) -> None:
+    def skip_queued(self, reason: Reason, detail: str = "") -> None:
         self._db.write(
-            """UPDATE urls SET outcome = 'skipped', reason = ?, hold = 0, status = NULL
+            """UPDATE urls SET outcome = 'skipped', reason = ?, detail = ?, hold = 0, status = NULL
                WHERE run = ? AND outcome = 'queued'""",
-            *(reason, self._run),
+            *(reason, detail, self._run),
         )
 
     @atomic

@@ -118,9 +118,13 @@ class RunView:
 
     def originals(self) -> Iterator[Page]:
         """The records as they were before any pipeline changed them."""
+        return (record for _, record in self.numbered_originals())
+
+    def numbered_originals(self) -> Iterator[tuple[int, Page]]:
+        """Each page's id, with its record as `originals` gives it."""
         sql = "SELECT id, coalesce(original, record) FROM pages WHERE +run = ?"
         rows = self._by_id(sql, count=_RECORDS_AT_ONCE)
-        return (orjson.loads(self._unpack(record)) for _, record in rows)
+        return ((page, orjson.loads(self._unpack(record))) for page, record in rows)
 
     def body(self, page: int) -> Body:
         data, content_type = self._db.row(

@@ -1,16 +1,18 @@
-"""This process as one of a crawl's workers. Only a crawl with `store` has a crew."""
+"""Coordinates this process with the other workers of a crawl in PostgreSQL."""
 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractAsyncContextManager
 
+from crawlerproj.engine.cluster.coordinator import Coordinator
 from crawlerproj.engine.cluster.host_limits import SharedHostLimiter
 from crawlerproj.engine.frontier.frontier import Frontier
+from crawlerproj.engine.frontier.host_queue import HostQueue
 from crawlerproj.engine.stats import CrawlStats
 from crawlerproj.options import Options
-from crawlerproj.records import Lease, Outcome, Visit
+from crawlerproj.records import Lease, Outcome
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.postgres.counters import Counters
 from crawlerproj.store.postgres.folder import SharedFolder
@@ -20,34 +22,35 @@ from crawlerproj.store.postgres.ledger import COUNTED, Claim, SharedLedger
 _REQUESTS = "requests"  # The counter of `max_requests`.
 _BEAT = 0.25  # Seconds.
 _POLL = 0.05
-_GATE_PATIENCE = 1.0  # For a worker that is told to stop, perhaps together with all the others.
+_LEAVING_PATIENCE = 1.0  # For a worker that is told to stop, perhaps together with all the others.
 _LARGEST_BLOCK = 64
 _MOST_BUDGETS_KNOWN = 10_000
 
 
-class ClusterCoordinator:
-    """The oldest worker leads: it reads the sitemaps, and has the last word on traps."""
+class ClusterCoordinator(Coordinator):
+    """Agrees everything through the database. The oldest worker leads."""
+
+    is_shared = True
 
     def __init__(self, folder: Folder, run: int, stats: CrawlStats, options: Options) -> None:
-        """Joins, and then opens the gate that the folder was opened with."""
+        """Joins the crawl, and then lets other processes join or leave."""
         assert isinstance(folder, SharedFolder)
         folder.workers.join()
-        # Not if the others have left only just now: `tally` may lack their last pages.
+        self._ledger = SharedLedger(folder.database, run, folder.workers.own, options)
+        super().__init__(Frontier(self._ledger, options, stats), options)
+        # Not if the others have left only just now: `stats` may lack their last pages.
         self.leads = not folder.had_workers
-        self.left_behind = False
-        self.lost: set[Lease] = set()  # Unsent leases that others have taken over.
+        self._lost: set[Lease] = set()  # Unsent leases that others have taken over.
         self._folder, self._workers, self._run = folder, folder.workers, run
-        self._stats, self._options = stats, options
-        self._ledger = SharedLedger(folder.database, run, self._workers.own, options)
-        self.frontier = Frontier(self._ledger, options, stats)
+        self._stats = stats
         self._counters = Counters(folder.database)
-        self.limiter = SharedHostLimiter(
+        self._limiter = SharedHostLimiter(
             HostSlots(folder.database, self._workers.own), options.concurrency
         )
         self._drawn: dict[str, tuple[int, int]] = {}  # By budget: what is left, of what block.
         self._told = Counter({str(kind): count for kind, count in self._stats.outcomes.items()})
-        self._fruit_borne: Counter[str] = Counter()  # Here, and not yet told.
-        self._fruit_known: Counter[str] = Counter()
+        self._untold: Counter[str] = Counter()  # Productive pages here, by counter.
+        self._known: Counter[str] = Counter()
         if self.leads:
             totals = {str(outcome): stats.outcomes[outcome] for outcome in Outcome}
             totals |= {COUNTED: self.frontier.counted, _REQUESTS: stats.requests}
@@ -56,30 +59,34 @@ class ClusterCoordinator:
 
     async def keep_in_touch(self, seconds: Callable[[], float]) -> None:
         while True:
-            await self.limiter.give_back()
+            await self._limiter.give_back()
             self.leads, kept = await self._workers.beat(self._run, seconds())
             if kept is not None:
                 unsent = (
                     lease for queue in self.frontier.queues.values() for lease in queue.unsent
                 )
-                self.lost = {lease for lease in unsent if lease.id not in kept and not lease.probe}
+                self._lost = {lease for lease in unsent if lease.id not in kept and not lease.probe}
             await self._exchange_totals()
             if not self.frontier.awake:
                 self._wake(await self._workers.hosts_with_work(self._run))
             await asyncio.sleep(_BEAT)
 
-    async def is_at_work(self) -> bool:
-        """For a worker with nothing to do. False only for the leader, once all are idle."""
+    def has_lost(self, lease: Lease) -> bool:
+        return lease in self._lost
+
+    async def wait_for_slot(self, queue: HostQueue) -> float:
+        return await self._limiter.wait_for(queue)
+
+    async def others_have_work(self) -> bool:
         await asyncio.sleep(_POLL)
         hosts, busy = await self._workers.census(self._run)
         self._wake(hosts)
         return busy or not self.leads
 
-    def turn(self, host: str, gap: float) -> AbstractAsyncContextManager[None]:
-        return self.limiter.turn(self.frontier.queue(host), gap)
+    def slot_at(self, host: str, gap: float) -> AbstractAsyncContextManager[None]:
+        return self._limiter.turn(self.frontier.queue(host), gap)
 
     async def spend(self, name: str, budget: int) -> bool:
-        """One of a budget that all the workers share."""
         left, block = self._drawn.pop(name, (0, 0))
         if not left:
             left = block = await self._counters.draw(name, budget, min(2 * block, _LARGEST_BLOCK))
@@ -88,34 +95,34 @@ class ClusterCoordinator:
         self._drawn[name] = (max(0, left - 1), block)
         return left > 0
 
-    async def spend_request(self) -> bool:
-        assert self._options.max_requests
-        return await self.spend(_REQUESTS, self._options.max_requests)
+    def note_spent_before(self, names: Iterable[str]) -> None:
+        """Does nothing, as the database has kept the counts."""
 
-    async def claim(self, visit: Visit) -> str | bool:
-        """Whether its page may enter the pipelines, or else the URL of its twin."""
-        while (claim := await self._ledger.claim(visit.lease, visit.fingerprint)) is Claim.WAIT:
+    async def _has_request(self, most: int) -> bool:
+        return await self.spend(_REQUESTS, most)
+
+    async def claim(self, lease: Lease, fingerprint: bytes | None) -> str | bool:
+        while (claim := await self._ledger.claim(lease, fingerprint)) is Claim.WAIT:
             await asyncio.sleep(_POLL)  # Until the others' pages are stored, dropped or orphaned.
         return claim if isinstance(claim, str) else claim is Claim.GRANTED
 
     def note_productive(self, account: int) -> None:
-        self._fruit_borne[_fruit(account)] += 1
-        self._fruit_known[_fruit(account)] += 1
+        self._untold[_counter_of(account)] += 1
+        self._known[_counter_of(account)] += 1
 
-    async def fruit_elsewhere(self, accounts: Collection[int]) -> dict[int, int]:
-        """How many pages of each bore fruit at other workers, since this was last asked."""
-        borne, self._fruit_borne = self._fruit_borne, Counter()
-        totals = await self._counters.exchange(borne, list(map(_fruit, accounts)))
-        news = {name: totals[name] - self._fruit_known[name] for name in totals}
-        self._fruit_known.update(news)
-        return {account: news.get(_fruit(account), 0) for account in accounts}
+    async def productive_elsewhere(self, accounts: Collection[int]) -> dict[int, int]:
+        untold, self._untold = self._untold, Counter()
+        totals = await self._counters.exchange(untold, list(map(_counter_of, accounts)))
+        news = {name: totals[name] - self._known[name] for name in totals}
+        self._known.update(news)
+        return {account: news.get(_counter_of(account), 0) for account in accounts}
 
     async def leave(self, waits: Callable[[], bool]) -> bool:
-        """Whether this worker is to end the run, for which it then holds the gate.
+        """Leaves the run. True for the last worker, which then keeps others from joining.
 
         While `waits`, it stays until that is done, since the last of the others may yet die.
         """
-        folder, give_up_at = self._folder, time.monotonic() + _GATE_PATIENCE
+        folder, give_up_at = self._folder, time.monotonic() + _LEAVING_PATIENCE
 
         def is_last() -> bool | None:
             if not folder.try_gate():
@@ -141,11 +148,11 @@ class ClusterCoordinator:
         self._folder.database.hurry()
 
     async def _exchange_totals(self) -> None:
-        """Those of the progress line are rough after a kill. That of `limit` is exact."""
+        """Swaps counts with the others. Only that of `limit` is still exact after a kill."""
         outcomes = self._stats.outcomes
         changes = {str(kind): outcomes[kind] - self._told[kind] for kind in Outcome}
-        borne, self._fruit_borne = self._fruit_borne, Counter()
-        totals = await self._counters.exchange({**changes, **borne}, [*changes, COUNTED])
+        untold, self._untold = self._untold, Counter()
+        totals = await self._counters.exchange({**changes, **untold}, [*changes, COUNTED])
         for kind in Outcome:
             outcomes[kind] += totals[kind] - self._told[kind] - changes[kind]
             self._told[kind] = totals[kind]
@@ -160,5 +167,5 @@ class ClusterCoordinator:
                 self.frontier.wake(queue)
 
 
-def _fruit(account: int) -> str:
+def _counter_of(account: int) -> str:
     return f"fruit {account}"

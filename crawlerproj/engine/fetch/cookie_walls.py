@@ -1,19 +1,21 @@
-"""A gate is where a site sends a visitor for its cookie. Each process needs that for itself."""
+"""Gets through cookie walls: redirects by which a site gives a visitor its cookie.
+
+Each process needs the cookie for itself, so a wall that was passed before a resume is passed again.
+"""
 
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from scrapy.crawler import Crawler
-from scrapy.http import Response
-
-from crawlerproj.engine.fetch.fetcher import Errands
-from crawlerproj.engine.run import Run
-from crawlerproj.engine.scrapy.meta import location_of
+from crawlerproj.engine.fetch.fetcher import Attempt, follow_redirects
+from crawlerproj.engine.lease_end import Finish, LeaseEnd, Leave, Resend
 from crawlerproj.records import Fate, Lease, Link, Reason, failed
 from crawlerproj.results.explain import in_words
 
-_GATES = "gates"  # The topic of their memos.
-_MOST_TRIES = 3  # A cookie may expire between the gate and the page.
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
+
+_WALLS = "gates"  # The topic of their memos.
+_MOST_TRIES = 3  # A cookie may expire between the wall and the page.
 _MOST_STEPS = 5
 _BYTES_WANTED = 1024  # Only the headers matter.
 _FAILURE_LASTS = 60.0  # Seconds.
@@ -29,69 +31,68 @@ class _Passage(NamedTuple):
 
 
 class CookieWalls:
-    def __init__(self, crawler: Crawler, run: Run) -> None:
-        self._run, self._errands = run, Errands(crawler, run)
+    def __init__(self, run: "Run") -> None:
+        self._run = run
         self._passages: dict[str, _Passage] = {}  # The last through each, by its first step's key.
 
     def was_passed(self, key: str) -> bool:
         return key in self._passages
 
     async def learn(self, steps: list[str]) -> None:
-        """These keys have just led a visitor back to the page that it came from."""
+        """Remembers keys that have just led a visitor back to the page that it came from."""
         self._passages[steps[0]] = _Passage(time.monotonic())
-        await self._run.memos.keep(_GATES, steps[0], {"run": self._run.info.id, "steps": steps})
+        await self._run.memos.keep(_WALLS, steps[0], {"run": self._run.info.id, "steps": steps})
 
     async def steps_of(self, key: str) -> list[str]:
-        """Empty unless a gate begins there."""
+        """The keys of the wall that begins at a key. Empty if none does."""
         run, mode = self._run, self._run.options.cache
-        gate = None if mode == "offline" else await run.memos.recall(_GATES, key)
+        wall = None if mode == "offline" else await run.memos.recall(_WALLS, key)
         # Under `reuse` the loop that showed it is not gone round again.
-        return gate["steps"] if gate and (gate["run"] == run.info.id or mode == "reuse") else []
+        return wall["steps"] if wall and (wall["run"] == run.info.id or mode == "reuse") else []
 
-    async def get_through(self, lease: Lease, fate: Fate, gate: Link, steps: list[str]) -> None:
-        """Asks for the page again with a new cookie, or else ends it."""
-        frontier, passage = self._run.frontier, self._passages.get(gate.key)
+    async def end_of(self, lease: Lease, fate: Fate, wall: Link, steps: list[str]) -> LeaseEnd:
+        """Gets a new cookie, with which the page is asked for again, or else gives its fate."""
+        passage = self._passages.get(wall.key)
         if passage and lease.wall_tries >= (_MOST_TRIES if passage.gave_cookie else 1):
             # With the cookie in hand, this is a plain redirect that happens to go there.
-            summary = fate if passage.gave_cookie else _shut(gate, "that sets no cookie")
-            return await self._end(lease, summary)
+            return _finish(
+                lease, fate if passage.gave_cookie else _shut(wall, "that sets no cookie")
+            )
         if not (passage and passage.is_news_to(lease)):
-            if not (passage := await frontier.unless_stopped(self._pass(lease, gate, steps))):
-                return None
-            self._passages[gate.key] = passage
-        if passage.failure:
-            return await self._end(lease, passage.failure)
-        return await frontier.send_again(lease)
+            passage = await self._run.frontier.unless_stopped(self._pass(lease, wall, steps))
+            if passage is None:
+                return Leave()
+            self._passages[wall.key] = passage
+        return _finish(lease, passage.failure) if passage.failure else Resend()
 
-    async def _end(self, lease: Lease, fate: Fate) -> None:
-        lease.answer = None  # What the page last said stays stored.
-        await self._run.frontier.finish(lease, fate)
+    async def _pass(self, lease: Lease, wall: Link, steps: list[str]) -> _Passage:
+        run, gave_cookie = self._run, False
 
-    async def _pass(self, lease: Lease, gate: Link, steps: list[str]) -> _Passage:
-        url, gave_cookie = gate.url, False
-        for _ in range(_MOST_STEPS):
-            answer = await self._fetch(lease, url)
-            if isinstance(answer, Fate):
-                is_spent = answer.reason is Reason.BUDGET
-                failure = answer if is_spent else _shut(gate, in_words(answer))
-                return _Passage(time.monotonic(), False, failure)
-            gave_cookie |= "Set-Cookie" in answer.headers
-            url = location_of(answer) or ""
-            if not url or not await self._is_step(url, steps):
-                break
-        return _Passage(time.monotonic(), gave_cookie)
+        async def get(url: str) -> Attempt:
+            nonlocal gave_cookie
+            if refusal := await run.auxiliary.refusal(url):
+                return Attempt(0.0, None, refusal)
+            await run.ledger.count_fetch(lease.id)
+            attempt = await run.auxiliary.get(url, _BYTES_WANTED)
+            gave_cookie |= bool(attempt.response and "Set-Cookie" in attempt.response.headers)
+            return attempt
 
-    async def _fetch(self, lease: Lease, url: str) -> Response | Fate:
-        if refusal := await self._errands.refusal(url):
-            return refusal
-        await self._run.ledger.count_fetch(lease.id)
-        return await self._errands.fetch(url, _BYTES_WANTED)
+        async def is_step(url: str) -> bool:
+            """Tells a step, which may have a new token each time, from the page behind the wall."""
+            key = run.keys(url)
+            return key in steps or not (run.scope.refusal(url, 1) or await run.ledger.find(key))
 
-    async def _is_step(self, url: str, steps: list[str]) -> bool:
-        """Rather than the page that it leads back to. A step may have a new token each time."""
-        run, key = self._run, self._run.keys(url)
-        return key in steps or not (run.scope.refusal(url, 1) or await run.ledger.find(key))
+        fate = (await follow_redirects(wall.url, get, _MOST_STEPS - 1, is_step)).fate
+        if fate is None:
+            return _Passage(time.monotonic(), gave_cookie)
+        failure = fate if fate.reason is Reason.BUDGET else _shut(wall, in_words(fate))
+        return _Passage(time.monotonic(), False, failure)
 
 
-def _shut(gate: Link, cause: str) -> Fate:
-    return failed(Reason.REDIRECT_LOOP, f"still redirecting, to {gate.url}: {cause}")
+def _finish(lease: Lease, fate: Fate) -> Finish:
+    lease.answer = None  # What the page last said stays stored.
+    return Finish(fate)
+
+
+def _shut(wall: Link, cause: str) -> Fate:
+    return failed(Reason.REDIRECT_LOOP, f"still redirecting, to {wall.url}: {cause}")

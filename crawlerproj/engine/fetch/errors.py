@@ -4,7 +4,8 @@ import os
 import ssl
 
 import aiohttp
-from scrapy.exceptions import IgnoreRequest
+from aiohttp.http import HttpProcessingError
+from scrapy import exceptions
 
 from crawlerproj.engine.fetch.decompress import BrokenBody
 from crawlerproj.engine.fetch.resolver import AddressRefused
@@ -20,20 +21,31 @@ class Abandoned(Exception):
     """The crawl stopped before this request left."""
 
 
+# Of our own download handler, and of any that a project puts in its place.
+_NETWORK_ERRORS = (
+    *(OSError, UnicodeError, aiohttp.ClientError, HttpProcessingError, BrokenBody, Abandoned),
+    *(exceptions.DownloadFailedError, exceptions.DownloadConnectionRefusedError),
+    *(exceptions.CannotResolveHostError, exceptions.ResponseDataLossError),
+    exceptions.DownloadCancelledError,
+)
+
+
 def fate_of(error: BaseException) -> Fate:
     match error:
         case AddressRefused():
             return skipped(Reason.PRIVATE_ADDRESS, str(error))
-        case IgnoreRequest():
+        case exceptions.IgnoreRequest():
             return skipped(Reason.DROPPED, "by a downloader middleware")
         case TooLarge():
             return failed(Reason.TOO_LARGE, str(error))
-        case TimeoutError():
+        case TimeoutError() | exceptions.DownloadTimeoutError():
             return failed(Reason.TIMEOUT)
         case aiohttp.ClientSSLError() | ssl.SSLError():
             return failed(Reason.TLS, _tls_cause(error))
-        case _:
+        case _ if isinstance(error, _NETWORK_ERRORS):
             return failed(Reason.CONNECTION, _connection_cause(error))
+        case _:  # A fault in somebody's code, which another try would only repeat.
+            return failed(Reason.PARSE_ERROR, f"a downloader component raised {describe(error)}")
 
 
 def _tls_cause(error: BaseException) -> str:

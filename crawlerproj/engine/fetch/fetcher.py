@@ -1,84 +1,141 @@
-"""Requests that have no lease, under a page's rules: addresses, robots.txt, pace and retries."""
+"""Sends every request of a crawl, and holds the one policy for retries and for redirects."""
 
 import asyncio
 import time
-from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from typing import NamedTuple
 
-from scrapy.crawler import Crawler
+from scrapy import Request
 from scrapy.http import Response
 
 from crawlerproj.engine.fetch.errors import fate_of
+from crawlerproj.engine.fetch.session import Session
 from crawlerproj.engine.frontier.host_queue import HostQueue
-from crawlerproj.engine.notices import announce_wait
-from crawlerproj.engine.run import Run
-from crawlerproj.engine.scrapy.meta import download_raw, header, location_of
-from crawlerproj.records import Fate, Reason, failed, skipped
+from crawlerproj.engine.notices import announce_wait, logger
+from crawlerproj.engine.scrapy.meta import RAW_BYTES, header, location_of, request_for
+from crawlerproj.records import Fate, Reason, failed
 from crawlerproj.rules import retries
-from crawlerproj.rules.throttle import HostThrottle
-from crawlerproj.urls import host_of, origin_of
+from crawlerproj.urls import host_of
 
 _OVERLOADED = (429, 503)
-_POLL = 0.02  # Seconds.
+_MOST_LONG_WAITS = 8  # Responses in a row.
 
 
-class Errands:
-    def __init__(self, crawler: Crawler, run: Run) -> None:
-        self._crawler, self._run = crawler, run
-        self._one_at_a_time: defaultdict[HostQueue, asyncio.Lock] = defaultdict(asyncio.Lock)
+class Attempt(NamedTuple):
+    """One try at a URL. It has a response, a fate that it ended in, or both."""
 
-    async def refusal(self, url: str) -> Fate | None:
-        """None if it may be fetched, which then counts towards `max_requests`."""
-        run = self._run
-        if run.options.max_requests and run.stats.requests >= run.options.max_requests:
-            return skipped(Reason.BUDGET)
-        if refusal := (await run.origins.know(origin_of(url))).refusal(url):
-            return refusal
-        return None if await run.dispatcher.may_request() else skipped(Reason.BUDGET)
+    sent_at: float
+    response: Response | None
+    fate: Fate | None
 
-    async def fetch(self, url: str, most_bytes: int) -> Response | Fate:
-        """Ahead of its host's pages. A redirect is an answer too."""
-        run = self._run
-        queue = run.dispatcher.paced_line(host_of(url), await run.origins.know(origin_of(url)))
-        queue.errands += 1
+
+class Fetcher:
+    def __init__(
+        self, send: Callable[[Request], Awaitable[Response]], session: Session, most_retries: int
+    ) -> None:
+        """`send` takes a request through Scrapy's downloader."""
+        self.session = session
+        self._send, self._most_retries = send, most_retries
+
+    async def download(self, request: Request) -> Response | Fate:
+        """Sends one request. An error becomes a fate."""
         try:
-            async with self._one_at_a_time[queue]:
-                return await self._keep_trying(queue, url, most_bytes)
-        finally:
-            queue.errands -= 1
-            run.frontier.wake(queue)
+            return await self._send(request)
+        except Exception as error:
+            fate = fate_of(error)
+            if fate.reason is Reason.PARSE_ERROR:
+                logger.exception("Error while downloading %s", request.url)
+            return fate
 
-    async def _keep_trying(self, queue: HostQueue, url: str, most_bytes: int) -> Response | Fate:
-        throttle, tries = queue.throttle, 0
-        assert throttle
+    async def get(
+        self,
+        url: str,
+        most_bytes: int,
+        slot: Callable[[], AbstractAsyncContextManager[None]],
+        queue: HostQueue | None = None,
+    ) -> Attempt:
+        """Fetches the start of any file, with retries. Each try is made within a `slot`."""
+        tries = 0
         while True:
             tries += 1
-            while throttle.ready_at > time.monotonic() or len(queue.fetching) >= throttle.slots:
-                await asyncio.sleep(max(throttle.ready_at - time.monotonic(), _POLL))
-            async with self._run.origins.turn(queue.host, throttle.gap):
-                answer, asked = await self._try(throttle, url, most_bytes)
-            is_transient = isinstance(answer, Fate) and retries.is_transient(answer)
-            if not is_transient or asked > retries.MAX_RETRY_AFTER:
-                return answer
-            again = tries <= self._run.options.retries
-            if again or answer.status == 429:  # That one speaks for the whole host.
-                announce_wait(queue.host, asked, "Retry-After")
-                throttle.pause(time.monotonic() + max(asked, retries.backoff(tries)))
-            if not again:
-                return answer
+            async with slot():
+                sent_at = time.monotonic()
+                # Shielded, because Scrapy's own bookkeeping of a request doesn't survive a cancel.
+                answer = await asyncio.shield(
+                    self.download(request_for(url, {RAW_BYTES: most_bytes}))
+                )
+            if isinstance(answer, Fate):
+                attempt = Attempt(sent_at, None, answer)
+            else:
+                is_good = 200 <= answer.status < 300 or location_of(answer)
+                attempt = Attempt(sent_at, answer, None if is_good else http_error(answer.status))
+            if (wait := self.wait_to_retry(attempt, tries, queue)) is None:
+                return attempt
+            await asyncio.sleep(wait)
 
-    async def _try(
-        self, throttle: HostThrottle, url: str, most_bytes: int
-    ) -> tuple[Response | Fate, float]:
-        """Also gives the wait that the host asks for."""
-        sent_at, asked = time.monotonic(), 0.0
-        throttle.sent(sent_at)
-        try:
-            response = await download_raw(self._crawler, url, most_bytes)
-        except Exception as error:
-            return fate_of(error), asked
-        if 200 <= response.status < 300 or location_of(response):
-            return response, asked
-        if response.status in _OVERLOADED:
-            throttle.overloaded(sent_at, time.monotonic(), rate_limited=response.status == 429)
+    def wait_to_retry(self, attempt: Attempt, tries: int, queue: HostQueue | None) -> float | None:
+        """Seconds until the next try, or None for no more. Also adapts the host's throttle."""
+        response, fate = attempt.response, attempt.fate
+        again = bool(fate and retries.is_transient(fate)) and tries <= self._most_retries
+        wait, asked = retries.backoff(tries), 0.0
+        if response and (response.status in _OVERLOADED or (fate and queue is None)):
             asked = retries.retry_after(header(response, "Retry-After"))
-        return failed(Reason.HTTP_ERROR, f"status {response.status}", response.status), asked
+        if queue:
+            self._adapt(queue, attempt, asked, wait, again=again)
+        if not again or asked > retries.MAX_RETRY_AFTER:
+            return None
+        if response and queue is None:  # There is no throttle to hold the host's requests back.
+            announce_wait(host_of(response.url), asked, "Retry-After")
+            return max(wait, asked)
+        return wait
+
+    def _adapt(
+        self, queue: HostQueue, attempt: Attempt, asked: float, wait: float, *, again: bool
+    ) -> None:
+        (sent_at, response, fate), throttle, now = attempt, queue.throttle, time.monotonic()
+        assert throttle
+        if response is None:
+            if fate and fate.reason is Reason.CONNECTION and self._most_retries:
+                throttle.unreached(sent_at, now)
+        elif response.status in _OVERLOADED:
+            rate_limited = response.status == 429
+            throttle.overloaded(sent_at, now, rate_limited=rate_limited)
+            if asked > retries.MAX_RETRY_AFTER:
+                _note_long_wait(queue, asked)
+            elif again or rate_limited:
+                if now + asked > throttle.ready_at + 1:
+                    announce_wait(queue.host, asked, "Retry-After")
+                throttle.pause(now + (asked or wait * rate_limited))
+        else:
+            queue.long_waits = 0
+            throttle.answered(response.meta.get("download_latency", now - sent_at))
+
+
+async def follow_redirects(
+    url: str,
+    get: Callable[[str], Awaitable[Attempt]],
+    most: int,
+    may_follow: Callable[[str], Awaitable[bool]] | None = None,
+) -> Attempt:
+    """Fetches a URL, and up to `most` that it redirects to. The last may be a redirect still."""
+    attempt = await get(url)
+    for _ in range(most):
+        target = attempt.response and location_of(attempt.response)
+        if not target or (may_follow and not await may_follow(target)):
+            break
+        attempt = await get(target)
+    return attempt
+
+
+def http_error(status: int) -> Fate:
+    return failed(Reason.HTTP_ERROR, f"status {status}", status)
+
+
+def _note_long_wait(queue: HostQueue, asked: float) -> None:
+    """Gives up a host once all its URLs, and not just one, ask for too long a wait."""
+    queue.long_waits += 1
+    if queue.long_waits >= _MOST_LONG_WAITS and not queue.closed:
+        detail = f"not requested: the host asked for a wait of {asked:,.0f} s"
+        queue.closed = failed(Reason.HTTP_ERROR, detail)
+        logger.warning("Leaving %s, which asks for a wait of %.0f s.", queue.host, asked)

@@ -1,74 +1,53 @@
-"""A redirect is a link that adds no depth, unless it comes back into its own chain."""
+"""A page's redirects. Each is a link that adds no depth, unless it returns into its own chain."""
 
-import contextlib
-
-from scrapy.crawler import Crawler
+from typing import TYPE_CHECKING
 
 from crawlerproj.engine.fetch.cookie_walls import CookieWalls
-from crawlerproj.engine.run import Run
+from crawlerproj.engine.lease_end import Bounce, Finish, LeaseEnd
 from crawlerproj.errors import LeftBehind
 from crawlerproj.records import MAX_HOPS, Entry, Fate, Lease, Link, Outcome, Reason, failed
-from crawlerproj.store.ledger import Outdated, Source
+from crawlerproj.store.ledger import Source
+
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
 
 _MAX_LAPS = 3  # A site may set a cookie and send the visitor back. A loop keeps doing so.
 
 
 class Redirects:
-    def __init__(self, crawler: Crawler, run: Run) -> None:
-        self._run, self._frontier = run, run.frontier
-        self._gates = CookieWalls(crawler, run)
+    def __init__(self, run: "Run") -> None:
+        self._run, self._walls = run, CookieWalls(run)
 
-    async def follow(self, lease: Lease, fate: Fate, link: Link) -> None:
-        """Queues where `lease` redirects to, and ends it."""
-        if lease.hops >= MAX_HOPS:
-            return await self._give_up(lease, fate, link)
-        start = lease.requested_url or lease.url
-        source = Source(lease.depth, lease.id, start, lease.hops + 1, lease.laps)
-        await self._frontier.add([link], source)
-        while True:
-            with contextlib.suppress(Outdated):
-                return await self._end(lease, fate, link, source)
+    async def queue_target(self, lease: Lease, target: Link) -> None:
+        if lease.hops < MAX_HOPS:
+            await self._run.frontier.add([target], _source(lease))
 
-    async def _end(self, lease: Lease, fate: Fate, link: Link, source: Source) -> None:
+    async def end_of(self, lease: Lease, fate: Fate, target: Link) -> LeaseEnd:
+        """How a lease ends that redirects to a target which has been queued."""
         lease.leads_to = None
-        if not (way := await self._way_from(link.key)):
+        if lease.hops >= MAX_HOPS:
+            return _endless(fate, target)
+        if not (way := await self._way_from(target.key)):
             raise LeftBehind  # Only `fresh` removes a row.
-        end, gates = way[-1], self._gates
+        end, walls = way[-1], self._walls
         returns = end.id == lease.id
-        is_loop = (
-            returns and gates.was_passed(link.key)
-        ) or end.fate.reason is Reason.REDIRECT_LOOP
-        if not (is_loop or lease.stale) and (steps := await gates.steps_of(link.key)):
-            await gates.get_through(lease, fate, link, steps)
-        elif not returns:
+        is_loop = end.fate.reason is Reason.REDIRECT_LOOP
+        is_loop |= returns and walls.was_passed(target.key)
+        if not (is_loop or lease.stale) and (steps := await walls.steps_of(target.key)):
+            return await walls.end_of(lease, fate, target, steps)
+        if not returns:
             lease.leads_to = end.id if end.fate.outcome is Outcome.QUEUED else None
-            await self._frontier.finish(lease, fate)
-        elif lease.laps >= _MAX_LAPS:
-            await self._give_up(lease, fate, link)
-        elif link.refusal:
-            await self._frontier.finish(lease, link.refusal._replace(status=fate.status))
-        else:
-            await self._go_round(lease, fate, way, link, source._replace(laps=lease.laps + 1))
-
-    async def _go_round(
-        self, lease: Lease, fate: Fate, loop: list[Entry], link: Link, source: Source
-    ) -> None:
-        frontier = self._frontier
-        if lease.requested and loop[1:]:
-            await self._gates.learn([self._run.keys(entry.url) for entry in loop[1:]])
-        queued = await frontier.ledger.bounce(lease, fate, loop, link.url, source)
-        if queued:
-            frontier.stats.bounced(len(queued))
-        for host, depth in queued:
-            await frontier.note_queued(host, depth, 1)
-        frontier.release(lease)
-
-    async def _give_up(self, lease: Lease, fate: Fate, link: Link) -> None:
-        detail = f"still redirecting, to {link.url}"
-        await self._frontier.finish(lease, failed(Reason.REDIRECT_LOOP, detail, fate.status))
+            return Finish(fate)
+        if lease.laps >= _MAX_LAPS:
+            return _endless(fate, target)
+        if target.refusal:
+            return Finish(target.refusal._replace(status=fate.status))
+        if lease.requested and way[1:]:
+            await walls.learn([self._run.keys(entry.url) for entry in way[1:]])
+        return Bounce(fate, way, target.url, _source(lease)._replace(laps=lease.laps + 1))
 
     async def _way_from(self, key: str) -> list[Entry]:
-        """That row, and those that its redirects lead to."""
+        """The row of a key, and those that its redirects lead to."""
         way: list[Entry] = []
         while len(way) < MAX_HOPS and (entry := await self._run.ledger.find(key)):
             way.append(entry)
@@ -76,3 +55,12 @@ class Redirects:
                 break
             key = self._run.keys(entry.fate.detail)
         return way
+
+
+def _source(lease: Lease) -> Source:
+    start = lease.requested_url or lease.url
+    return Source(lease.depth, lease.id, start, lease.hops + 1, lease.laps)
+
+
+def _endless(fate: Fate, target: Link) -> Finish:
+    return Finish(failed(Reason.REDIRECT_LOOP, f"still redirecting, to {target.url}", fate.status))

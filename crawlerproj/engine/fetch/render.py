@@ -11,12 +11,12 @@ from crawlerproj.browser.finding import NOT_FOUND, find_chromium
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
 from crawlerproj.engine.fetch.resolver import AddressRefused
 from crawlerproj.engine.notices import logger
-from crawlerproj.engine.run import Run
 from crawlerproj.records import Lease, Reason, failed
 from crawlerproj.urls import host_of, hostname_of, origin_of, web_url
 
 if TYPE_CHECKING:
     from crawlerproj.browser.renderer import Renderer
+    from crawlerproj.engine.run import Run
 
 _TRANSFER_HEADERS = frozenset(
     {"connection", "content-encoding", "content-length", "keep-alive", "transfer-encoding"}
@@ -24,14 +24,14 @@ _TRANSFER_HEADERS = frozenset(
 
 
 class Rendering:
-    def __init__(self, run: Run, chromium: str | None) -> None:
+    def __init__(self, run: "Run", chromium: str | None) -> None:
         self._run, self._chromium = run, chromium
         self._tasks: set[asyncio.Task[Rendered]] = set()
         self._has_warned = False
         run.frontier.on_stop(self._abandon)
 
     async def render(self, lease: Lease, response: Response) -> Rendered:
-        """Raises `RenderFault`."""
+        """Shows a response in the browser. Raises `RenderFault`."""
         if self._run.options.render == "never":
             raise RenderFault(failed(Reason.NEEDS_BROWSER, "`render` is never"), transient=False)
         if self._renderer is None:
@@ -63,7 +63,12 @@ class Rendering:
             return None
         from crawlerproj.browser.renderer import Renderer
 
-        access = Access(self._addresses, self._run.credentials.for_url, self._may_open, self._proxy)
+        access = Access(
+            self._addresses,
+            self._run.fetcher.session.credentials.for_url,
+            self._may_open,
+            self._proxy,
+        )
         return Renderer(self._run.options, access, executable)
 
     def _abandon(self) -> None:

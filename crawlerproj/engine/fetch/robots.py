@@ -1,31 +1,26 @@
 """What must be known of an origin before its first page: its kind of address and robots.txt."""
 
-import asyncio
 import math
 import time
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
-from scrapy.crawler import Crawler
-from scrapy.http import Response
-
+from crawlerproj.engine.cluster.coordinator import Coordinator
 from crawlerproj.engine.fetch.errors import fate_of
+from crawlerproj.engine.fetch.fetcher import Fetcher, follow_redirects
 from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
+from crawlerproj.engine.frontier.host_queue import HostQueue
 from crawlerproj.engine.notices import announce_wait
-from crawlerproj.engine.scrapy.meta import download_raw, header, location_of
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Reason, skipped
-from crawlerproj.rules import retries, robots
+from crawlerproj.rules import robots
 from crawlerproj.rules.addresses import Kind
 from crawlerproj.rules.throttle import HostThrottle
 from crawlerproj.urls import host_of, hostname_of
 
 _RULES_LAST = 24 * 3600.0
 _FAILURE_LASTS = 60.0
-
-# Surrounds a request to a host, which is to be followed by a gap of so many seconds.
-Turn = Callable[[str, float], AbstractAsyncContextManager[None]]
+_CRAWL_DELAY = "its Crawl-delay, before each request; `robots` obeys it"
 
 
 @dataclass(slots=True)
@@ -43,14 +38,21 @@ class Origin:
 
 
 class Origins:
-    def __init__(self, crawler: Crawler, options: Options, resolver: GuardedResolver) -> None:
-        self._crawler, self._options, self._resolver = crawler, options, resolver
-        # With a crew, each worker reads robots.txt for itself, and they keep a host's pace.
-        self.turn: Turn = lambda _host, _gap: nullcontext()
+    """Loads and keeps each origin's rules. Each worker of a shared crawl reads them for itself."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        resolver: GuardedResolver,
+        coordinator: Coordinator,
+        options: Options,
+    ) -> None:
+        self._fetcher, self._resolver = fetcher, resolver
+        self._coordinator, self._options = coordinator, options
         self._known: dict[str, Origin] = {}
 
     def get(self, origin: str) -> Origin | None:
-        """None until `load` has run, and again when that is too long ago."""
+        """What is known of an origin: None until `load` has run, or if that is too long ago."""
         known = self._known.get(origin)
         return known if known and time.monotonic() < known.expires else None
 
@@ -78,7 +80,7 @@ class Origins:
         return known
 
     async def robots_of(self, origin: str) -> robots.Robots | Fate:
-        """Its robots.txt, even if that is not obeyed."""
+        """An origin's robots.txt, even if that is not obeyed."""
         known = await self.know(origin)
         if answer := known.closed or known.rules:
             return answer
@@ -86,34 +88,31 @@ class Origins:
         known.asked_at = time.monotonic()
         return answer
 
-    async def _robots(self, origin: str, known: Origin) -> robots.Robots | Fate:
-        host, tries = host_of(origin + "/"), 0
-        gap = HostThrottle(1, public=known.public, delay=self._options.delay).gap
-        while True:
-            tries += 1
-            async with self.turn(host, gap):
-                answer = await self._download(f"{origin}/robots.txt")
-            if isinstance(answer, Fate):
-                fate = answer
-                transient, wait = retries.is_transient(fate), 0.0
-                fate = fate._replace(detail=f"{fate.detail} on asking for robots.txt".lstrip())
-            else:
-                if not robots.forbids_everything(answer.status):
-                    return robots.Robots(answer.body)  # Empty unless the status is 2xx.
-                fate, transient = robots.unavailable(answer.status), True
-                wait = retries.retry_after(header(answer, "Retry-After"))
-            if not transient or tries > self._options.retries or wait > retries.MAX_RETRY_AFTER:
-                return fate
-            announce_wait(host, wait, "Retry-After")
-            await asyncio.sleep(max(wait, retries.backoff(tries)))
+    def apply(self, origin: Origin, queue: HostQueue) -> None:
+        """Gives a host's queue its throttle, with the origin's `Crawl-delay`."""
+        options = self._options
+        if queue.throttle is None:
+            queue.throttle = HostThrottle(
+                options.concurrency,
+                public=origin.public,
+                delay=options.delay,
+                jitter=options.jitter,
+            )
+            queue.throttle.sent(origin.asked_at)
+        if origin.rules and origin.rules.crawl_delay > queue.throttle.crawl_delay:
+            queue.throttle.crawl_delay = origin.rules.crawl_delay
+            announce_wait(queue.host, queue.throttle.crawl_delay, _CRAWL_DELAY)
 
-    async def _download(self, url: str) -> Response | Fate:
-        try:
-            for _ in range(robots.MAX_REDIRECTS + 1):
-                response = await download_raw(self._crawler, url, robots.MAX_BYTES)
-                if not (target := location_of(response)):
-                    break
-                url = target
-        except Exception as error:
-            return fate_of(error)
-        return response
+    async def _robots(self, origin: str, known: Origin) -> robots.Robots | Fate:
+        gap = HostThrottle(1, public=known.public, delay=self._options.delay).gap
+        slot = partial(self._coordinator.slot_at, host_of(origin + "/"), gap)
+        get = partial(self._fetcher.get, most_bytes=robots.MAX_BYTES, slot=slot)
+        _, response, fate = await follow_redirects(
+            f"{origin}/robots.txt", get, robots.MAX_REDIRECTS
+        )
+        if response is None:
+            assert fate
+            return fate._replace(detail=f"{fate.detail} on asking for robots.txt".lstrip())
+        if robots.forbids_everything(response.status):
+            return robots.unavailable(response.status)
+        return robots.Robots(response.body)  # Empty unless the status is 2xx.

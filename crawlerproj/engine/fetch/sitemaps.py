@@ -4,16 +4,15 @@ import asyncio
 import itertools
 from collections import deque
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlerproj.engine.fetch.fetcher import Errands
+from crawlerproj.engine.fetch.fetcher import Attempt, follow_redirects
 from crawlerproj.engine.fetch.sitemap_files import MAX_BYTES, SitemapFile
 from crawlerproj.engine.notices import logger
-from crawlerproj.engine.run import Run
 from crawlerproj.engine.scrapy.meta import location_of
-from crawlerproj.records import Fate, Link, Outcome, Reason, failed
+from crawlerproj.records import Fate, Outcome, Reason, failed
 from crawlerproj.results.report.console import plural
 from crawlerproj.results.sitemaps import SitemapNote, State, sitemap_notes
 from crawlerproj.rules import retries
@@ -21,6 +20,9 @@ from crawlerproj.rules.robots import was_unavailable
 from crawlerproj.store.ledger import Source
 from crawlerproj.store.view import SITEMAPS
 from crawlerproj.urls import Base, origin_of
+
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
 
 _NOT_REACHED = "the crawl ended before its turn"
 _BATCH = 500
@@ -31,11 +33,10 @@ _AMPLE_QUEUE = 10_000  # Under a `limit`, more URLs than this can wait until the
 
 
 class Sitemaps:
-    """One sitemap at a time, so that only one is ever in memory."""
+    """Reads one sitemap at a time, so that only one is ever in memory."""
 
-    def __init__(self, crawler: Crawler, run: Run) -> None:
+    def __init__(self, run: "Run") -> None:
         self._run = run
-        self._errands = Errands(crawler, run)
         self._known: set[str] = set()
         self._pending: deque[SitemapNote] = deque()
         self._origins = deque(dict.fromkeys(map(origin_of, run.seeds.urls)))
@@ -45,16 +46,17 @@ class Sitemaps:
         if run.options.cache == "offline":
             await self._repeat_last_run()
             return
-        run.dispatcher.when_idle.append(self._read_until_stopped)
-        if run.leads:  # Any other worker reads what is left of them if it comes to lead.
-            await self._read_until_stopped()
+        if run.coordinator.leads:  # Any other worker reads the rest if it comes to lead.
+            await self.read_more()
+
+    async def read_more(self) -> None:
+        """Reads sitemaps until the queue is ample, none is left or the crawl stops."""
+        if self._run.options.cache != "offline":
+            await self._run.frontier.unless_stopped(self._read_enough())
 
     async def _repeat_last_run(self) -> None:
         if last := self._run.folder.runs.latest_good():
             await self._queue(self._run.folder.view(last.id).sitemap_urls())
-
-    async def _read_until_stopped(self) -> None:
-        await self._run.frontier.unless_stopped(self._read_enough())
 
     async def _read_enough(self) -> None:
         for note in sitemap_notes(self._run.view) if self._origins else ():
@@ -108,16 +110,16 @@ class Sitemaps:
         logger.info("Sitemap %s: %s.", note["url"], detail or listed)
 
     async def _fetch(self, note: SitemapNote) -> Response | Fate:
-        url = note["url"]
-        for _ in range(_MOST_REDIRECTS + 1):
-            if refusal := await self._errands.refusal(url):
-                return refusal
+        async def get(url: str) -> Attempt:
+            if refusal := await self._run.auxiliary.refusal(url):
+                return Attempt(0.0, None, refusal)
             note["requests"] += 1
-            answer = await self._errands.fetch(url, MAX_BYTES)
-            if isinstance(answer, Fate) or not (target := location_of(answer)):
-                return answer
-            url = target
-        return failed(Reason.REDIRECT_LOOP)
+            return await self._run.auxiliary.get(url, MAX_BYTES)
+
+        _, response, fate = await follow_redirects(note["url"], get, _MOST_REDIRECTS)
+        if response and not (fate or location_of(response)):
+            return response
+        return fate or failed(Reason.REDIRECT_LOOP)
 
     async def _take(self, file: SitemapFile, note: SitemapNote) -> tuple[State, str]:
         if not file.is_index:
@@ -138,14 +140,13 @@ class Sitemaps:
     async def _queue(self, urls: Iterator[str]) -> int:
         run, count = self._run, 0
         while batch := list(itertools.islice(urls, _BATCH)):
-            links = [Link(url, run.keys(url), run.scope.refusal(url, 1)) for url in batch]
-            await run.frontier.add(links, Source(depth=1))
-            count += len(links)
+            await run.add_urls(batch, Source(depth=1))
+            count += len(batch)
             await asyncio.sleep(0)  # For commits and signals.
         return count
 
     async def _enlist(self, urls: list[str], named_by: str | None, level: int) -> bool:
-        """False if there was no room for all. Knowing each URL is what ends a loop of indexes."""
+        """Queues the sitemaps that are new. False if there was no room for all."""
         new = [url for url in dict.fromkeys(urls) if url not in self._known]
         window = max(0, _MOST_SITEMAPS - len(self._known))
         notes = [self._new_note(url, named_by, level) for url in new[:window]]

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from crawlerproj.engine.frontier.frontier import Frontier
-from crawlerproj.records import FIRST_RANK, Fate, Hold, Lease, Reason, skipped
+from crawlerproj.engine.cluster.coordinator import Coordinator
+from crawlerproj.records import FIRST_RANK, Fate, Hold, Reason, skipped
 from crawlerproj.results.traps import EVIDENCE
 from crawlerproj.rules.traps.budgets import PAGE_CREDIT
 from crawlerproj.rules.traps.control import TrapControl
@@ -15,33 +14,26 @@ from crawlerproj.rules.traps.suspects import unpacked
 from crawlerproj.rules.verdict import is_loss
 from crawlerproj.store.branches import Released
 
-if TYPE_CHECKING:
-    from crawlerproj.engine.cluster.shared import ClusterCoordinator
-
 _BATCH = 256
 _GOLDEN_RATIO = 0.6180339887  # Its multiples spread evenly over an interval, however many.
 
 
 class DeferredUrls:
-    """Parked URLs are suspects, and may be refused. Waiting ones only come last."""
+    """Releases, samples or refuses parked URLs, and lets in those that only had to wait."""
 
-    def __init__(
-        self, control: TrapControl, frontier: Frontier, crew: "ClusterCoordinator | None"
-    ) -> None:
+    def __init__(self, control: TrapControl, coordinator: Coordinator) -> None:
         self.samples: set[int] = set()  # Released, to be fetched whatever their account holds.
-        self._control, self._frontier, self._crew = control, frontier, crew
-        self._branches = frontier.ledger.branches
+        self._control, self._coordinator = control, coordinator
+        self._frontier, self._branches = coordinator.frontier, coordinator.frontier.ledger.branches
         self._parked: Counter[int] = Counter()
         self._put_back: defaultdict[int, list[int]] = defaultdict(list)  # By the row they await.
 
-    async def park(self, lease: Lease, account: int) -> None:
-        await self._branches.park(lease, account)
+    def note_parked(self, account: int) -> None:
         self._parked[account] += 1
-        self._frontier.release(lease)
         self._count("parked")
 
     async def release_children(self, parent: int) -> None:
-        if self._parked or self._crew:
+        if self._parked or self._coordinator.is_shared:
             await self._unpark(await self._branches.release_children(parent))
 
     def note_put_back(self, entry: int, awaited: int) -> None:
@@ -64,26 +56,26 @@ class DeferredUrls:
 
     async def when_idle(self) -> None:
         """Takes the first step that gives something to fetch. The last is to refuse the rest."""
-        if self._crew:
-            await self._take_over(self._crew)
-        if not (await self._release_solvent() or await self._sample() or await self._let_in()):
+        if self._coordinator.is_shared:
+            await self._take_over()
+        if not (await self._release_paid_for() or await self._sample() or await self._let_in()):
             await self._refuse()
 
-    async def _take_over(self, crew: "ClusterCoordinator") -> None:
-        """The leader decides on all that is parked, with the credit that any worker earned."""
+    async def _take_over(self) -> None:
+        """Loads, for the leader, all that is parked and the credit that any worker earned."""
         self._parked = await self._branches.parked()
-        for account, count in (await crew.fruit_elsewhere(self._parked)).items():
+        for account, count in (await self._coordinator.productive_elsewhere(self._parked)).items():
             if count > 0:
                 self._control.accounts.pay(account, PAGE_CREDIT * count)
 
-    async def _release_solvent(self) -> bool:
+    async def _release_paid_for(self) -> bool:
         credits = {account: self._credit(account) for account in self._parked}
-        solvent = {account: credit for account, credit in credits.items() if credit > 0}
-        for account, credit in solvent.items():
+        paid_for = {account: credit for account, credit in credits.items() if credit > 0}
+        for account, credit in paid_for.items():
             # No more than it can pay for: they are all on their way before the first is judged.
             count = min(credit, _BATCH)
             await self._unpark(await self._branches.release(Hold.PARKED, account, count))
-        return bool(solvent)
+        return bool(paid_for)
 
     def _credit(self, account: int) -> int:
         if group := self._control.groups.get(account):

@@ -1,84 +1,79 @@
-"""Decides which URL is requested next, and when: politeness, gates and budgets."""
+"""Decides which URL is requested next, and when: politeness, filters and budgets."""
 
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from enum import Enum, auto
 
+from crawlerproj.engine.cluster.coordinator import Coordinator
 from crawlerproj.engine.fetch.robots import Origin, Origins
-from crawlerproj.engine.frontier.frontier import Frontier
+from crawlerproj.engine.frontier.filters import Filter
 from crawlerproj.engine.frontier.host_queue import HostQueue
 from crawlerproj.engine.frontier.window import FetchWindow
-from crawlerproj.engine.notices import announce_wait
+from crawlerproj.engine.lease_end import Finish, LeaseEnd, Leave
 from crawlerproj.options import Options
-from crawlerproj.records import Fate, Lease, Outcome, Reason, skipped
+from crawlerproj.records import Fate, Lease, Reason, skipped
 from crawlerproj.rules import cache
-from crawlerproj.rules.throttle import HostThrottle
 from crawlerproj.urls import origin_of
 
-if TYPE_CHECKING:
-    from crawlerproj.engine.cluster.shared import ClusterCoordinator
-
-_CRAWL_DELAY = "its Crawl-delay, before each request; `robots` obeys it"
-_NOT_YET = Fate(Outcome.QUEUED)
 _BATCH = 64
 _CHECK_EVERY = 0.1
 
-# The last word on a URL, just before its first request. None lets it go, and it will be fetched.
-# A gate that answers `queued` has put the lease back itself.
-Gate = Callable[[Lease], Awaitable[Fate | None]]
+Dispatch = tuple[Lease, LeaseEnd | None]  # A lease, and its end if it is not to be requested.
+
+
+class _Host(Enum):
+    READY = auto()
+    BUSY = auto()  # Its queue is woken again when that changes.
 
 
 class Dispatcher:
-    def __init__(
-        self, frontier: Frontier, origins: Origins, options: Options, most_at_once: int
-    ) -> None:
-        self.crew: ClusterCoordinator | None = None
-        self.gates: list[Gate] = []
-        self.when_idle: list[Callable[[], Awaitable[None]]] = []  # Asked until one queues more.
-        self.is_paused: Callable[[], bool] = lambda: False
-        self._frontier, self._origins, self._options = frontier, origins, options
-        self._window = FetchWindow(frontier, options, most_at_once)
-        self._preparing: set[asyncio.Task[Origin]] = set()
-        frontier.on_stop(self._stop_preparing)
+    """Takes the hosts in turn, and each host's URLs breadth first."""
 
-    async def leases(self) -> AsyncIterator[Lease]:
-        """Each lease when its request may leave, until nothing is left or the crawl stops."""
+    def __init__(
+        self,
+        coordinator: Coordinator,
+        origins: Origins,
+        options: Options,
+        most_at_once: int,
+        filters: Sequence[Filter] = (),
+        when_idle: Sequence[Callable[[], Awaitable[None]]] = (),
+        is_paused: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`when_idle` are asked in turn, when nothing is left, until one queues more."""
+        self._coordinator, self._frontier = coordinator, coordinator.frontier
+        self._origins, self._options = origins, options
+        self._filters, self._when_idle, self._is_paused = filters, when_idle, is_paused
+        self._window = FetchWindow(self._frontier, options, most_at_once)
+        self._preparing: set[asyncio.Task[Origin]] = set()
+        self._frontier.on_stop(self._stop_preparing)
+
+    async def leases(self) -> AsyncIterator[Dispatch]:
+        """Yields each lease once, until nothing is left or the crawl stops.
+
+        The caller must end a refused lease before it asks for the next.
+        """
         frontier = self._frontier
         while not frontier.stopped:
-            if self.is_paused():  # Or the requests would all leave together afterwards.
+            if self._is_paused():  # Or the requests would all leave together afterwards.
                 await asyncio.sleep(_CHECK_EVERY)
                 continue
             frontier.changed.clear()
-            queue = self._next_line()
+            queue = self._next_queue()
             if queue is None:
                 if self._window.busy or frontier.sent:
                     await self._wait_for_change()
                 elif not await self._find_more():
                     return
-            elif lease := await self._take(queue):
+            elif taken := await self._take(queue):
                 frontier.wake(queue)  # Behind the other hosts.
-                yield lease
+                if taken[1] is not None or self._send(queue, taken[0]):
+                    yield taken
             elif queue.idle:
                 self._window.busy.discard(queue)
 
-    def paced_line(self, host: str, origin: Origin) -> HostQueue:
-        """For a request that has no lease, and must keep the host's pace all the same."""
-        queue = self._frontier.queue(host)
-        self._adopt_rules(queue, origin)
-        return queue
-
-    async def may_request(self) -> bool:
-        """Whether `max_requests` has room for one more, which then counts."""
-        stats, most = self._frontier.stats, self._options.max_requests
-        if most and (stats.requests >= most or (self.crew and not await self.crew.spend_request())):
-            stats.requests = max(stats.requests, most)
-            return False
-        stats.requests += 1
-        return True
-
-    def _next_line(self) -> HostQueue | None:
+    def _next_queue(self) -> HostQueue | None:
         frontier, window = self._frontier, self._window
         if frontier.fetching + len(self._preparing) >= window.most_at_once:
             return None
@@ -88,92 +83,93 @@ class Dispatcher:
         return queue
 
     async def _wait_for_change(self) -> None:
+        if not self._window.comes_with_time:
+            await self._frontier.changed.wait()
+            return
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_CHECK_EVERY if self._window.comes_with_time else None):
+            async with asyncio.timeout(_CHECK_EVERY):
                 await self._frontier.changed.wait()
 
-    async def _take(self, queue: HostQueue) -> Lease | None:
-        while not (queue.preparing or self._frontier.stopped):
-            if queue.due:
-                is_ready = self._is_local(queue.due[0]) or self._is_ready(queue)
-                return await self._send(queue, queue.due[0]) if is_ready else None
-            if not queue.unsent and not await self._refill(queue):
-                return None
-            lease = queue.unsent[0]
-            if not self._window.is_worth_fetching(queue, lease):
-                return None
-            refusal = await self._judge(queue, lease)
-            if refusal is _NOT_YET:
-                return None
-            if not refusal:
-                return await self._send(queue, lease)
-            if refusal.outcome is not Outcome.QUEUED:
-                await self._frontier.finish(lease, refusal)
-        return None
-
-    async def _judge(self, queue: HostQueue, lease: Lease) -> Fate | None:
-        if self.crew and lease in self.crew.lost:
-            self._frontier.release(lease)
-            return Fate(Outcome.QUEUED)
-        refusal = None if self._is_local(lease) else self._host_says(queue, lease)
-        if (
-            refusal
-            and refusal is not _NOT_YET
-            and cache.falls_back(lease, refusal, self._options.cache)
-        ):
-            lease.stale, refusal = refusal, None
-        return refusal or (None if lease.cleared else await self._ask_gates(lease))
+    async def _take(self, queue: HostQueue) -> Dispatch | None:
+        """The host's next lease, if it can be requested or refused now."""
+        if queue.preparing:
+            return None
+        if queue.due:
+            lease = queue.due[0]
+            is_ready = self._is_local(lease) or self._is_ready(queue)
+            return (lease, None) if is_ready and await self._has_slot(queue, lease) else None
+        if not (queue.unsent or await self._refill(queue)) or self._frontier.stopped:
+            return None
+        lease = queue.unsent[0]
+        if not self._window.is_worth_fetching(queue, lease):
+            return None
+        if self._coordinator.has_lost(lease):
+            return lease, Leave()
+        answer = _Host.READY if self._is_local(lease) else self._ask_host(queue, lease)
+        if answer is _Host.BUSY:
+            return None
+        if isinstance(answer, Fate):
+            if not cache.falls_back(lease, answer, self._options.cache):
+                return lease, Finish(answer)
+            lease.stale = answer
+        if not lease.cleared and (end := await self._ask_filters(lease)) is not None:
+            return lease, end
+        return (lease, None) if await self._has_slot(queue, lease) else None
 
     def _is_local(self, lease: Lease) -> bool:
         return cache.needs_no_request(lease, self._options.cache)
 
-    def _host_says(self, queue: HostQueue, lease: Lease) -> Fate | None:
-        """None if a request may leave now. The line is stirred again after `_NOT_YET`."""
+    def _ask_host(self, queue: HostQueue, lease: Lease) -> Fate | _Host:
+        """Asks the address policy, robots.txt and the throttle. Gives a fate if they refuse."""
         origin = self._origins.get(origin_of(lease.url))
-        if origin is None:
-            self._prepare(queue, origin_of(lease.url))
-            return _NOT_YET
-        self._adopt_rules(queue, origin)
-        if refusal := origin.refusal(lease.url) or queue.closed:
-            return refusal
-        if self._window.requests_left == 0 and not lease.cleared:
-            self._give_up(queue)
-            return _NOT_YET
-        return None if self._is_ready(queue) else _NOT_YET
-
-    async def _ask_gates(self, lease: Lease) -> Fate | None:
-        for gate in self.gates:
-            if refusal := await gate(lease):
+        if origin:
+            self._origins.apply(origin, queue)
+            if refusal := origin.refusal(lease.url) or queue.closed:
                 return refusal
-        if not (self._is_local(lease) or await self.may_request()):
-            return skipped(Reason.BUDGET)
+        if self._window.requests_left == 0 and not (origin and lease.cleared):
+            queue.drop_unsent()  # What was fetched is still committed.
+            self._frontier.commit_order.advance(queue)
+        elif origin is None:
+            self._prepare(queue, origin_of(lease.url))
+        elif self._is_ready(queue):
+            return _Host.READY
+        return _Host.BUSY
+
+    async def _ask_filters(self, lease: Lease) -> LeaseEnd | None:
+        for check in self._filters:
+            if (end := await check(lease)) is not None:
+                return end
+        if not (self._is_local(lease) or await self._coordinator.spend_request()):
+            return Finish(skipped(Reason.BUDGET))
         lease.cleared = True
         return None
 
     async def _find_more(self) -> bool:
+        frontier, coordinator = self._frontier, self._coordinator
         if self._window.requests_left == 0:
-            return bool(self._frontier.awake)
-        if self.crew and await self.crew.is_at_work():
+            return bool(frontier.awake)
+        if await coordinator.others_have_work():
             return True
-        for step in self.when_idle:
+        for step in self._when_idle:
             await step()
-            if self._frontier.awake:
+            if frontier.awake:
                 break
         # What it queued may have been committed unheard, as the database restarted.
-        return bool(self._frontier.awake or (self.crew and await self.crew.is_at_work()))
+        return bool(frontier.awake) or await coordinator.others_have_work()
 
     async def _refill(self, queue: HostQueue) -> bool:
         if queue.more:
             await asyncio.sleep(0)  # A long run of refusals must not hold up the event loop.
+            queue.more = False  # First, since a page may add links while the ledger is asked.
             leases = await self._frontier.ledger.lease(queue.host, _BATCH)
-            queue.more = len(leases) == _BATCH
+            queue.more |= len(leases) == _BATCH
             queue.add(leases)
         return bool(queue.unsent)
 
     def _is_ready(self, queue: HostQueue) -> bool:
-        """Whether the host's pace allows a request now. If only time is lacking, sets a timer."""
+        """Whether the host's throttle allows a request now. Sets a timer if it soon will."""
         assert queue.throttle
-        is_full = queue.errands or len(queue.fetching) >= queue.throttle.slots
+        is_full = queue.auxiliary or len(queue.fetching) >= queue.throttle.slots
         if is_full or not self._window.has_place_for(queue):
             return False
         wait = queue.throttle.ready_at - time.monotonic()
@@ -181,53 +177,30 @@ class Dispatcher:
             self._wake_in(wait, queue)
         return wait <= 0
 
+    async def _has_slot(self, queue: HostQueue, lease: Lease) -> bool:
+        """Whether the other workers leave room at the host, and all still holds after asking."""
+        if not self._is_local(lease) and self._coordinator.is_shared:
+            if wait := await self._coordinator.wait_for_slot(queue):
+                self._wake_in(wait, queue)
+                return False
+            return not self._frontier.stopped and self._is_ready(queue)
+        return not self._frontier.stopped
+
     def _wake_in(self, seconds: float, queue: HostQueue) -> None:
         if queue.timer:
             queue.timer.cancel()
         queue.timer = asyncio.get_running_loop().call_later(seconds, self._frontier.wake, queue)
 
-    async def _send(self, queue: HostQueue, lease: Lease) -> Lease | None:
-        if self.crew and not self._is_local(lease):
-            if wait := await self.crew.limiter.wait_for(queue):
-                self._wake_in(wait, queue)
-                return None
-            if self._frontier.stopped or not self._is_ready(queue):  # Since the store was asked.
-                return None
-        queue.send(lease)
-        lease.tries += 1
+    def _send(self, queue: HostQueue, lease: Lease) -> bool:
+        """Books a request. False for a retry, which its task is waiting for."""
         lease.sent_at = time.monotonic()
         if not self._is_local(lease):
             assert queue.throttle
             queue.throttle.sent(lease.sent_at)
             lease.requested = True
-        self._frontier.sent.add(lease)
-        self._frontier.fetching += 1
-        return lease
-
-    def _give_up(self, queue: HostQueue) -> None:
-        """`max_requests` is spent. What was fetched still settles."""
-        queue.drop_unsent()
-        self._frontier.offer_turn(queue)
-
-    def _adopt_rules(self, queue: HostQueue, origin: Origin) -> None:
-        options = self._options
-        if queue.throttle is None:
-            queue.throttle = HostThrottle(
-                options.concurrency,
-                public=origin.public,
-                delay=options.delay,
-                jitter=options.jitter,
-            )
-            queue.throttle.sent(origin.asked_at)
-        if origin.rules and origin.rules.crawl_delay > queue.throttle.crawl_delay:
-            queue.throttle.crawl_delay = origin.rules.crawl_delay
-            announce_wait(queue.host, queue.throttle.crawl_delay, _CRAWL_DELAY)
+        return self._frontier.take_slot(lease)
 
     def _prepare(self, queue: HostQueue, origin: str) -> None:
-        if self._window.requests_left == 0:
-            self._give_up(queue)
-            return
-
         def done(task: asyncio.Task[Origin]) -> None:
             self._preparing.remove(task)
             queue.preparing = False

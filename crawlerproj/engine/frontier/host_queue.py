@@ -1,4 +1,4 @@
-"""One host's leases, from the ledger to their turn to settle."""
+"""One host's leases, in breadth-first order."""
 
 import asyncio
 from bisect import bisect_left, insort
@@ -10,7 +10,7 @@ from crawlerproj.rules.throttle import HostThrottle
 
 
 class HostQueue:
-    """Fetching runs ahead, but results settle in breadth-first order, whatever the timing.
+    """Fetching runs ahead, but pages are committed in breadth-first order, whatever the timing.
 
     A lease that waits for a retry steps out of that order until it has its answer.
     """
@@ -18,18 +18,18 @@ class HostQueue:
     def __init__(self, host: str) -> None:
         self.host = host
         self.throttle: HostThrottle | None = None  # Known once its address is.
-        self.order: list[Lease] = []  # Sorted: all that have yet to settle, less `retrying`.
+        self.order: list[Lease] = []  # Sorted: all that have yet to commit, less `retrying`.
         self.unsent: list[Lease] = []  # Sorted: the part of `order` that wasn't requested yet.
         self.fetching: set[Lease] = set()
         self.retrying: set[Lease] = set()
         self.due: deque[Lease] = deque()  # The part of `retrying` that has waited long enough.
         self.arrived: dict[Lease, asyncio.Future[bool]] = {}
-        self.settling: Lease | None = None
+        self.deciding: Lease | None = None
         self.more = True  # The ledger may hold more.
-        self.turned_away = 0  # Answers in a row that asked for too long a wait.
+        self.long_waits = 0  # Responses in a row that asked for too long a wait.
         self.closed: Fate | None = None  # Once the host is given up, the fate of its other URLs.
         self.preparing = False
-        self.errands = 0  # Requests without a lease, which go first.
+        self.auxiliary = 0  # Requests without a lease, which go first.
         self.full = False  # As far ahead as is worth it, until there is room for several more.
         self.timer: asyncio.TimerHandle | None = None
 
@@ -66,12 +66,15 @@ class HostQueue:
         if lease in self.retrying:
             self.retrying.remove(lease)
             insort(self.order, lease)
-        turn = self.arrived[lease] = asyncio.get_running_loop().create_future()
-        return turn
+        its_turn = self.arrived[lease] = asyncio.get_running_loop().create_future()
+        return its_turn
 
-    def next_to_settle(self, *, exact_depth: bool) -> Lease | None:
-        """With `exact_depth`, nothing passes a shallower page that may be the shorter way to it."""
-        if self.settling or not self.order or self.order[0] not in self.arrived:
+    def next_to_commit(self, *, exact_depth: bool) -> Lease | None:
+        """The first lease, if its response is there and no other page is being decided.
+
+        With `exact_depth`, nothing passes a shallower page that may be the shorter way to it.
+        """
+        if self.deciding or not self.order or self.order[0] not in self.arrived:
             return None
         head = self.order[0]
         if exact_depth and any(late.depth < head.depth for late in self.retrying):
@@ -80,10 +83,10 @@ class HostQueue:
 
     def grant(self, lease: Lease) -> None:
         del self.order[0]
-        self.settling = lease
-        turn = self.arrived.pop(lease)
-        if not turn.done():
-            turn.set_result(True)
+        self.deciding = lease
+        its_turn = self.arrived.pop(lease)
+        if not its_turn.done():
+            its_turn.set_result(True)
 
     def move(self, moved: Lease) -> None:
         """Gives a lease the shorter way that was found to it."""
@@ -95,7 +98,7 @@ class HostQueue:
         self.unsent.sort()
 
     def drop(self, lease: Lease) -> None:
-        """Forgets a lease that ends without a turn."""
+        """Forgets a lease that ends before it has begun to commit."""
         self.retrying.discard(lease)
         if lease in self.order:
             self.order.remove(lease)

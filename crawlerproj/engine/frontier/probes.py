@@ -1,14 +1,18 @@
 """Sends trap control's made-up URLs the way of any other, but with no row and no record."""
 
-from crawlerproj.engine.run import Run
+from typing import TYPE_CHECKING
+
 from crawlerproj.records import Lease, Visit
 from crawlerproj.rules.traps.control import TrapControl
 from crawlerproj.rules.traps.probes import invent
 from crawlerproj.rules.traps.state import Template
 
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
+
 
 class Probes:
-    def __init__(self, run: Run, control: TrapControl) -> None:
+    def __init__(self, run: "Run", control: TrapControl) -> None:
         self._run, self._control = run, control
 
     async def send(self, sibling: Lease, template: Template) -> None:

@@ -1,4 +1,4 @@
-"""Whether a host has room for one more request: ahead of its turn, under `limit`, among others."""
+"""Bounds how far fetching runs ahead: of commits, of `limit`, and of other hosts."""
 
 import time
 from collections import Counter
@@ -17,7 +17,7 @@ _OVERDUE = 1.0  # Seconds, after which a request keeps no other host from a plac
 
 
 class FetchWindow:
-    """A line that is refused for other hosts' sake is kept until `next_waiting` gives it back."""
+    """Says whether a host may send. One refused for others' sake waits for `next_waiting`."""
 
     def __init__(self, frontier: Frontier, options: Options, most_at_once: int) -> None:
         self.most_at_once = most_at_once
@@ -51,7 +51,7 @@ class FetchWindow:
         return False
 
     def is_worth_fetching(self, queue: HostQueue, lease: Lease) -> bool:
-        """This far ahead of what has settled."""
+        """Whether a URL is close enough to its host's oldest uncommitted page to be fetched now."""
         concurrency, ahead = self._options.concurrency, queue.ahead_of(lease)
         if ahead == 0 and len(queue.order) > len(queue.unsent):  # Others wait for this one.
             return True
@@ -72,19 +72,19 @@ class FetchWindow:
 
     def _window(self, queue: HostQueue) -> int:
         options, head = self._options, queue.order[0]
-        if self._frontier.buffered_bytes > _MOST_BUFFERED_BYTES:
+        if self._frontier.commit_order.buffered_bytes > _MOST_BUFFERED_BYTES:
             return options.concurrency
         # Only a slow server is worth running ahead of. If we are the slow one, work piles up.
         slow = head in queue.fetching and not needs_no_request(head, options.cache)
         return (_RUN_AHEAD if slow else 2) * options.concurrency
 
     def _leaves_enough(self, queue: HostQueue) -> bool:
-        """Slow hosts would in the end hold every place, so the more one has the more it leaves."""
+        """Whether a host leaves others enough places. The more it has, the more it must leave."""
         free = self.most_at_once - self._frontier.fetching
         return len(queue.fetching) * min(len(self.busy) - 1, _LEFT_FOR_OTHERS) < free
 
     def _first_within_limit(self, queues: Iterable[HostQueue]) -> HostQueue | None:
-        """The first whose next page may still be wanted. Its turn keeps `limit` exact."""
+        """The first host whose next page may still be wanted under `limit`."""
         wanted, sent, options = self._frontier.pages_wanted, self._frontier.sent, self._options
         spare = options.concurrency if options.limit_counts == "collected" else 0
         if wanted is None or len(sent) < wanted + spare:

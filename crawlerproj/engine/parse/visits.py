@@ -1,6 +1,7 @@
 """From a page's response to its visit: reads it, and renders it first if it needs that."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import orjson
 from scrapy.http import Response
@@ -8,7 +9,6 @@ from scrapy.http import Response
 from crawlerproj.browser.jobs import RenderFault
 from crawlerproj.engine.fetch.render import Rendering
 from crawlerproj.engine.parse.pool import ParserPool
-from crawlerproj.engine.run import Run
 from crawlerproj.engine.scrapy.meta import STORED_FLAG, header
 from crawlerproj.extract import ExtractOptions, ParsedPage, saving
 from crawlerproj.extract.html import signals
@@ -32,6 +32,9 @@ from crawlerproj.rules.cache import needs_no_request
 from crawlerproj.rules.verdict import is_loss
 from crawlerproj.urls import route_of, web_url
 
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
+
 _HIDDEN = skipped(Reason.HIDDEN)
 _NOFOLLOW = skipped(Reason.NOFOLLOW)
 _SNAPSHOT = "text/html; charset=utf-8"
@@ -39,9 +42,9 @@ _SNAPSHOT = "text/html; charset=utf-8"
 
 @dataclass(slots=True)
 class Result:
-    """What came of a request. Of `fate` and `reading`, one at least is there."""
+    """What came of a request: a fate, a parsed page, or both."""
 
-    status: int
+    status: int | None
     fate: Fate | None = None
     parsed: ParsedPage | None = None
     answer: CacheWrite | None = None
@@ -49,7 +52,7 @@ class Result:
 
     @property
     def fate_so_far(self) -> Fate:
-        """Before the middlewares have had their say."""
+        """The URL's fate before the middlewares have had their say."""
         if self.fate:
             return self.fate
         assert self.parsed
@@ -62,10 +65,12 @@ class Result:
 
 
 class Visits:
-    def __init__(self, run: Run, chromium: str | None) -> None:
+    def __init__(self, run: "Run", chromium: str | None) -> None:
         self._run, self._options = run, run.options
         # For pages that are only traversed, and for those that are collected.
-        self._recipes = [(r, saving.cache_key(r)) for r in (None, extract_options_for(run.options))]
+        self._extractions = [
+            (r, saving.cache_key(r)) for r in (None, extract_options_for(run.options))
+        ]
         self._pool = ParserPool(run.options.workers)
         self._rendering = Rendering(run, chromium)
 
@@ -102,7 +107,7 @@ class Visits:
         )
 
     def visit(self, lease: Lease, result: Result) -> Visit:
-        """For when its turn has come, since only then are its depth and parent final."""
+        """Makes a page's visit. Its depth and parent are final only in its commit order."""
         parsed, fate = result.parsed, result.fate_so_far
         visit = Visit(lease, lease.stale or fate)
         if parsed and fate.outcome in (Outcome.COLLECTED, Outcome.TRAVERSED):
@@ -119,13 +124,15 @@ class Visits:
             if result.answer and result.answer.headers:
                 headers = orjson.loads(result.answer.headers)
                 visit.signals = signals.with_headers(parsed.signals, headers, lease.url)
-            visit.links = self._links(parsed, visit.signals)
+            visit.links = self._links(parsed, visit.signals, lease.depth + 1)
         # Only a page that had a record can have a stale one.
         wanted = fate.outcome is Outcome.COLLECTED and (not lease.stale or _had_record(lease))
         if wanted and parsed and parsed.fields and result.answer:
             said = {"canonical": visit.signals.canonical, "robots": list(visit.signals.robots)}
             fields = parsed.fields | said
-            visit.page = new_record(lease, result.status, fields, result.answer, self._options)
+            visit.page = new_record(
+                lease, result.status or 200, fields, result.answer, self._options
+            )
             visit.content_hash, visit.matched = parsed.fields["content_hash"], parsed.matched
             visit.fingerprint, visit.main = parsed.fingerprint, parsed.main
         return visit
@@ -134,8 +141,11 @@ class Visits:
         await self._pool.close()
         await self._rendering.close()
 
-    def _links(self, parsed: ParsedPage, said: Signals) -> list[Link]:
-        links = list(map(Link, parsed.links))
+    def _links(self, parsed: ParsedPage, said: Signals, depth: int) -> list[Link]:
+        # Most links were seen before. Only a project's own middlewares need to see those too.
+        urls = parsed.links.keys()
+        is_ours = not self._run.hooks.has_foreign_middlewares
+        links = list(map(Link, self._run.recent_links.unseen(urls, depth) if is_ours else urls))
         refusals: dict[str, Fate] = {}
         if self._options.nofollow == "obey":
             marked = parsed.links if said.follows_nothing else said.nofollow
@@ -146,11 +156,11 @@ class Visits:
             link.refusal = refusals.get(link.url)
         return links
 
-    def _recipe_for(self, lease: Lease) -> tuple[ExtractOptions | None, str]:
-        return self._recipes[self._run.scope.collects(lease.url) and not lease.probe]
+    def _extraction_for(self, lease: Lease) -> tuple[ExtractOptions | None, str]:
+        return self._extractions[self._run.scope.collects(lease.url) and not lease.probe]
 
     async def _read(self, lease: Lease, status: int, body: Body, answer: CacheWrite) -> Result:
-        extraction, name = self._recipe_for(lease)
+        extraction, name = self._extraction_for(lease)
         read = await self._pool.read(body, lease.url, extraction, answer.slots is not None)
         if isinstance(read, str):
             return Result(status, failed(Reason.PARSE_ERROR, read, status))
@@ -166,7 +176,7 @@ class Visits:
         stored, cache = lease.stored, self._run.ledger.cache
         assert stored
         assert stored.body
-        saved, slots = await cache.parsed(stored.body, self._recipe_for(lease)[1])
+        saved, slots = await cache.parsed(stored.body, self._extraction_for(lease)[1])
         # A 304 confirms the page as of now.
         when = stored.fetched_at if needs_no_request(lease, self._options.cache) else timestamp()
         answer = CacheWrite(stored.body, "", slots, stored.etag, stored.modified, when)
@@ -180,7 +190,7 @@ class Visits:
 
 
 def _validator(response: Response, name: str) -> str | None:
-    """One that can be sent back as it came."""
+    """A validator header's value, if that can be sent back as it came."""
     value = header(response, name)
     return value if value and value.isascii() and value.isprintable() else None
 

@@ -16,7 +16,7 @@ from scrapy.http import HtmlResponse, Response
 
 from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody, Inflater
 from crawlerproj.engine.fetch.errors import Abandoned, TooLarge
-from crawlerproj.engine.run import run_of
+from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.engine.scrapy.meta import CHALLENGE_STATUSES, PAGE_FLAG, RAW_BYTES
 from crawlerproj.rules import media
 from crawlerproj.rules.addresses import literal_kind
@@ -30,7 +30,7 @@ _SOCKETS = 10_240  # The most that macOS grants. Its default is 256, and Linux's
 class HttpHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._run = run_of(crawler)
+        self._run = Component(crawler).run
         self._options = self._run.options
         self._deadlines: set[asyncio.Timeout] = set()
         self._run.frontier.on_stop(self._abandon)

@@ -9,7 +9,8 @@ from scrapy.settings import Settings
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from crawlerproj.engine.run import Run, run_of
+from crawlerproj.engine.run import Run
+from crawlerproj.engine.scrapy.component import run_of
 
 # Without Scrapy's own command there is no feed to write, and nobody to see Scrapy's own stats.
 _UNSEEN = {
@@ -23,7 +24,7 @@ _UNSEEN = {
 def run_crawler(
     process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]
 ) -> Run | None:
-    """Raises what kept the spider from starting. None if a signal came before that."""
+    """Runs a crawler, or raises what kept it from starting. None after an early signal."""
     started = process.crawl(crawler, **arguments)
     failures: list[Failure] = []
     if isinstance(started, Deferred):  # In a project that has chosen another reactor.
@@ -34,11 +35,11 @@ def run_crawler(
         failures[0].raiseException()
     if isinstance(started, asyncio.Future) and started.done() and not started.cancelled():
         started.result()
-    return run_of(crawler) if crawler.spider else None
+    return run_of(crawler)
 
 
 def run_here(arguments: Mapping[str, Any], overrides: Mapping[str, Any]) -> Run | None:
-    """With our own settings, wherever the process was started."""
+    """Runs the spider with our own settings, wherever the process was started."""
     settings = Settings()
     settings.setmodule("crawlerproj.settings", "project")
     settings.setdict(_UNSEEN, "default")  # So that the spider can still add its own extension.

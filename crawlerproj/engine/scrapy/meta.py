@@ -1,13 +1,11 @@
 """What our Scrapy requests carry, and what their responses say."""
 
-import asyncio
 import re
 import string
 from typing import Any
 from urllib.parse import quote
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlerproj.records import Lease
@@ -26,14 +24,6 @@ _INSTANT_REFRESH = re.compile(rb"""\s*[01]\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)
 def request_for(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
     """A request for exactly this URL, which Scrapy would otherwise escape its own way."""
     return Request(url, meta={"verbatim_url": True, **meta}, dont_filter=True, **arguments)
-
-
-async def download_raw(crawler: Crawler, url: str, most_bytes: int) -> Response:
-    request = request_for(url, {RAW_BYTES: most_bytes})
-    # Shielded, because Scrapy's own bookkeeping of a request doesn't survive a cancel.
-    download = asyncio.ensure_future(crawler.engine.download_async(request))
-    download.add_done_callback(lambda done: done.cancelled() or done.exception())
-    return await asyncio.shield(download)
 
 
 def lease_of(source: object) -> Lease | None:

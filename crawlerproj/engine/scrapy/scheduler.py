@@ -1,20 +1,30 @@
-"""Scrapy's scheduler, with nothing left to decide: the ledger is the queue."""
+"""Scrapy's scheduler. The ledger is the queue, so this holds only a project's own requests."""
 
 from collections import deque
+from typing import Self
 
 from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+
+from crawlerproj.engine.scrapy.component import run_of
 
 
 class PassThroughScheduler(BaseScheduler):
-    def __init__(self) -> None:
+    def __init__(self, crawler: Crawler) -> None:
+        self._run = run_of(crawler)
         self._requests: deque[Request] = deque()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     def has_pending_requests(self) -> bool:
         return bool(self._requests)
 
     def enqueue_request(self, request: Request) -> bool:
-        self._requests.append(request)
+        if not (self._run and self._run.hooks.take(request)):
+            self._requests.append(request)
         return True
 
     def next_request(self) -> Request | None:

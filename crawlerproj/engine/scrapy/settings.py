@@ -10,7 +10,6 @@ _FORMATS = ("Json", "JsonLines", "Csv", "Markdown", "Text", "Html", "Urls")
 _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "SPIDER_MIDDLEWARES_BASE": {
         # Output runs from the highest number down: a visit below 910, a page record above it.
-        "crawlerproj.middlewares.backstop.BackstopMiddleware": 1,
         "crawlerproj.middlewares.ledger.LedgerMiddleware": 910,
         "crawlerproj.middlewares.twins.TwinMiddleware": 915,
         "crawlerproj.middlewares.traps.TrapMiddleware": 920,
@@ -49,7 +48,6 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     },
     "ITEM_PIPELINES_BASE": {
         "crawlerproj.pipelines.classify.ClassifyPipeline": -1,  # Before any of a project's own.
-        "crawlerproj.pipelines.store.StorePipeline": 1000,
         **{
             f"crawlerproj.pipelines.formats.{name}Pipeline": 1010 + number
             for number, name in enumerate(_FORMATS)
@@ -68,7 +66,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
 _DEFAULTS = {
     "CONCURRENT_REQUESTS": 256,  # Over all hosts.
     "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"},
-    "DOWNLOADER": "crawlerproj.engine.scrapy.downloader.DirectDownloader",
+    "DOWNLOADER": "crawlerproj.engine.scrapy.compat.DirectDownloader",
     "FEED_EXPORT_ENCODING": "utf-8",
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
@@ -76,12 +74,10 @@ _DEFAULTS = {
 _REQUIRED = {
     "TWISTED_REACTOR": "twisted.internet.asyncioreactor.AsyncioSelectorReactor",
     "SCHEDULER": "crawlerproj.engine.scrapy.scheduler.PassThroughScheduler",
-    "CONCURRENT_ITEMS": 1,  # A response gives one item, and Scrapy starts this many tasks for it.
-    # The dispatcher holds each host's limits, and bounds the responses that await their turn.
+    # The dispatcher holds each host's limits.
     "AUTOTHROTTLE_ENABLED": False,
     "CONCURRENT_REQUESTS_PER_DOMAIN": sys.maxsize,
     "DOWNLOAD_DELAY": 0,
-    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": sys.maxsize,
 }
 
 

@@ -12,7 +12,6 @@ from crawlerproj.results.report.model_lines import model_lines
 from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.results.sitemaps import State, sitemap_lines
 from crawlerproj.results.views import views_by_kind
-from crawlerproj.rules.cache import NOT_STORED
 from crawlerproj.rules.robots import was_unavailable
 from crawlerproj.rules.verdict import is_dead_link, is_loss
 
@@ -117,7 +116,7 @@ def _views(summary: RunSummary) -> Iterator[str]:
 def _label(fate: Fate, reason: Reason) -> str:
     if is_dead_link(fate) and reason is Reason.HTTP_ERROR:
         return f"{reason}: dead link ({fate.status})"
-    if was_unavailable(fate) or fate == NOT_STORED:
+    if was_unavailable(fate) or (reason is Reason.BUDGET and fate.detail):
         return f"{reason}: {fate.detail}"
     status = f" ({fate.status})" if reason is Reason.HTTP_ERROR and fate.status else ""
     return f"{reason}: {reason.meaning}{status}"
