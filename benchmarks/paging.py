@@ -21,7 +21,7 @@ import orjson
 
 from crawlerproj.records import CacheWrite, Fate, Link, Outcome
 from crawlerproj.service.records import Job, Product, Scope, Status
-from crawlerproj.service.results import counters_of
+from crawlerproj.service.results.reader import counters_of
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 from crawlerproj.store.codec import Packer

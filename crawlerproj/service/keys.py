@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from crawlerproj.service.faults import conflict, forbidden, not_found
+from crawlerproj.service.errors import conflict, forbidden, not_found
+from crawlerproj.service.jobs.requests import Strict
 from crawlerproj.service.records import Key, Scope
-from crawlerproj.service.requests import Strict
 from crawlerproj.service.store import Store
 
 _MOST_KEYS = 10_000

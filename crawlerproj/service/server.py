@@ -8,9 +8,9 @@ import uvicorn
 from filelock import FileLock, Timeout
 
 from crawlerproj.errors import UsageError
-from crawlerproj.service.app import create_app
-from crawlerproj.service.core import Service
-from crawlerproj.service.loops import logger
+from crawlerproj.service.background import logger
+from crawlerproj.service.components import Service
+from crawlerproj.service.http.app import create_app
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 

@@ -18,11 +18,11 @@ from crawlerproj import __version__
 from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
 from crawlerproj.option_types.network import seed_url, without_login
 from crawlerproj.records import describe
-from crawlerproj.service.addresses import first_refused
-from crawlerproj.service.faults import conflict, invalid_value, not_found
-from crawlerproj.service.loops import repeat
+from crawlerproj.service.address_policy import first_refused
+from crawlerproj.service.background import repeat
+from crawlerproj.service.errors import conflict, invalid_value, not_found
+from crawlerproj.service.jobs.requests import Strict
 from crawlerproj.service.records import Delivery, Event, Webhook, iso
-from crawlerproj.service.requests import Strict
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 

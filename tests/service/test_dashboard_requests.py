@@ -10,9 +10,9 @@ import pytest
 from support import library, page
 from support.replies import PATIENCE
 
-from crawlerproj.service.dashboard.searching import search
+from crawlerproj.service.http.dashboard.search import search
 from crawlerproj.service.records import Job, Scope
-from crawlerproj.service.results import results_in
+from crawlerproj.service.results.reader import results_in
 
 MARKUP = "\"'><script>alert(1)</script>"
 JOB_VIEWS = ("", "/pages", "/left-out", "/why", "/changes")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import page
 from support.service import eventually, file_of, issues, refusal
 
-from crawlerproj.service.truncation import MOST_BYTES, cut_json, cut_text
+from crawlerproj.service.results.truncation import MOST_BYTES, cut_json, cut_text
 
 texts = st.text(max_size=60)
 extracts = st.dictionaries(

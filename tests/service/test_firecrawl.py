@@ -18,7 +18,7 @@ from support import Reply, library, page, redirect, status
 from support.service import eventually
 
 from crawlerproj.rules.globs import PathPattern
-from crawlerproj.service.firecrawl import patterns
+from crawlerproj.service.http.firecrawl import patterns
 from crawlerproj.service.records import Scope
 
 pytestmark = pytest.mark.filterwarnings("ignore:Field name")

@@ -6,7 +6,7 @@ import pytest
 from support.service import issues, refusal
 
 from crawlerproj.options import DECLARATIONS
-from crawlerproj.service.requests import CLIENT_OPTIONS
+from crawlerproj.service.jobs.requests import CLIENT_OPTIONS
 from crawlerproj.service.settings import MOST_BODY_BYTES
 
 JSON = {"content-type": "application/json"}

@@ -10,7 +10,7 @@ import pytest
 from support import page, status
 from support.service import eventually, issues, refusal
 
-from crawlerproj.service.cron import next_time
+from crawlerproj.service.sites.cron import next_time
 from crawlerproj.service.store import Store
 
 TAXONOMY = (

@@ -1,0 +1,94 @@
+"""A form's fields, what was typed in them, and what was wrong with it."""
+
+import contextlib
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from fastapi import Request
+
+from crawlerproj.service.errors import Refusal
+from crawlerproj.service.http.dashboard.secret_fields import without_values
+from crawlerproj.service.settings import MOST_BODY_BYTES
+
+Kind = Literal[
+    "text", "code", "number", "password", "lines", "secrets", "file", "switch", "one", "many"
+]
+ON = "on"  # What a switch holds when it is on.
+_CHOSEN = ("switch", "one", "many")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    kind: Kind = "text"
+    hint: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)  # Values, and their labels.
+    aliases: tuple[str, ...] = ()  # The API's other names for it.
+    required: bool = False
+
+
+class Form:
+    """Every value is text. The choices of a field of `many` are its lines."""
+
+    def __init__(self, fields: Iterable[Field], values: Mapping[str, str] = {}) -> None:
+        self.fields = {it.name: it for it in fields}
+        self.values = {name: values.get(name, "") for name in self.fields}
+        self.issues: dict[str, list[str]] = {}
+        self.other_issues: list[str] = []
+        self.refusal: Refusal | None = None
+
+    @classmethod
+    async def posted(cls, request: Request, fields: Iterable[Field]) -> Self:
+        form = cls(fields)
+        for name in form.fields:
+            form.values[name] = await typed(request, name)
+        return form
+
+    def shown(self, name: str) -> str:
+        """What the page holds of a value."""
+        kind, value = self.fields[name].kind, self.values[name]
+        if kind == "secrets":
+            return without_values(name, value)
+        return "" if kind == "password" else value
+
+    def lines(self, name: str) -> list[str]:
+        return [line.strip() for line in self.values[name].split("\n") if line.strip()]
+
+    def needs_a_look(self, names: Iterable[str]) -> bool:
+        """Whether any of these fields was refused, or has text in it."""
+        return any(
+            name in self.issues or (self.values[name] and self.fields[name].kind not in _CHOSEN)
+            for name in names
+        )
+
+    @contextlib.contextmanager
+    def noting_refusal(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.refusal = refusal
+            for issue in refusal.details.get("issues") or [{"message": refusal.message}]:
+                self._place(issue.get("path", "").removeprefix("options."), issue["message"])
+
+    def _place(self, path: str, message: str) -> None:
+        name, _, position = path.partition(".")
+        for it in self.fields.values():
+            if name in (it.name, *it.aliases):
+                entry = f"entry {int(position) + 1}: " if position.isdecimal() else ""
+                self.issues.setdefault(it.name, []).append(entry + message)
+                return
+        self.other_issues.append(f"{path}: {message}" if path else message)
+
+
+async def typed(request: Request, name: str) -> str:
+    values = (await request.form()).getlist(name)
+    text = "\n".join(value for value in values if isinstance(value, str))
+    return text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
+
+
+async def parse_form(request: Request) -> AsyncIterator[None]:
+    """Before anything else does, because a pasted list may be larger than the usual limit."""
+    async with request.form(max_files=1, max_part_size=MOST_BODY_BYTES):
+        yield

@@ -1,0 +1,74 @@
+"""The list of jobs, and one job: its progress, stopping it, and its files."""
+
+from typing import NamedTuple
+
+from fastapi import APIRouter, Request, Response
+
+from crawlerproj.records import Outcome
+from crawlerproj.service.components import Service
+from crawlerproj.service.http.auth import MayRead, MayStop, TheService
+from crawlerproj.service.http.bodies import attachment
+from crawlerproj.service.http.dashboard.rendering import Paged, render, see_if_readable
+from crawlerproj.service.records import Job, Status
+from crawlerproj.service.results.file_ids import FILE_TYPES, FileId
+from crawlerproj.service.results.reader import Results
+from crawlerproj.store.browsing import Browsing
+from crawlerproj.store.settled import Row
+
+router = APIRouter()
+
+_LATEST = 6
+
+
+class Glance(NamedTuple):
+    collected: int = 0
+    left_out: int = 0
+    latest: tuple[Row, ...] = ()
+
+
+@router.get("/jobs")
+async def list_jobs(
+    request: Request, key: MayRead, service: TheService, window: Paged, status: Status | None = None
+) -> Response:
+    jobs, total = service.store.jobs.listing(key.workspace, window, status=status)
+    rows = await with_counters(service, jobs)
+    return render(request, "jobs", rows=rows, total=total, window=window, status=status)
+
+
+@router.get("/jobs/{job_id}")
+async def show_job(request: Request, job_id: str, key: MayRead, service: TheService) -> Response:
+    job = service.jobs.get(key.workspace, job_id)
+    return render(
+        request,
+        "job",
+        job=job,
+        site=service.store.sites.get(key.workspace, job.site) if job.site else None,
+        counters=await service.jobs.counters(job),
+        glance=None if job.expired else await service.jobs.read(job, _glance, Glance()),
+        files={FILE_TYPES[kind]: FileId(job.id, kind) for kind in job.files},
+    )
+
+
+@router.post("/jobs/{job_id}/stop")
+async def stop_job(request: Request, job_id: str, key: MayStop, service: TheService) -> Response:
+    job = service.jobs.get(key.workspace, job_id)
+    service.jobs.stop(job)
+    return see_if_readable(request, f"/jobs/{job.id}", "The job is stopping.")
+
+
+@router.get("/files/{file_id}")
+async def download(file_id: str, key: MayRead, service: TheService) -> Response:
+    return attachment(await service.downloads.find(key.workspace, file_id))
+
+
+async def with_counters(service: Service, jobs: list[Job]) -> list[tuple[Job, dict[str, int]]]:
+    return [(job, await service.jobs.counters(job)) for job in jobs]
+
+
+def _glance(results: Results) -> Glance:
+    groups = Browsing(results.folder.database, results.job.run).uncollected()
+    return Glance(
+        results.view.page_count(),
+        sum(group.size for group in groups if group.outcome is not Outcome.QUEUED),
+        tuple(results.settled.rows(backwards=True, most=_LATEST)),
+    )

@@ -1,0 +1,62 @@
+"""A workspace's API keys."""
+
+from fastapi import APIRouter, Request, Response
+
+from crawlerproj.service.components import Service
+from crawlerproj.service.errors import invalid_value
+from crawlerproj.service.http.auth import ManagesKeys, TheService
+from crawlerproj.service.http.dashboard.forms import Field, Form
+from crawlerproj.service.http.dashboard.rendering import Paged, render, see
+from crawlerproj.service.keys import KeyRequest, create_key, revoke_key
+from crawlerproj.service.records import Key, Scope
+from crawlerproj.service.store import Window
+from crawlerproj.service.validation import parsed
+
+router = APIRouter(prefix="/keys")
+
+_ALLOWS = {
+    Scope.RUN: "Start jobs",
+    Scope.READ: "Read jobs, sites and files",
+    Scope.STOP: "Stop jobs",
+    Scope.SITES: "Manage sites",
+    Scope.WEBHOOKS: "Manage webhooks",
+    Scope.KEYS: "Manage keys",
+}
+
+
+@router.get("")
+async def list_keys(
+    request: Request, key: ManagesKeys, service: TheService, window: Paged
+) -> Response:
+    form = Form(_fields(key), {"scopes": f"{Scope.RUN}\n{Scope.READ}\n{Scope.STOP}"})
+    return _keys_page(request, service, window, form)
+
+
+@router.post("")
+async def create(
+    request: Request, key: ManagesKeys, service: TheService, window: Paged
+) -> Response:
+    form = await Form.posted(request, _fields(key))
+    with form.noting_refusal():
+        if not (scopes := form.lines("scopes")):
+            raise invalid_value("scopes", "choose at least one")
+        wanted = parsed(KeyRequest, {"name": form.values["name"], "scopes": scopes})
+        _, secret = create_key(service.store, key, wanted)
+        return render(request, "secret", 201, what="key", secret=secret, onward="/keys")
+    return _keys_page(request, service, window, form)
+
+
+@router.post("/{key_id}/revoke")
+async def revoke(key_id: str, key: ManagesKeys, service: TheService) -> Response:
+    revoke_key(service.store, key, key_id)
+    return see("/keys")
+
+
+def _fields(caller: Key) -> tuple[Field, ...]:
+    choices = {str(it): f"{words} `{it}`" for it, words in _ALLOWS.items() if it in caller.scopes}
+    return Field("name", "Name"), Field("scopes", "Scopes", "many", choices=choices)
+
+
+def _keys_page(request: Request, service: Service, window: Window, form: Form) -> Response:
+    keys, total = service.store.keys.listing(request.state.key.workspace, window)
+    return render(request, "keys", keys=keys, total=total, window=window, form=form)

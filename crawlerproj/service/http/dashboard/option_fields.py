@@ -1,0 +1,59 @@
+"""The options of a job that have a field in the forms."""
+
+from crawlerproj.service.http.dashboard.forms import Field
+
+_FILES = {
+    "jsonl": "pages.jsonl",
+    "csv": "pages.csv",
+    "markdown": "context.md",
+    "json": "pages.json",
+    "text": "pages.txt",
+    "urls": "urls.txt",
+}
+_RENDERING = {"auto": "When a page is an empty shell", "always": "Always", "never": "Never"}
+_CONTENT = {"main": "The main content", "full": "The whole page"}
+_CLASSIFIERS = {"off": "None", "local": "By the local model", "llm": "By the language model"}
+
+FOR_LINKS = (
+    Field("urls", "Start URLs", "lines", "One on each line.", required=True),
+    Field("limit", "Most pages", "number", "Failures count too."),
+    Field("depth", "Depth", "number", "Links from the start. Blank for any.", {}, ("maxDepth",)),
+    Field("target", "Collect URLs that match", "code", "`target`: a regex. Blank for all."),
+    Field("delimiter", "Follow links that match", "code", "`delimiter`: a regex. Blank for all."),
+    Field(
+        "include",
+        "Include paths",
+        "lines",
+        "A glob on each line, such as `/docs/*`.",
+        aliases=("includePaths",),
+    ),
+    Field("exclude", "Exclude paths", "lines", "These win.", aliases=("excludePaths",)),
+    Field("sitemap", "Also take URLs from the sitemaps", "switch"),
+)
+FOR_EACH_PAGE = (
+    Field("render", "Render in a browser", "one", "", _RENDERING, ("jsRendering",)),
+    Field("delay", "Seconds between requests", "number"),
+    Field(
+        "wait_for",
+        "Wait for an element",
+        "code",
+        "A CSS selector, for pages that are rendered.",
+        aliases=("waitFor",),
+    ),
+    Field("robots", "Obey robots.txt", "switch"),
+    Field("headers", "Headers", "secrets", "`Name: value` on each line. Values are never shown."),
+    Field("cookies", "Cookies", "secrets", "`name=value` on each line. Values are never shown."),
+    Field("content", "Keep", "one", choices=_CONTENT),
+    Field("classify", "IAB categories", "one", choices=_CLASSIFIERS),
+    Field("select", "Content selectors", "lines", "A CSS selector on each line."),
+    Field(
+        "extract",
+        "Fields to extract",
+        "lines",
+        '`price=.price` on each line, or `tags=["a.tag"]` for every match.',
+        aliases=("extractRules",),
+    ),
+    Field("ad_slots", "Find ad slots, which renders every page", "switch"),
+    Field("formats", "Files to write", "many", choices=_FILES),
+)
+OPTION_FIELDS = (*FOR_LINKS, *FOR_EACH_PAGE)

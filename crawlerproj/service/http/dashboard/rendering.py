@@ -1,0 +1,66 @@
+"""From a template and its values to a response."""
+
+import time
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import Depends, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from crawlerproj.service.http.dashboard.assets import asset_url
+from crawlerproj.service.http.dashboard.filters import FILTERS
+from crawlerproj.service.http.dashboard.forms import Form
+from crawlerproj.service.records import Key, Scope
+from crawlerproj.service.store import Window
+
+_PER_PAGE = 25
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update(FILTERS)
+_templates.globals.update(asset_url=asset_url, now=time.time)
+
+
+def render(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
+    """A page with a refused `form` takes the refusal's status."""
+    key: Key | None = getattr(request.state, "key", None)
+    form, headers = values.get("form"), None
+    if isinstance(form, Form) and form.refusal:
+        status, headers = form.refusal.status, form.refusal.headers
+
+    def with_query(**changes: object) -> str:
+        return "?" + urlencode({**request.query_params, **changes})
+
+    shared = {
+        "caller": key,
+        "may": {scope.name.lower(): bool(key and scope in key.scopes) for scope in Scope},
+        "csrf_token": getattr(request.state, "csrf_token", None) or "",
+        "with_query": with_query,
+    }
+    page = _templates.get_template(f"{template}.html").render(shared | values)
+    return HTMLResponse(page.encode(errors="replace"), status, headers)
+
+
+def see(path: str) -> Response:
+    return RedirectResponse(path, 303)
+
+
+def see_if_readable(request: Request, path: str, instead: str) -> Response:
+    """A key may start or change what it may not read. It gets the words `instead`."""
+    if Scope.READ in request.state.key.scopes:
+        return see(path)
+    return render(request, "message", heading="Done", message=instead)
+
+
+async def _window(page: Annotated[int, Query(ge=1, le=10**7)] = 1) -> Window:
+    return Window(page, _PER_PAGE)
+
+
+Paged = Annotated[Window, Depends(_window)]

@@ -1,0 +1,44 @@
+"""The fields for headers and cookies, whose values go in and never come out."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from crawlerproj.service.jobs.spec import HIDDEN
+
+_MARKS = {"headers": ": ", "cookies": "="}
+_MOST_LINES = 10_000
+_NAME = re.compile(r"[\w!#$%&'*+.^`|~\[\]-]+")
+
+
+def text_of_pairs(option: str, pairs: Mapping[str, str]) -> str:
+    return "\n".join(f"{name}{_MARKS[option]}{value}" for name, value in pairs.items())
+
+
+def pairs_in(option: str, text: str, kept: Collection[str]) -> dict[str, str]:
+    """`kept` names those that have a stored value for `***` to stand for. Raises `ValueError`."""
+    pairs = {}
+    for name, value in _entries(option, text):
+        if value is None or not (name in kept or _NAME.fullmatch(name)):
+            raise ValueError(f"write each line as name{_MARKS[option]}value")
+        if not value or (value == HIDDEN and name not in kept):
+            raise ValueError(f"type the value of {name}, or remove its line")
+        pairs[name] = value
+    return pairs
+
+
+def without_values(option: str, text: str) -> str:
+    """What a page may show. A new value becomes a blank, since `***` would bring back the old."""
+    names = {
+        name: HIDDEN * (value == HIDDEN)
+        for name, value in _entries(option, text)
+        if value == HIDDEN or (value is not None and _NAME.fullmatch(name))
+    }
+    return text_of_pairs(option, names)
+
+
+def _entries(option: str, text: str) -> Iterator[tuple[str, str | None]]:
+    if option == "cookies":  # As a browser's tools copy them, too.
+        text = re.sub(r"(?i)^cookie:", "", text).replace(";", "\n")
+    for line in filter(str.strip, text.split("\n", _MOST_LINES)):
+        name, mark, value = line.partition(_MARKS[option].strip())
+        yield name.strip(), value.strip() if mark else None

@@ -1,0 +1,27 @@
+"""Firecrawl's v2 API, as far as its client's scrape, crawl, map and batch_scrape use it."""
+
+from fastapi import APIRouter, Request, Response
+
+from crawlerproj.service.errors import Refusal
+from crawlerproj.service.http.bodies import json_response
+from crawlerproj.service.http.firecrawl import inline_jobs, jobs
+from crawlerproj.service.http.firecrawl.schemas import FirecrawlFailure
+
+router = APIRouter(prefix="/v2", tags=["Firecrawl"], responses={"4XX": {"model": FirecrawlFailure}})
+for part in (inline_jobs, jobs):
+    router.include_router(part.router)
+
+
+def refuse(request: Request, refusal: Refusal) -> Response:
+    """The client shows `error` as it is, so every issue is put there in words."""
+    code, message = refusal.code, refusal.message
+    if issues := refusal.details.get("issues"):
+        message = "; ".join(f"{it['path']}: {it['message']}".removeprefix(": ") for it in issues)
+    elif refusal.status == 405 or (refusal.status == 404 and "route" not in request.scope):
+        code = "NOT_SUPPORTED"
+        message = (
+            f"{request.method} {request.scope['path'][:200]} is not supported. Of Firecrawl's API,"
+            " this service has /v2/scrape, /v2/crawl, /v2/map and /v2/batch/scrape."
+        )
+    failure = {"success": False, "code": code, "error": message}
+    return json_response(failure, refusal.status, refusal.headers)

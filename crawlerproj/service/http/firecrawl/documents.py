@@ -1,0 +1,132 @@
+"""A page as Firecrawl's document."""
+
+import asyncio
+import itertools
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+import anyio
+import anyio.to_process
+import orjson
+
+from crawlerproj.extract import ExtractOptions
+from crawlerproj.extract.html import stored
+from crawlerproj.records import Body, Page
+from crawlerproj.rules.media import charset
+from crawlerproj.service.http.firecrawl.requests import ScrapeOptions
+from crawlerproj.service.results.reader import Results, credits_of
+from crawlerproj.store.settled import Row
+
+Document = dict[str, Any]
+
+_META_NAMES = {
+    "keywords": "keywords",
+    "robots": "robots",
+    "ogTitle": "og:title",
+    "ogDescription": "og:description",
+    "ogUrl": "og:url",
+    "ogImage": "og:image",
+    "ogLocale": "og:locale",
+    "ogSiteName": "og:site_name",
+    "publishedTime": "article:published_time",
+    "modifiedTime": "article:modified_time",
+}
+# Rules for `extract`, so that the crawl finds these while it has the page parsed.
+META_TAGS: dict[str, object] = {
+    key: f'meta:is([name="{name}" i], [property="{name}" i])::attr(content)'
+    for key, name in _META_NAMES.items()
+} | {"favicon": "link[rel~=icon i]::attr(href)"}
+IMAGES: dict[str, object] = {"images": ["img::attr(src)"]}
+
+_MOST_SPELLINGS = 1000  # They are read with the job each time.
+_SECONDS_FOR_A_VIEW = 20
+_WORKERS = 2
+_turns = asyncio.Semaphore(_WORKERS)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a client wants of each page. A job keeps it in `firecrawl`."""
+
+    formats: list[str]
+    full: bool
+    include_tags: list[str]
+    exclude_tags: list[str]
+    spellings: dict[str, str] = field(default_factory=dict)
+    with_twins: bool = True
+
+    @classmethod
+    def of(cls, options: ScrapeOptions, spellings: dict[str, str], with_twins: bool = True) -> Self:
+        formats = list(dict.fromkeys(options.formats or ["markdown"]))
+        some = dict(itertools.islice(spellings.items(), _MOST_SPELLINGS))
+        tags = options.include_tags, options.exclude_tags
+        return cls(formats, not options.only_main_content, *tags, some, with_twins)
+
+    @property
+    def from_body(self) -> list[str]:
+        """The formats that a page's record doesn't hold."""
+        lacking = ("html", "rawHtml", *["markdown"] * bool(self.exclude_tags))
+        return [name for name in self.formats if name in lacking]
+
+    def source_of(self, row: Row) -> str:
+        return self.spellings.get(row.requested_url, row.requested_url)
+
+
+class Draft(NamedTuple):
+    """A document, less the formats that are yet to be made of its body."""
+
+    document: Document
+    body: Body | None
+
+    def size(self, shape: Shape) -> int:
+        to_come = len(self.body.data) * len(shape.from_body) if self.body else 0
+        return len(orjson.dumps(self.document)) + to_come
+
+
+def draft_of(results: Results, row: Row, record: Page, shape: Shape) -> Draft:
+    """Blocks. `record` is empty for a page that has none."""
+    found = record.get("extract", {})
+    metadata = {
+        "title": record.get("title"),
+        "description": record.get("description"),
+        "language": record.get("language"),
+        **{key: found.get(key) for key in META_TAGS},
+        "sourceURL": shape.source_of(row),
+        "url": row.url,
+        "statusCode": row.fate.status,
+        "creditsUsed": credits_of(row),
+    }
+    images = (url for url in found.get("images", ()) if url.startswith(("http://", "https://")))
+    at_hand = {
+        "markdown": record.get("markdown", ""),
+        "links": [link["url"] for link in record.get("links", ())],
+        "images": list(dict.fromkeys(images)),
+    }
+    lacking = shape.from_body
+    document: Document = {name: "" if name in lacking else at_hand[name] for name in shape.formats}
+    document["metadata"] = {key: value for key, value in metadata.items() if value is not None}
+    return Draft(document, results.settled.body_of(row) if lacking and record else None)
+
+
+async def finished(draft: Draft, shape: Shape) -> Document:
+    """Parses in another process: a thread could hold the interpreter, and can't be stopped."""
+    document, body = draft
+    if body is None:
+        return document
+    url, encoding = document["metadata"]["url"], charset(body.content_type)
+    recipe = ExtractOptions(full=shape.full, select=shape.include_tags)
+    content = partial(stored.content_of, body.data, url, encoding, recipe, shape.exclude_tags)
+    makers = {
+        "rawHtml": partial(stored.source_of, body.data, encoding),
+        "html": partial(content, as_html=True),
+        "markdown": partial(content, as_html=False),
+    }
+    for name in shape.from_body:
+        try:
+            async with _turns:
+                with anyio.fail_after(_SECONDS_FOR_A_VIEW):
+                    document[name] = await anyio.to_process.run_sync(makers[name], cancellable=True)
+        except Exception as error:  # Whatever one page does, the others are still given.
+            document["warning"] = f"The page's {name} could not be made: {type(error).__name__}."
+    return document

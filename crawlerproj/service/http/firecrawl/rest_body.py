@@ -1,0 +1,53 @@
+"""The body of a request to our REST API, as it is put together from one to Firecrawl's."""
+
+from typing import Any
+
+from crawlerproj.option_types.network import seed_url
+from crawlerproj.service.components import Service
+from crawlerproj.service.errors import Issue, Refusal, invalid, invalid_value
+from crawlerproj.service.jobs.spec import Order
+from crawlerproj.service.records import Product
+from crawlerproj.urls import web_url
+
+_LONGEST_URL = 8192
+
+
+class RestBody:
+    """Remembers which of their parameters each of ours came from, so that issues name theirs."""
+
+    def __init__(self, product: Product) -> None:
+        self.product = product
+        self.values: dict[str, Any] = {"outputFormat": ["markdown"]}
+        self.sources: dict[str, str] = {}
+        self.invalid_urls: list[str] = []
+        self.spellings: dict[str, str] = {}  # Seeds as given, where the ledger has them otherwise.
+
+    def put(self, source: str, **ours: object) -> None:
+        self.values |= ours
+        self.sources |= dict.fromkeys(ours, source)
+
+    def add_seed(self, source: str, given: str) -> str:
+        """Gives it less any login."""
+        try:
+            if len(given) > _LONGEST_URL:
+                raise ValueError(f"is longer than {_LONGEST_URL:,} characters")
+            seed = seed_url(given)
+        except ValueError as error:
+            raise invalid_value(source, str(error)) from None
+        urls = self.values.setdefault("urls", [])
+        self.sources[f"urls.{len(urls)}"] = source
+        urls.append(seed)
+        url = web_url(seed, routes=True) or seed
+        if url != given and "@" not in given:
+            self.spellings.setdefault(url, given)
+        return url
+
+    async def order(self, service: Service) -> Order:
+        try:
+            return await service.order(self.product, self.values)
+        except Refusal as refusal:
+            if not (issues := refusal.details.get("issues")):
+                raise
+            raise invalid(
+                Issue(self.sources.get(it["path"], it["path"]), it["message"]) for it in issues
+            ) from None

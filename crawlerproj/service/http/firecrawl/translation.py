@@ -1,0 +1,178 @@
+"""From Firecrawl's parameters to the body of our REST API's request."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+
+from crawlerproj.option_types.patterns import valid_regex, valid_selector
+from crawlerproj.rules.regexes import compiled
+from crawlerproj.service.errors import Refusal, invalid_value
+from crawlerproj.service.http.firecrawl import patterns
+from crawlerproj.service.http.firecrawl.documents import IMAGES, META_TAGS
+from crawlerproj.service.http.firecrawl.requests import (
+    BatchScrape,
+    Crawl,
+    Location,
+    Map,
+    Scrape,
+    ScrapeOptions,
+)
+from crawlerproj.service.http.firecrawl.rest_body import RestBody
+from crawlerproj.service.records import Product
+from crawlerproj.service.settings import MOST_PAGES
+from crawlerproj.urls import host_of
+
+PAGES_READ_FOR_A_MAP = 100
+_MOST_CONCURRENCY = 256
+
+
+async def translated(request: Scrape | BatchScrape | Crawl | Map, most_pages: int) -> RestBody:
+    """Raises `Refusal`. In a thread, because it tries the client's regexes and selectors."""
+    match request:
+        case Scrape():
+            return await asyncio.to_thread(_scrape, request)
+        case BatchScrape():
+            return await asyncio.to_thread(_batch, request)
+        case Crawl():
+            return await asyncio.to_thread(_crawl, request, most_pages)
+        case Map():
+            return await asyncio.to_thread(_map, request, most_pages)
+
+
+def _scrape(request: Scrape) -> RestBody:
+    ours = RestBody(Product.BATCH)
+    ours.add_seed("url", request.url)
+    _add_page_options(ours, request)
+    if request.timeout:
+        ours.put("timeout", retries=0)
+    return ours
+
+
+def _batch(request: BatchScrape) -> RestBody:
+    ours, hosts = RestBody(Product.BATCH), set()
+    for position, url in enumerate(request.urls):
+        try:
+            hosts.add(host_of(ours.add_seed(f"urls.{position}", url)))
+        except Refusal:
+            if not request.ignore_invalid_urls:
+                raise
+            ours.invalid_urls.append(url)
+    if not hosts:
+        raise invalid_value("urls", "has no valid URL")
+    _add_page_options(ours, request)
+    if "headers" in ours.values and len(hosts) > 1:
+        ours.put("urls (the hosts that get headers)", credential_hosts=sorted(hosts))
+    _add_concurrency(ours, request.max_concurrency)
+    return ours
+
+
+def _crawl(request: Crawl, most_pages: int) -> RestBody:
+    ours = RestBody(Product.CRAWLER)
+    seed = ours.add_seed("url", request.url)
+    _add_page_options(ours, request.scrape_options, "scrapeOptions.")
+    _add_paths(ours, request, seed)
+    _add_concurrency(ours, request.max_concurrency)
+    ours.put("limit", limit=request.limit or min(MOST_PAGES, most_pages))
+    ours.put("maxDiscoveryDepth", depth=request.max_discovery_depth)
+    ours.put("sitemap", sitemap=request.sitemap == "include")
+    if request.allow_subdomains and (name := patterns.site_name(seed)):
+        ours.put("allowSubdomains", domain=re.escape(name))
+    if request.ignore_query_parameters:
+        ours.put("ignoreQueryParameters", ignore_params=["*"])
+    if request.ignore_robots_txt:
+        ours.put("ignoreRobotsTxt", robots=False)
+    if request.delay:
+        ours.put("delay", delay=request.delay)
+    return ours
+
+
+def _map(request: Map, most_pages: int) -> RestBody:
+    """A short crawl. The map is all that it saw, read or not."""
+    ours = RestBody(Product.CRAWLER)
+    seed = ours.add_seed("url", request.url)
+    wanted = PAGES_READ_FOR_A_MAP if request.search else request.limit
+    ours.put("limit", limit=min(wanted, PAGES_READ_FOR_A_MAP, most_pages))
+    ours.put("url", include=[f"re:^{patterns.below(seed)}"])
+    ours.put("sitemap", sitemap=request.sitemap != "skip")
+    ours.put("sitemap", depth=0 if request.sitemap == "only" else None)
+    ours.put("timeout", max_time=request.timeout / 1000)
+    if request.ignore_query_parameters:
+        ours.put("ignoreQueryParameters", ignore_params=["*"])
+    _add_location(ours, request.location, "")
+    return ours
+
+
+def _add_paths(ours: RestBody, request: Crawl, seed: str) -> None:
+    _check_each("includePaths", request.include_paths, _check_regex)
+    _check_each("excludePaths", request.exclude_paths, _check_regex)
+    # A link must pass both `delimiter` and `include`, and only the first sees the whole URL.
+    if request.regex_on_full_url:
+        if request.exclude_paths:
+            raise invalid_value("regexOnFullURL", "true is not supported with excludePaths")
+        if request.include_paths:
+            either = "|".join(map(patterns.grouped, request.include_paths))
+            ours.put("includePaths", delimiter=either)
+        if not request.crawl_entire_domain:
+            ours.put("url", include=[f"re:^{patterns.below(seed)}"])
+        return
+    ours.put("includePaths", include=list(map(patterns.on_path, request.include_paths)))
+    ours.put("excludePaths", exclude=list(map(patterns.on_path, request.exclude_paths)))
+    if not request.crawl_entire_domain:
+        ours.put("url", delimiter=f"^https?://[^/]+{patterns.below(seed)}")
+
+
+def _add_page_options(ours: RestBody, options: ScrapeOptions, at: str = "") -> None:
+    _check_each(f"{at}includeTags", options.include_tags, valid_selector)
+    _check_each(f"{at}excludeTags", options.exclude_tags, valid_selector)
+    ours.put(f"{at}formats", extract=META_TAGS | (IMAGES if "images" in options.formats else {}))
+    ours.put(f"{at}onlyMainContent", content="main" if options.only_main_content else "full")
+    ours.put(f"{at}includeTags", select=options.include_tags)
+    _add_location(ours, options.location, at)
+    if options.headers:
+        ours.put(f"{at}headers", headers=ours.values.get("headers", {}) | options.headers)
+    if options.timeout:
+        ours.put(f"{at}timeout", timeout=options.timeout / 1000)
+    if options.skip_tls_verification:
+        ours.put(f"{at}skipTlsVerification", verify_tls=False)
+    if options.proxy in ("stealth", "enhanced"):
+        ours.put(f"{at}proxy", proxyType=options.proxy)
+    if options.fast_mode:
+        ours.put(f"{at}fastMode", render="never")
+    for position, action in enumerate(options.actions):
+        source, name = f"{at}actions.{position}", "click" if action.type == "click" else "wait_for"
+        if options.fast_mode:
+            raise invalid_value(source, "needs the browser, which fastMode turns off")
+        if name in ours.values:
+            raise invalid_value(source, f"a second {action.type} is not supported")
+        ours.put(source, render="always", **{name: action.selector})
+
+
+def _add_location(ours: RestBody, location: Location, at: str) -> None:
+    if location.country:
+        ours.put(f"{at}location.country", proxyCountry=location.country)
+    if location.languages:
+        accepted = ", ".join(location.languages)
+        ours.put(f"{at}location.languages", headers={"Accept-Language": accepted})
+
+
+def _add_concurrency(ours: RestBody, most: int | None) -> None:
+    if most:
+        ours.put("maxConcurrency", concurrency=min(most, _MOST_CONCURRENCY))
+
+
+def _check_each(source: str, values: Sequence[str], check: Callable[[str], object]) -> None:
+    for position, value in enumerate(values):
+        try:
+            check(value)
+        except ValueError as error:
+            raise invalid_value(f"{source}.{position}", str(error)) from None
+
+
+def _check_regex(regex: str) -> None:
+    """As it was written, since the message would otherwise quote what we made of it."""
+    try:
+        compiled(valid_regex(regex), linear=True)
+    except RecursionError:
+        raise ValueError("is nested too deeply") from None
+    except re.error as error:
+        raise ValueError(f"RE2 has no lookaround or backreferences, and says: {error}") from None

@@ -1,0 +1,17 @@
+"""The REST API under /api/v1, after ScrapeIt's."""
+
+from fastapi import APIRouter, Request, Response
+
+from crawlerproj.service.errors import Refusal
+from crawlerproj.service.http.bodies import json_response
+from crawlerproj.service.http.rest import files, jobs, keys, sites, webhooks
+from crawlerproj.service.http.rest.schemas import Failure
+
+router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Failure}})
+for part in (jobs, files, sites, webhooks, keys):
+    router.include_router(part.router)
+
+
+def refuse(request: Request, refusal: Refusal) -> Response:
+    error = {"code": refusal.code, "message": refusal.message, "details": refusal.details}
+    return json_response({"error": error}, refusal.status, refusal.headers)

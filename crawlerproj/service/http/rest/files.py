@@ -1,0 +1,41 @@
+"""The Files API: a short-lived token, and then the download."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Path, Query, Response
+
+from crawlerproj.service.http.auth import MayRead, TheService
+from crawlerproj.service.http.bodies import attachment
+from crawlerproj.service.http.rest.schemas import One, Token
+from crawlerproj.service.records import iso
+from crawlerproj.service.results.downloads import TOKEN_SECONDS
+
+router = APIRouter(prefix="/files/{fileId}", tags=["Files"])
+
+FileId = Annotated[str, Path(alias="fileId")]
+
+
+@router.post("/download-token", status_code=201, response_model=One[Token])
+async def create_token(
+    file_id: FileId,
+    key: MayRead,
+    service: TheService,
+    expires_in: Annotated[int, Query(ge=1, le=3600, description="Seconds.")] = TOKEN_SECONDS,
+) -> Any:
+    """Needs `scrapers:read`."""
+    await service.downloads.find(key.workspace, file_id)
+    token, expires = service.downloads.token(file_id, expires_in)
+    return {"data": {"token": token, "expires_at": iso(expires)}}
+
+
+@router.get("/download", response_class=Response)
+async def download(
+    file_id: FileId,
+    key: MayRead,
+    service: TheService,
+    x_download_token: Annotated[str, Header()],
+) -> Response:
+    """Needs `scrapers:read` as well as the token."""
+    file = await service.downloads.find(key.workspace, file_id)
+    service.downloads.check(file_id, x_download_token)
+    return attachment(file)

@@ -1,0 +1,87 @@
+"""One job's crawl and its folder. Each step is harmless to repeat after a kill."""
+
+import asyncio
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crawlerproj.api.job import Job as CrawlJob
+from crawlerproj.errors import CrawlError
+from crawlerproj.records import Verdict
+from crawlerproj.results.explain import in_words
+from crawlerproj.service.background import logger
+from crawlerproj.service.records import Job
+from crawlerproj.service.results.files import write_result_files
+from crawlerproj.service.results.reader import Results
+from crawlerproj.store.folder import LEDGER, Folder, FolderInUse
+from crawlerproj.store.settled import Totals
+
+_STOP_PATIENCE = 10.0
+_LOCK_CHECKED_EVERY = 0.2
+_NO_FILES = "The result files could not be written. The service's log says why."
+
+
+class Conclusion(NamedTuple):
+    totals: Totals
+    files: list[str]
+    verdict: Verdict | None = None
+    error: str | None = None  # For the client.
+
+
+async def crawl(options: dict[str, Any], stop: asyncio.Event, *, sampled: bool = False) -> None:
+    """To its end, or until `stop` is set or this is cancelled. Raises `CrawlError`."""
+    job = await asyncio.to_thread(CrawlJob, options, sampled=sampled, progress=False)
+    crawling, stopping = asyncio.create_task(job.advance_async()), asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([crawling, stopping], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        stopping.cancel()
+        if crawling.cancel() and (await asyncio.wait([crawling], timeout=_STOP_PATIENCE))[1]:
+            job.kill()
+            await asyncio.wait([crawling])
+    if not crawling.cancelled():
+        crawling.result()
+
+
+def inherit(path: Path, earlier: Path) -> None:
+    """Starts from a copy of an earlier job's ledger, so that the crawl is a recrawl."""
+    with Folder(earlier) as folder:
+        path.mkdir(parents=True, exist_ok=True)
+        partial = path / f"{LEDGER}.partial"
+        partial.unlink(missing_ok=True)
+        folder.copy_ledger(partial)
+        partial.replace(path / LEDGER)
+
+
+async def has_ended(path: Path, job: Job) -> bool:
+    """Whether its run has. First waits for any crawl that outlived the service to let go."""
+    while True:
+        try:
+            return await asyncio.to_thread(_has_ended, path, job)
+        except FolderInUse:
+            await asyncio.sleep(_LOCK_CHECKED_EVERY)
+
+
+def conclude(path: Path, job: Job) -> Conclusion:
+    """If only the files can't be written, the job keeps its counters and its paged results."""
+    with Folder(path, lock=True, create=True) as folder:
+        results, run = Results(folder, job), folder.runs.numbered(job.run)
+        results.settled.seal()
+        totals, verdict = results.settled.totals(), run.verdict if run else None
+        try:
+            files = write_result_files(results)
+        except CrawlError as fault:
+            logger.error("Job %s: %s", job.id, fault)
+            return Conclusion(totals, [], verdict, _NO_FILES)
+        error = _why_nothing(results) if verdict is Verdict.FAILED else None
+        return Conclusion(totals, files, verdict, error)
+
+
+def _why_nothing(results: Results) -> str:
+    first = next(results.settled.rows(), None)
+    return "No page was collected" + (f": {first.url} {in_words(first.fate)}." if first else ".")
+
+
+def _has_ended(path: Path, job: Job) -> bool:
+    with Folder(path, lock=True, create=True) as folder:
+        run = folder.runs.numbered(job.run)
+        return bool(run and run.verdict)

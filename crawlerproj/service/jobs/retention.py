@@ -1,0 +1,27 @@
+"""Deletes results once they have been kept long enough, and jobs after six months."""
+
+import asyncio
+import shutil
+import time
+
+from crawlerproj.service.background import repeat
+from crawlerproj.service.settings import Settings
+from crawlerproj.service.store import Store
+
+_HISTORY = 183 * 24 * 3600
+_DELIVERIES = 30 * 24 * 3600
+
+
+async def enforce_retention(store: Store, settings: Settings) -> None:
+    kept_for = settings.retention_hours * 3600
+
+    async def sweep() -> None:
+        now = time.time()
+        for job in store.jobs.due_to_expire(now - kept_for):
+            folder = settings.folder_of(job.id)
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+            store.jobs.change(job, expired=True, files=[])
+        store.jobs.forget_before(now - _HISTORY)
+        store.deliveries.forget_before(now - _DELIVERIES)
+
+    await repeat(sweep, min(max(kept_for / 10, 1), 60))

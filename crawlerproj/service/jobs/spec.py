@@ -1,0 +1,167 @@
+"""From a client's request and the operator's settings to the options of a crawl."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import Any
+
+import orjson
+
+from crawlerproj.errors import UsageError
+from crawlerproj.inputs.load import check_linear, load_options, validated
+from crawlerproj.option_types.network import seed_url, without_login
+from crawlerproj.options import Options
+from crawlerproj.service.address_policy import first_refused
+from crawlerproj.service.errors import Issue, invalid, invalid_value, unavailable
+from crawlerproj.service.jobs.requests import CLIENT_OPTIONS, BatchRequest, CrawlRequest, as_given
+from crawlerproj.service.records import Product
+from crawlerproj.service.settings import Settings
+from crawlerproj.service.validation import parsed
+
+HIDDEN = "***"
+SECRETS = ("headers", "cookies")
+
+_OURS = {
+    "maxDepth": "depth",
+    "includePaths": "include",
+    "excludePaths": "exclude",
+    "waitFor": "wait_for",
+    "extractRules": "extract",
+}
+_WITH_REGEXES = ("domain", "delimiter", "target", "include", "exclude")
+_MOST_RULE_BYTES = 4096  # Python checks a regex too, which takes time that grows with its length.
+_MOST_VALUE_BYTES = 16 * 1024
+_LONGEST_URL = 8192
+_CEILINGS = {"max_bytes": 32 * 2**20, "retries": 10, "timeout": 300}
+_URLS_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Order:
+    """A request that the service can run."""
+
+    product: Product
+    request: dict[str, Any] = field(repr=False)  # As it was given, with its secrets.
+    input: dict[str, Any]  # With its defaults, and without them.
+    options: dict[str, Any] = field(repr=False)  # For the crawl, less `out`.
+
+
+async def order_of(product: Product, body: object, settings: Settings) -> Order:
+    """Raises `Refusal`."""
+    order = await asyncio.to_thread(_order_of, product, body, settings)
+    urls = order.options["urls"]
+    if refused := await first_refused(urls, allow_private=settings.allow_private):
+        raise invalid_value(f"urls.{refused[0]}", refused[1])
+    return order
+
+
+def shown(request: dict[str, Any]) -> dict[str, Any]:
+    """A valid request, less its secrets and the end of a long list of URLs."""
+    urls = request["urls"]
+    public = {name: dict.fromkeys(request[name], HIDDEN) for name in SECRETS if request.get(name)}
+    more = {"urlCount": len(urls)} if len(urls) > _URLS_SHOWN else {}
+    listed = [without_login(seed_url(url)) for url in urls[:_URLS_SHOWN]]
+    return request | public | {"urls": listed} | more
+
+
+def _order_of(product: Product, body: object, settings: Settings) -> Order:
+    request = parsed(CrawlRequest if product is Product.CRAWLER else BatchRequest, body)
+    given, options = as_given(request), dict[str, Any]()
+    issues = [*_seeds(request.urls, options), *_rules(given, options)]
+    if given.get("limit", 0) > settings.max_pages:
+        issues.append(Issue("limit", f"should be at most {settings.max_pages}"))
+    if issues:
+        raise invalid(issues)
+    defaults: dict[str, Any] = {"outputFormat": request.output_format}
+    if isinstance(request, CrawlRequest):
+        limit = min(request.limit, settings.max_pages)  # The default may be above it.
+        defaults |= {"limit": limit} | ({} if "depth" in given else {"maxDepth": 1})
+        options = {"depth": 1, **options, "limit": limit, "limit_counts": "processed"}
+    else:
+        options |= {"depth": 0, "traps": False}
+    _add_rendering(request, options)
+    _check_models(options, settings)
+    formats = [*options.get("formats", ()), *["text"] * ("text" in request.output_format)]
+    given |= {name: options[name] for name in (*SECRETS, "formats") if name in options}
+    options = settings.options | options | _proxy(request, settings)
+    options |= {"formats": formats, "allow_private": settings.allow_private, "linear_regex": True}
+    try:
+        load_options(options | {"urls": options["urls"][:1]})
+    except UsageError as error:
+        raise invalid_value("", str(error)) from None
+    return Order(product, given, shown(defaults | given), options)
+
+
+def _seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
+    options["urls"] = []
+    for position, url in enumerate(urls):
+        try:
+            if len(url) > _LONGEST_URL:
+                raise ValueError(f"is longer than {_LONGEST_URL:,} characters")
+            options["urls"].append(seed_url(url))
+        except ValueError as error:
+            yield Issue(f"urls.{position}", str(error))
+
+
+def _rules(given: dict[str, Any], options: dict[str, Any]) -> Iterator[Issue]:
+    for typed, value in given.items():
+        name = _OURS.get(typed, typed)
+        if name not in CLIENT_OPTIONS:
+            continue
+        if name != typed and name in given:
+            yield Issue(typed, f"is another name for {name}: give only one")
+            continue
+        try:
+            options |= _checked(name, value)
+        except UsageError as error:
+            yield Issue(typed, str(error).removeprefix(f"{name}: "))
+
+
+def _checked(name: str, value: object) -> dict[str, Any]:
+    most = _MOST_RULE_BYTES if name in _WITH_REGEXES else _MOST_VALUE_BYTES
+    try:
+        if len(orjson.dumps(value)) > most:
+            raise UsageError(f"is larger than {most:,} bytes")
+        values = validated({name: value})
+        orjson.dumps(values)  # As they will travel to the crawl's process.
+    except RecursionError:
+        raise UsageError("is nested too deeply") from None
+    except orjson.JSONEncodeError:
+        raise UsageError("holds a number that is too large, or text that is not Unicode") from None
+    if name in _WITH_REGEXES:
+        check_linear(name, values.get(name))
+    if name in _CEILINGS and values.get(name, 0) > _CEILINGS[name]:
+        raise UsageError(f"should be at most {_CEILINGS[name]}")
+    if name == "formats" and "html" in values.get(name, ()):
+        raise UsageError("html is a folder of files: ask for it in outputFormat")
+    return values
+
+
+def _add_rendering(request: BatchRequest, options: dict[str, Any]) -> None:
+    if request.js_rendering and options.setdefault("render", "always") != "always":
+        raise invalid_value("jsRendering", "is true, but render is not always")
+    if request.wait_for_selector and options.get("render") != "always":
+        raise invalid_value("waitFor", "requires jsRendering: true")
+
+
+def _check_models(options: dict[str, Any], settings: Settings) -> None:
+    wanted = Options.model_construct(**options)
+    if wanted.needs_llm and not settings.options.get("llm_url"):
+        feature = "rewrite" if wanted.rewrite else "classify"
+        raise unavailable(feature, f"{feature} needs a language model, and the operator set none.")
+    if wanted.classify == "local" and not find_spec("onnxruntime"):
+        raise unavailable("classify", "The operator has not installed the extra `classify`.")
+
+
+def _proxy(request: BatchRequest, settings: Settings) -> dict[str, str]:
+    kind, country = request.proxy_type, request.proxy_country
+    if kind is None and country is None:
+        return {}
+    of_kind = [proxy for proxy in settings.proxies if kind in (None, proxy.type)]
+    for proxy in of_kind:
+        if country is None or country.upper() == proxy.country:
+            return {"proxy": proxy.url}
+    there = ", ".join(f"{proxy.type} in {proxy.country}" for proxy in settings.proxies) or "none"
+    name = "proxyCountry" if of_kind or kind is None else "proxyType"
+    raise invalid_value(name, f"the operator has no such proxy; there are: {there}")

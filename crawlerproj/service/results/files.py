@@ -1,0 +1,69 @@
+"""The files that gather a job's results, written once when it ends."""
+
+import codecs
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+import orjson
+
+from crawlerproj.formats.table import csv_rows
+from crawlerproj.results.export.files import write_file
+from crawlerproj.service.results.file_ids import FILE_TYPES
+from crawlerproj.service.results.reader import Results
+
+_COLUMNS = """
+    url final_url depth status target_http_status execution_status billing_status
+    billable_result_category non_billable_failure_category credits_spent outcome detail
+    result_file_id created_at
+"""
+_HEADINGS = {"markdown": "## <{url}>\n\n", "text": "{url}\n" + "=" * 80 + "\n\n"}
+
+
+def write_result_files(results: Results) -> list[str]:
+    """Gives the types of the job's files, with those of the crawl's own that it asked for."""
+    contents = {"json_results": _json(results), "csv_results": _table(results)}
+    for output in _HEADINGS.keys() & results.job.outputs:
+        pages = _pages(results, output)
+        if first := next(pages, None):
+            contents[f"{output}_results"] = chain([first], pages)
+    for kind, content in contents.items():
+        write_file(results.folder, FILE_TYPES[kind], content)
+    asked = _own_files(results.job.input.get)
+    return [
+        kind
+        for kind, name in FILE_TYPES.items()
+        if kind in contents or (kind in asked and (results.folder.path / name).is_file())
+    ]
+
+
+def _own_files(given: Callable[[str], object]) -> list[str]:
+    formats = given("formats")
+    kinds = [f"pages_{name}" for name in formats] if isinstance(formats, list) else []
+    kinds += ["pages_rewritten"] * bool(given("rewrite"))
+    return [*kinds, "status_csv", "report_json"] if kinds else []
+
+
+def _json(results: Results) -> Iterator[bytes]:
+    yield b"["
+    for number, row in enumerate(results.settled.rows()):
+        yield (b",\n" if number else b"\n") + orjson.dumps(results.item(row))
+    yield b"\n]\n"
+
+
+def _table(results: Results) -> Iterator[bytes]:
+    columns = _COLUMNS.split()
+    yield codecs.BOM_UTF8
+    items = (results.item(row, payload=False) for row in results.settled.rows())
+    yield from csv_rows(columns, (map(item.get, columns) for item in items))
+
+
+def _pages(results: Results, output: str) -> Iterator[bytes]:
+    for row in results.settled.rows():
+        payload = results.payload(row) or {}
+        if not payload.get(output):
+            continue
+        note = ""
+        if output in payload.get("contentTruncated", ()):
+            note = f"\n\nTruncated. The whole page is in its HTML file, {payload['htmlFileId']}."
+        heading = _HEADINGS[output].format(url=row.requested_url)
+        yield f"{heading}{payload[output]}{note}\n\n".encode()

@@ -1,0 +1,1 @@
+"""Saved sites: their crawl options, their schedules and their recently confirmed pages."""

@@ -1,0 +1,40 @@
+"""When a schedule next falls due."""
+
+import re
+from datetime import datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+
+from crawlerproj.service.errors import invalid_value
+
+_NICKNAMES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+}
+_WEEKDAY_NUMBER = re.compile(r"(?<![#/\d])\d")  # Not the 2 of MON#2 or */2.
+_zones = cache(available_timezones)
+
+
+def next_time(cron: str | None, timezone: str, after: float) -> float | None:
+    """Five fields, or six with seconds first. Raises `Refusal`."""
+    if timezone not in _zones():
+        raise invalid_value("timezone", "should be an IANA time zone, such as Europe/Berlin")
+    if cron is None:
+        return None
+    fields = _NICKNAMES.get(cron.strip(), cron).split()
+    if "?" in fields and len(fields) in (5, 6) and _WEEKDAY_NUMBER.search(fields[-1]):
+        raise invalid_value("cron", "Quartz numbers weekdays differently: name them, as in MON")
+    expression = " ".join("*" if field == "?" else field for field in fields)
+    try:
+        times = CronSim(expression, datetime.fromtimestamp(after, ZoneInfo(timezone)))
+        # In the hour that repeats when clocks go back, CronSim first gives a time that is past.
+        due = next((time for time in times if time.timestamp() > after), None)
+    except (CronSimError, ValueError) as error:
+        raise invalid_value("cron", f"{error}; write five fields, as in 0 3 * * *") from None
+    if due is None:
+        raise invalid_value("cron", "never falls due")
+    return due.timestamp()

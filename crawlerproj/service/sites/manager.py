@@ -1,0 +1,125 @@
+"""Saved sites: their options, their schedules, and starting their crawls."""
+
+import time
+from typing import Any
+
+from pydantic import Field
+
+from crawlerproj.option_types.network import seed_url, without_login
+from crawlerproj.service.background import logger, repeat
+from crawlerproj.service.errors import SERVICE_FAILED, Issue, Refusal, conflict, invalid, not_found
+from crawlerproj.service.jobs.manager import Jobs
+from crawlerproj.service.jobs.requests import CrawlRequest, Strict, as_given
+from crawlerproj.service.jobs.spec import HIDDEN, SECRETS, Order, order_of
+from crawlerproj.service.records import Job, Product, Site
+from crawlerproj.service.serializers import Described, describe_site
+from crawlerproj.service.settings import Settings
+from crawlerproj.service.sites.cron import next_time
+from crawlerproj.service.store import Store
+
+_MOST_SITES = 1000
+_MOST_SEEDS = 100
+
+
+class SiteRequest(Strict):
+    name: str = Field(min_length=1, max_length=200)
+    options: CrawlRequest
+    cron: str | None = Field(None, max_length=200, examples=["0 3 * * *"])
+    timezone: str = Field("UTC", max_length=64, examples=["Europe/Berlin"])
+    enabled: bool = Field(True, description="Whether the schedule is followed.")
+
+
+class Sites:
+    """Each method may raise `Refusal`."""
+
+    def __init__(self, store: Store, settings: Settings, jobs: Jobs) -> None:
+        self._store, self._settings, self._jobs = store, settings, jobs
+
+    def get(self, workspace: str, site: str) -> Site:
+        if found := self._store.sites.get(workspace, site):
+            return found
+        raise not_found("site")
+
+    def describe(self, site: Site) -> Described:
+        return describe_site(site, self._store.jobs.latest_of(site.id))
+
+    async def create(self, workspace: str, request: SiteRequest) -> Site:
+        values = await self._checked(request, as_given(request.options))
+        if self._store.sites.count(workspace) >= _MOST_SITES:
+            raise conflict(f"A workspace may have {_MOST_SITES:,} sites.")
+        return self._store.sites.add(Site(workspace=workspace, **values))
+
+    async def replace(self, site: Site, request: SiteRequest) -> Site:
+        options = _with_secrets(as_given(request.options), site.request)
+        return self._store.sites.change(site, **await self._checked(request, options), error=None)
+
+    async def crawl(self, site: Site, *, capped: bool = True) -> Job:
+        order = await order_of(Product.CRAWLER, site.request, self._settings)
+        self.get(site.workspace, site.id)  # It may have been deleted meanwhile.
+        if busy := self._store.jobs.unfinished_of(site.id):
+            raise conflict("The site is being crawled already.", job_id=busy.id)
+        return self._jobs.submit(site.workspace, order, capped=capped, site=site.id)
+
+    async def run(self) -> None:
+        await repeat(self._start_due, 1)
+
+    async def _start_due(self) -> None:
+        """However many times were missed, a site gets one crawl, and none while it has one."""
+        while site := self._store.sites.due(time.time()):
+            error = None
+            try:
+                if not self._store.jobs.unfinished_of(site.id):
+                    await self.crawl(site, capped=False)
+            except Refusal as refusal:
+                error = refusal.message
+            except Exception:  # Or this site would stay first in line, and hold up all others.
+                logger.exception("Site %s could not be crawled.", site.id)
+                error = SERVICE_FAILED
+            if current := self._store.sites.get(site.workspace, site.id):
+                due = current.enabled and next_time(current.cron, current.timezone, time.time())
+                self._store.sites.change(current, next_run_at=due or None, error=error)
+
+    async def _checked(self, request: SiteRequest, options: dict[str, Any]) -> dict[str, Any]:
+        due = next_time(request.cron, request.timezone, time.time())
+        order = await self._order_of(options)
+        return {
+            **request.model_dump(exclude={"options"}),
+            "request": order.request,
+            "next_run_at": due if request.enabled else None,
+        }
+
+    async def _order_of(self, options: dict[str, Any]) -> Order:
+        if len(options["urls"]) > _MOST_SEEDS:
+            raise invalid([Issue("options.urls", f"a site has at most {_MOST_SEEDS} seeds")])
+        try:
+            return await order_of(Product.CRAWLER, options, self._settings)
+        except Refusal as refusal:
+            if issues := refusal.details.get("issues"):
+                placed = (
+                    Issue(f"options.{it['path']}".rstrip("."), it["message"]) for it in issues
+                )
+                raise invalid(placed) from None
+            raise
+
+
+def _with_secrets(options: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
+    """A site that is sent back as it was shown keeps its secrets, if they still go where they did.
+
+    Otherwise a key that may edit a site could have them sent to a server of its own.
+    """
+    logins = {without_login(url): url for url in map(seed_url, before["urls"])}
+    restored = options | {"urls": [logins.get(url, url) for url in options["urls"]]}
+    for name in SECRETS:
+        given, stored = options.get(name), before.get(name) or {}
+        if not isinstance(given, dict) or HIDDEN not in given.values():
+            continue
+        hidden = {key for key, value in given.items() if value == HIDDEN}
+        moved = options["urls"][0] != next(iter(logins)) or any(
+            options.get(option) != before.get(option)
+            for option in ("credential_hosts", "verify_tls")
+        )
+        if moved or not hidden <= stored.keys():
+            message = "give the values again: they are new, or would go to another place"
+            raise invalid([Issue(f"options.{name}", message)])
+        restored[name] = given | {key: stored[key] for key in hidden}
+    return restored

@@ -1,0 +1,36 @@
+"""Pydantic's errors as the API's issues. No value is quoted, because one may be a secret."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from crawlerproj.service.errors import Issue, invalid
+from crawlerproj.service.jobs.requests import OPERATOR_OPTIONS
+
+M = TypeVar("M", bound=BaseModel)
+
+_LONGEST_PATH = 200
+
+
+def parsed(model: type[M], values: object) -> M:
+    """Raises `Refusal`."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise invalid(issues_of(error.errors())) from None
+
+
+def issues_of(errors: Iterable[Mapping[str, Any]], *, placed: bool = False) -> Iterable[Issue]:
+    """FastAPI's are `placed`: they begin with the part of the request."""
+    for error in errors:
+        steps = [str(step) for step in error["loc"][placed:]]
+        message = str(error["msg"]).removeprefix("Value error, ")
+        if error["type"] == "json_invalid":
+            steps, message = [], f"The body is not valid JSON: {error['ctx']['error']}"
+        elif error["type"] == "extra_forbidden":
+            operators = steps[-1] in OPERATOR_OPTIONS
+            message = "belongs to the operator" if operators else "is not a parameter here"
+        elif not steps:
+            message = "The body should be a JSON object, sent as application/json."
+        yield Issue(".".join(steps)[:_LONGEST_PATH], message)
