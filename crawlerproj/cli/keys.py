@@ -51,7 +51,7 @@ def _create(store: Store, typed: argparse.Namespace) -> None:
 
 
 def _list(store: Store, typed: argparse.Namespace) -> None:
-    for key in store.keys.everyone():
+    for key in store.keys.list_all():
         if typed.workspace in (None, key.workspace):
             state = "revoked" if key.revoked_at else "active"
             made, scopes = iso(key.created_at)[:10], ",".join(key.scopes)
@@ -60,7 +60,7 @@ def _list(store: Store, typed: argparse.Namespace) -> None:
 
 
 def _revoke(store: Store, typed: argparse.Namespace) -> None:
-    found = store.keys.named_by(typed.key.encode(errors="replace").decode())
+    found = store.keys.matching(typed.key.encode(errors="replace").decode())
     if len(found) != 1:
         raise UsageError("several keys start so: give the id" if found else "there is no such key")
     print(f"Revoked {store.keys.revoke(found[0]).id}.")

@@ -11,11 +11,11 @@ from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
 from crawlerproj.rules.addresses import literal_kind
 from crawlerproj.urls import host_of, hostname_of, web_url
 
-_NAMES_LOOKED_UP = 16
-_PATIENCE = 3.0
+_MAX_LOOKUPS = 16
+_LOOKUP_TIMEOUT = 3.0
 
 
-async def first_refused(urls: Sequence[str], *, allow_private: bool) -> tuple[int, str] | None:
+async def first_private_url(urls: Sequence[str], *, allow_private: bool) -> tuple[int, str] | None:
     """The position of a URL at a private address, and why it is refused."""
     if allow_private:
         return None
@@ -29,7 +29,7 @@ async def first_refused(urls: Sequence[str], *, allow_private: bool) -> tuple[in
             refused.append((positions[hostname], f"{error}, which this service may not contact"))
 
     with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(*map(check, positions)), _PATIENCE)
+        await asyncio.wait_for(asyncio.gather(*map(check, positions)), _LOOKUP_TIMEOUT)
     return min(refused, default=None)
 
 
@@ -38,7 +38,7 @@ def _hostnames(urls: Sequence[str]) -> dict[str, int]:
     positions: dict[str, int] = {}
     for position, url in enumerate(urls):
         hostname = hostname_of(host_of(web_url(url) or url))
-        room = _NAMES_LOOKED_UP * (1 if literal_kind(hostname) in (None, "public") else 2)
-        if len(positions) < room:
+        capacity = _MAX_LOOKUPS * (1 if literal_kind(hostname) in (None, "public") else 2)
+        if len(positions) < capacity:
             positions.setdefault(hostname, position)
     return positions

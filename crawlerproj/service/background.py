@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 logger = logging.getLogger("crawlerproj.service")
 
 
-async def repeat(
+async def run_periodically(
     step: Callable[[], Awaitable[object]], every: float, wake: asyncio.Event | None = None
 ) -> None:
     wake = wake or asyncio.Event()

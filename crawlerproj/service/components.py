@@ -5,17 +5,17 @@ import contextlib
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 
-from crawlerproj.service.jobs.inline import Errands
-from crawlerproj.service.jobs.manager import Jobs
+from crawlerproj.service.jobs.inline import InlineJobs
+from crawlerproj.service.jobs.manager import JobManager
 from crawlerproj.service.jobs.retention import enforce_retention
 from crawlerproj.service.jobs.runner import Runner
-from crawlerproj.service.jobs.spec import Order, order_of
+from crawlerproj.service.jobs.spec import JobSpec, build_spec
 from crawlerproj.service.records import Product
 from crawlerproj.service.results.downloads import Downloads
 from crawlerproj.service.settings import Settings
-from crawlerproj.service.sites.manager import Sites
+from crawlerproj.service.sites.manager import SiteManager
 from crawlerproj.service.store import Store
-from crawlerproj.service.webhooks import Webhooks
+from crawlerproj.service.webhooks import WebhookManager
 
 # Python's default is 6 on two cores, which slow name look-ups or jobs that are ending would fill.
 _THREADS = 128
@@ -26,23 +26,23 @@ class Service:
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.store = settings, Store(settings.data)
-        self.webhooks = Webhooks(self.store, settings)
+        self.webhooks = WebhookManager(self.store, settings)
         self._runner = Runner(self.store, settings, self.webhooks)
-        self.jobs = Jobs(self.store, settings, self._runner)
-        self.sites = Sites(self.store, settings, self.jobs)
+        self.jobs = JobManager(self.store, settings, self._runner)
+        self.sites = SiteManager(self.store, settings, self.jobs)
         self.downloads = Downloads(self.store, settings, self.jobs)
-        self.errands = Errands(settings)
+        self.inline_jobs = InlineJobs(settings)
 
-    async def order(self, product: Product, body: object) -> Order:
-        """`body` is that of the REST API's request. Raises `Refusal`."""
-        return await order_of(product, body, self.settings)
+    async def build_spec(self, product: Product, body: object) -> JobSpec:
+        """`body` is that of the REST API's request. Raises `ApiError`."""
+        return await build_spec(product, body, self.settings)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         retention = enforce_retention(self.store, self.settings)
-        chores = (self._runner.run(), self.webhooks.run(), self.sites.run(), retention)
-        tasks = [asyncio.create_task(chore) for chore in chores]
+        loops = (self._runner.run(), self.webhooks.run(), self.sites.run(), retention)
+        tasks = [asyncio.create_task(loop) for loop in loops]
         try:
             yield
         finally:

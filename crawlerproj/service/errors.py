@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-_MOST_ISSUES = 50
+_MAX_ISSUES = 50
 _RETRY_AFTER = 30
 # All that a client learns of a fault of ours, whose message may name the server's files.
 SERVICE_FAILED = "The service failed. Its log says why."
@@ -14,7 +14,7 @@ class Issue(NamedTuple):
     message: str
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     def __init__(
         self,
         status: int,
@@ -28,41 +28,41 @@ class Refusal(Exception):
         self.details, self.headers = details or {}, headers or {}
 
 
-def invalid(issues: Iterable[Issue]) -> Refusal:
-    listed = list(issues)[:_MOST_ISSUES]
+def invalid(issues: Iterable[Issue]) -> ApiError:
+    listed = list(issues)[:_MAX_ISSUES]
     first = f"{listed[0].path}: {listed[0].message}".removeprefix(": ")
     more = f" (and {len(listed) - 1} more)" if len(listed) > 1 else ""
     details = {"issues": [issue._asdict() for issue in listed]}
-    return Refusal(400, "VALIDATION_ERROR", first + more, details)
+    return ApiError(400, "VALIDATION_ERROR", first + more, details)
 
 
-def invalid_value(path: str, message: str) -> Refusal:
+def invalid_value(path: str, message: str) -> ApiError:
     return invalid([Issue(path, message)])
 
 
-def not_found(what: str) -> Refusal:
+def not_found(what: str) -> ApiError:
     """Also for what belongs to another workspace, whose existence is not ours to tell."""
-    return Refusal(404, "NOT_FOUND", f"There is no such {what}.")
+    return ApiError(404, "NOT_FOUND", f"There is no such {what}.")
 
 
-def forbidden(message: str, **details: Any) -> Refusal:
-    return Refusal(403, "FORBIDDEN", message, details)
+def forbidden(message: str, **details: Any) -> ApiError:
+    return ApiError(403, "FORBIDDEN", message, details)
 
 
-def unavailable(feature: str, message: str) -> Refusal:
-    return Refusal(403, "PLAN_FEATURE_NOT_AVAILABLE", message, {"feature": feature})
+def unavailable(feature: str, message: str) -> ApiError:
+    return ApiError(403, "PLAN_FEATURE_NOT_AVAILABLE", message, {"feature": feature})
 
 
-def conflict(message: str, **details: Any) -> Refusal:
-    return Refusal(409, "CONFLICT", message, details)
+def conflict(message: str, **details: Any) -> ApiError:
+    return ApiError(409, "CONFLICT", message, details)
 
 
-def expired() -> Refusal:
-    return Refusal(410, "RESULTS_EXPIRED", "This job's results were deleted when they expired.")
+def expired() -> ApiError:
+    return ApiError(410, "RESULTS_EXPIRED", "This job's results were deleted when they expired.")
 
 
-def too_many(active: int, limit: int, what: str) -> Refusal:
-    return Refusal(
+def too_many(active: int, limit: int, what: str) -> ApiError:
+    return ApiError(
         429,
         "CONCURRENCY_LIMIT_EXCEEDED",
         f"The workspace has {active} unfinished {what}, and may have {limit}. Wait for one to end.",

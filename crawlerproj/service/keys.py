@@ -5,14 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from crawlerproj.service.errors import conflict, forbidden, not_found
-from crawlerproj.service.jobs.requests import Strict
+from crawlerproj.service.jobs.requests import StrictModel
 from crawlerproj.service.records import Key, Scope
 from crawlerproj.service.store import Store
 
-_MOST_KEYS = 10_000
+_MAX_KEYS = 10_000
 
 
-class KeyRequest(Strict):
+class KeyRequest(StrictModel):
     name: str = Field("", max_length=200)
     scopes: list[Annotated[Scope, Field(strict=False)]] | None = Field(
         None,
@@ -26,8 +26,8 @@ def create_key(store: Store, caller: Key, request: KeyRequest) -> tuple[Key, str
     scopes = [scope.value for scope in request.scopes] if request.scopes else caller.scopes
     if lacking := [scope for scope in scopes if scope not in caller.scopes]:
         raise forbidden("A key can grant only the scopes that it has.", required_scope=lacking[0])
-    if store.keys.count(caller.workspace) >= _MOST_KEYS:
-        raise conflict(f"A workspace may have made {_MOST_KEYS:,} keys.")
+    if store.keys.count(caller.workspace) >= _MAX_KEYS:
+        raise conflict(f"A workspace may have made {_MAX_KEYS:,} keys.")
     return store.keys.create(caller.workspace, request.name, scopes)
 
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from crawlerproj.service.jobs.spec import shown
+from crawlerproj.service.jobs.spec import redacted
 from crawlerproj.service.records import Delivery, Job, Key, Site, Webhook, iso
 from crawlerproj.service.results.file_ids import FileId
 
-Described = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
-def describe_job(job: Job, counters: dict[str, int]) -> Described:
+def describe_job(job: Job, counters: dict[str, int]) -> JsonObject:
     ended = _time(job.finished_at)
     ids = {kind: str(FileId(job.id, kind)) for kind in job.files}
     return {
@@ -33,11 +33,11 @@ def describe_job(job: Job, counters: dict[str, int]) -> Described:
     }
 
 
-def describe_site(site: Site, last: Job | None) -> Described:
+def describe_site(site: Site, last: Job | None) -> JsonObject:
     return {
         "id": site.id,
         "name": site.name,
-        "options": shown(site.request),
+        "options": redacted(site.request),
         "cron": site.cron,
         "timezone": site.timezone,
         "enabled": site.enabled,
@@ -49,7 +49,7 @@ def describe_site(site: Site, last: Job | None) -> Described:
     }
 
 
-def describe_key(key: Key) -> Described:
+def describe_key(key: Key) -> JsonObject:
     return {
         "id": key.id,
         "name": key.name,
@@ -61,7 +61,7 @@ def describe_key(key: Key) -> Described:
     }
 
 
-def describe_webhook(webhook: Webhook) -> Described:
+def describe_webhook(webhook: Webhook) -> JsonObject:
     return {
         "id": webhook.id,
         "url": webhook.url,
@@ -71,7 +71,7 @@ def describe_webhook(webhook: Webhook) -> Described:
     }
 
 
-def describe_delivery(delivery: Delivery) -> Described:
+def describe_delivery(delivery: Delivery) -> JsonObject:
     waiting = "pending" if delivery.next_attempt_at else "failed"
     return {
         "id": delivery.id,

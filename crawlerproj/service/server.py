@@ -14,7 +14,7 @@ from crawlerproj.service.http.app import create_app
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 
-_SHUTDOWN_PATIENCE = 5
+_SHUTDOWN_TIMEOUT = 5
 
 
 def serve(settings: Settings, host: str, port: int) -> None:
@@ -43,7 +43,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _serve(service: Service, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     logger.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
-    if not service.store.keys.everyone():
+    if not service.store.keys.list_all():
         logger.info("Make a first key: crawlerproj keys create --data %s", service.settings.data)
     config = uvicorn.Config(
         create_app(service),
@@ -51,6 +51,6 @@ def _serve(service: Service, listener: socket.socket) -> None:
         log_level="warning",
         server_header=False,
         ws="none",
-        timeout_graceful_shutdown=_SHUTDOWN_PATIENCE,
+        timeout_graceful_shutdown=_SHUTDOWN_TIMEOUT,
     )
     uvicorn.Server(config).run([listener])

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-MOST_BODY_BYTES = 10 * 2**20
-MOST_BATCH_URLS = 50_000
-MOST_PAGES = 10_000
+MAX_BODY_BYTES = 10 * 2**20
+MAX_BATCH_URLS = 50_000
+MAX_PAGES = 10_000
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Settings:
     allow_private: bool = False
     max_running: int = 8
     max_unfinished: int = 32  # For each workspace.
-    max_pages: int = MOST_PAGES
+    max_pages: int = MAX_PAGES
     retention_hours: float = 7 * 24
     proxies: tuple[Proxy, ...] = ()
     options: dict[str, Any] = field(default_factory=dict, repr=False)  # For every crawl.

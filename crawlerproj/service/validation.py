@@ -10,27 +10,27 @@ from crawlerproj.service.jobs.requests import OPERATOR_OPTIONS
 
 M = TypeVar("M", bound=BaseModel)
 
-_LONGEST_PATH = 200
+_MAX_PATH_LENGTH = 200
 
 
-def parsed(model: type[M], values: object) -> M:
-    """Raises `Refusal`."""
+def parse_model(model: type[M], values: object) -> M:
+    """Raises `ApiError`."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
         raise invalid(issues_of(error.errors())) from None
 
 
-def issues_of(errors: Iterable[Mapping[str, Any]], *, placed: bool = False) -> Iterable[Issue]:
+def issues_of(errors: Iterable[Mapping[str, Any]], *, has_source: bool = False) -> Iterable[Issue]:
     """FastAPI's are `placed`: they begin with the part of the request."""
     for error in errors:
-        steps = [str(step) for step in error["loc"][placed:]]
+        steps = [str(step) for step in error["loc"][has_source:]]
         message = str(error["msg"]).removeprefix("Value error, ")
         if error["type"] == "json_invalid":
             steps, message = [], f"The body is not valid JSON: {error['ctx']['error']}"
         elif error["type"] == "extra_forbidden":
-            operators = steps[-1] in OPERATOR_OPTIONS
-            message = "belongs to the operator" if operators else "is not a parameter here"
+            is_operator_option = steps[-1] in OPERATOR_OPTIONS
+            message = "belongs to the operator" if is_operator_option else "is not a parameter here"
         elif not steps:
             message = "The body should be a JSON object, sent as application/json."
-        yield Issue(".".join(steps)[:_LONGEST_PATH], message)
+        yield Issue(".".join(steps)[:_MAX_PATH_LENGTH], message)

@@ -18,10 +18,10 @@ from crawlerproj import __version__
 from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
 from crawlerproj.option_types.network import seed_url, without_login
 from crawlerproj.records import describe
-from crawlerproj.service.address_policy import first_refused
-from crawlerproj.service.background import repeat
+from crawlerproj.service.address_policy import first_private_url
+from crawlerproj.service.background import run_periodically
 from crawlerproj.service.errors import conflict, invalid_value, not_found
-from crawlerproj.service.jobs.requests import Strict
+from crawlerproj.service.jobs.requests import StrictModel
 from crawlerproj.service.records import Delivery, Event, Webhook, iso
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
@@ -29,12 +29,12 @@ from crawlerproj.service.store import Store
 _MINUTE, _HOUR = 60, 3600
 _RETRY_AFTER = (5, 5 * _MINUTE, 30 * _MINUTE, *(hours * _HOUR for hours in (2, 5, 10, 14, 20, 24)))
 _TIMEOUT = 15
-_MOST_AT_ONCE = 64
-_MOST_ENDPOINTS = 20
+_MAX_CONCURRENT = 64
+_MAX_ENDPOINTS = 20
 _GONE = 410
 
 
-class WebhookRequest(Strict):
+class WebhookRequest(StrictModel):
     url: str = Field(max_length=2048, examples=["https://example.com/hooks"])
     events: list[Annotated[Event, Field(strict=False)]] = Field(
         list(Event), min_length=1, max_length=len(Event)
@@ -42,7 +42,7 @@ class WebhookRequest(Strict):
     enabled: bool = True
 
 
-class Webhooks:
+class WebhookManager:
     """An endpoint gets one request at a time, so a slow one holds up no other."""
 
     def __init__(self, store: Store, settings: Settings) -> None:
@@ -56,16 +56,16 @@ class Webhooks:
         raise not_found("webhook")
 
     async def create(self, workspace: str, request: WebhookRequest) -> Webhook:
-        values = await self._checked(request)
-        if self._store.webhooks.count(workspace) >= _MOST_ENDPOINTS:
-            raise conflict(f"A workspace may have {_MOST_ENDPOINTS} webhooks.")
+        values = await self._validated(request)
+        if self._store.webhooks.count(workspace) >= _MAX_ENDPOINTS:
+            raise conflict(f"A workspace may have {_MAX_ENDPOINTS} webhooks.")
         secret = "whsec_" + base64.b64encode(secrets.token_bytes()).decode()
         return self._store.webhooks.add(Webhook(workspace=workspace, secret=secret, **values))
 
     async def replace(self, webhook: Webhook, request: WebhookRequest) -> Webhook:
-        return self._store.webhooks.change(webhook, **await self._checked(request))
+        return self._store.webhooks.change(webhook, **await self._validated(request))
 
-    def announce(self, workspace: str, event: Event, data: dict[str, Any]) -> None:
+    def publish(self, workspace: str, event: Event, data: dict[str, Any]) -> None:
         """Call it in the transaction that makes the event true, and it can't be lost."""
         now = time.time()
         payload = orjson.dumps({"type": event, "timestamp": iso(now), "data": data}).decode()
@@ -83,33 +83,33 @@ class Webhooks:
 
     async def run(self) -> None:
         try:
-            await repeat(self._send_due, 1, self._wake)
+            await run_periodically(self._send_due, 1, self._wake)
         finally:
             for task in self._sending.values():
                 task.cancel()
 
-    async def _checked(self, request: WebhookRequest) -> dict[str, Any]:
+    async def _validated(self, request: WebhookRequest) -> dict[str, Any]:
         try:
             url = seed_url(request.url).partition("#")[0]
         except ValueError:
             raise invalid_value("url", "should be an http or https URL") from None
         if url != without_login(url):
             raise invalid_value("url", "may not hold a login: check the signature instead")
-        if refused := await first_refused([url], allow_private=self._allow_private):
+        if refused := await first_private_url([url], allow_private=self._allow_private):
             raise invalid_value("url", refused[1])
         events = [event.value for event in dict.fromkeys(request.events)]
         return {"url": url, "events": events, "enabled": request.enabled}
 
     async def _send_due(self) -> None:
         for delivery in self._store.deliveries.due(time.time()):
-            if delivery.webhook not in self._sending and len(self._sending) < _MOST_AT_ONCE:
+            if delivery.webhook not in self._sending and len(self._sending) < _MAX_CONCURRENT:
                 self._sending[delivery.webhook] = asyncio.create_task(self._deliver(delivery))
 
     async def _deliver(self, delivery: Delivery) -> None:
         try:
             webhook = self._store.webhooks.get(delivery.workspace, delivery.webhook)
             if webhook and webhook.enabled:
-                self._note(webhook, delivery, await self._post(webhook, delivery))
+                self._record_attempt(webhook, delivery, await self._post(webhook, delivery))
             else:
                 ended = {"next_attempt_at": None, "last_result": "the endpoint is disabled"}
                 self._store.deliveries.change(delivery, **ended)
@@ -117,7 +117,7 @@ class Webhooks:
             del self._sending[delivery.webhook]
         self._wake.set()
 
-    def _note(self, webhook: Webhook, delivery: Delivery, result: int | str) -> None:
+    def _record_attempt(self, webhook: Webhook, delivery: Delivery, result: int | str) -> None:
         now, waits = time.time(), _RETRY_AFTER[delivery.attempts :]
         delivered = isinstance(result, int) and 200 <= result < 300
         again = waits and not delivered and result != _GONE
@@ -151,8 +151,8 @@ class Webhooks:
                 await resolver.check(url.raw_host or "")  # The client doesn't ask about a literal.
                 async with client.post(
                     url, data=delivery.payload.encode(), headers=headers, allow_redirects=False
-                ) as answer:
-                    return answer.status
+                ) as response:
+                    return response.status
         except TimeoutError:
             return f"no answer within {_TIMEOUT} s"
         except (aiohttp.ClientError, AddressRefused, OSError, ValueError) as error:

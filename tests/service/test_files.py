@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import page
 from support.service import eventually, file_of, issues, refusal
 
-from crawlerproj.service.results.truncation import MOST_BYTES, cut_json, cut_text
+from crawlerproj.service.results.truncation import MAX_BYTES, truncate_json, truncate_text
 
 texts = st.text(max_size=60)
 extracts = st.dictionaries(
@@ -19,7 +19,7 @@ extracts = st.dictionaries(
 
 @given(st.text(), st.integers(0, 50))
 def test_cut_text_is_the_longest_start_of_whole_characters_that_fits(text, most):
-    cut = cut_text(text, most)
+    cut = truncate_text(text, most)
 
     assert text.startswith(cut)
     assert len(cut.encode()) <= most
@@ -30,7 +30,7 @@ def test_cut_text_is_the_longest_start_of_whole_characters_that_fits(text, most)
 def test_a_cut_extract_fits_and_keeps_its_shape(extract, spare):
     most = len(orjson.dumps(dict.fromkeys(extract))) + spare
 
-    cut = cut_json(extract, most)
+    cut = truncate_json(extract, most)
 
     assert len(orjson.dumps(cut)) <= most
     assert [(k, type(v)) for k, v in cut.items()] == [(k, type(v)) for k, v in extract.items()]
@@ -43,7 +43,7 @@ def test_a_cut_extract_fits_and_keeps_its_shape(extract, spare):
 
 
 def test_small_fields_stay_whole_beside_large_ones():
-    cut = cut_json({"body": "x" * 999, "tags": ["tag"] * 999, "title": "Hello"}, 100)
+    cut = truncate_json({"body": "x" * 999, "tags": ["tag"] * 999, "title": "Hello"}, 100)
 
     assert (cut["title"], set(cut["body"]), set(cut["tags"])) == ("Hello", {"x"}, {"tag"})
 
@@ -58,10 +58,10 @@ def test_long_fields_are_cut_to_256_kb_and_the_html_stays_whole(api, serve):
     assert set(whole) == {"markdown", "text", "extract"}
     assert cut["contentTruncated"] == {"markdown": True, "text": True, "extract": True}
     for name in ("markdown", "text"):
-        assert MOST_BYTES - 3 < len(cut[name].encode()) <= MOST_BYTES == 256 * 1024
+        assert MAX_BYTES - 3 < len(cut[name].encode()) <= MAX_BYTES == 256 * 1024
         gathered = api.download(file_of(job, f"{name}_results")).text
         assert gathered.count("Truncated.") == gathered.count(cut["htmlFileId"]) == 1
-    assert len(orjson.dumps(cut["extract"])) <= MOST_BYTES
+    assert len(orjson.dumps(cut["extract"])) <= MAX_BYTES
     assert cut["extract"]["all"][1] == f"0 {'€' * 1000}"
     html = api.download(cut["htmlFileId"])
     assert html.content == long.encode()

@@ -7,7 +7,7 @@ from support.service import issues, refusal
 
 from crawlerproj.options import DECLARATIONS
 from crawlerproj.service.jobs.requests import CLIENT_OPTIONS
-from crawlerproj.service.settings import MOST_BODY_BYTES
+from crawlerproj.service.settings import MAX_BODY_BYTES
 
 JSON = {"content-type": "application/json"}
 ROUTES = ["/scrapers/crawler/jobs", "/scrapers/batch/jobs"]
@@ -127,7 +127,7 @@ def test_a_body_that_is_no_sane_json_object_is_refused_as_a_whole(desk, route, b
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_body_past_the_limit_is_refused_whether_or_not_it_states_its_length(desk, route):
-    body = b" " * MOST_BODY_BYTES + b"{}"
+    body = b" " * MAX_BODY_BYTES + b"{}"
 
     for content in (body, iter([body])):
         response = desk.post(route, content=content, headers=JSON)

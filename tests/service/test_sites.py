@@ -10,7 +10,7 @@ import pytest
 from support import page, status
 from support.service import eventually, issues, refusal
 
-from crawlerproj.service.sites.cron import next_time
+from crawlerproj.service.sites.cron import next_run_time
 from crawlerproj.service.store import Store
 
 TAXONOMY = (
@@ -48,7 +48,7 @@ def jobs_of(client, site):
 def test_a_schedule_follows_its_time_zone(cron, zone, after, due):
     start, expected = (datetime.fromisoformat(time).timestamp() for time in (after, due))
 
-    assert next_time(cron, zone, start) == expected
+    assert next_run_time(cron, zone, start) == expected
 
 
 @pytest.mark.parametrize(

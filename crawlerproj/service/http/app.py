@@ -10,9 +10,9 @@ from starlette.requests import ClientDisconnect
 
 from crawlerproj import __version__
 from crawlerproj.service.components import Service
-from crawlerproj.service.errors import SERVICE_FAILED, Refusal, invalid, invalid_value
+from crawlerproj.service.errors import SERVICE_FAILED, ApiError, invalid, invalid_value
 from crawlerproj.service.http import dashboard, firecrawl, rest
-from crawlerproj.service.http.middleware import BROWSER_HEADERS, HEALTH, Guard
+from crawlerproj.service.http.middleware import BROWSER_HEADERS, HEALTH, SecurityMiddleware
 from crawlerproj.service.validation import issues_of
 
 _CODES = {413: "PAYLOAD_TOO_LARGE"}
@@ -37,11 +37,17 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.add_api_route(HEALTH, health, openapi_extra={"security": []})
-    for front in (rest, firecrawl, dashboard):
-        app.include_router(front.router)
-    for fault in (Refusal, RequestValidationError, HTTPException, ClientDisconnect, Exception):
-        app.add_exception_handler(fault, _handle)
-    app.add_middleware(Guard, service=service, refuse=_refuse)
+    for front_end in (rest, firecrawl, dashboard):
+        app.include_router(front_end.router)
+    for error_type in (
+        ApiError,
+        RequestValidationError,
+        HTTPException,
+        ClientDisconnect,
+        Exception,
+    ):
+        app.add_exception_handler(error_type, _handle_exception)
+    app.add_middleware(SecurityMiddleware, service=service, error_response=_error_response)
     return app
 
 
@@ -49,29 +55,29 @@ async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-def _refuse(request: Request, refusal: Refusal) -> Response:
+def _error_response(request: Request, api_error: ApiError) -> Response:
     """In the manner of the front end that was asked."""
     path = request.scope["path"]
     if path.startswith(("/api/", "/openapi.json", HEALTH)):
-        return rest.refuse(request, refusal)
+        return rest.error_response(request, api_error)
     if path.startswith(("/v1/", "/v2/")):
-        return firecrawl.refuse(request, refusal)
-    return dashboard.refuse(request, refusal)
+        return firecrawl.error_response(request, api_error)
+    return dashboard.error_response(request, api_error)
 
 
-async def _handle(request: Request, fault: Exception) -> Response:
-    match fault:
-        case Refusal():
-            refusal = fault
+async def _handle_exception(request: Request, error: Exception) -> Response:
+    match error:
+        case ApiError():
+            api_error = error
         case RequestValidationError():
-            refusal = invalid(issues_of(fault.errors(), placed=True))
+            api_error = invalid(issues_of(error.errors(), has_source=True))
         case ClientDisconnect():
-            refusal = invalid_value("", "The body was cut short.")
+            api_error = invalid_value("", "The body was cut short.")
         case HTTPException(status_code=400):
-            refusal = invalid_value("", fault.detail)
+            api_error = invalid_value("", error.detail)
         case HTTPException(status_code=status):
             code = _CODES.get(status, HTTPStatus(status).name)
-            refusal = Refusal(status, code, fault.detail, headers=dict(fault.headers or {}))
+            api_error = ApiError(status, code, error.detail, headers=dict(error.headers or {}))
         case _:  # The server logs it. Starlette sends this answer from outside the guard.
-            refusal = Refusal(500, "INTERNAL_ERROR", SERVICE_FAILED, headers=BROWSER_HEADERS)
-    return _refuse(request, refusal)
+            api_error = ApiError(500, "INTERNAL_ERROR", SERVICE_FAILED, headers=BROWSER_HEADERS)
+    return _error_response(request, api_error)

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from starlette.requests import HTTPConnection
 
 from crawlerproj.service.components import Service
-from crawlerproj.service.errors import Refusal, forbidden
+from crawlerproj.service.errors import ApiError, forbidden
 from crawlerproj.service.records import Key, Scope
 
 SESSION_COOKIE = "crawlerproj_session"
@@ -19,14 +19,14 @@ _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
 def identify(connection: HTTPConnection, service: Service) -> None:
-    """Sets `state.key`, and `state.csrf_token` for a session. Raises `Refusal`."""
+    """Sets `state.key`, and `state.csrf_token` for a session. Raises `ApiError`."""
     scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
     secret = connection.headers.get("x-api-key") or (scheme.lower() == "bearer") * bearer.strip()
     session = connection.cookies.get(SESSION_COOKIE, "")
     key = service.store.keys.by_secret(secret) if secret else service.store.keys.by_session(session)
     if key is None:
         message = "The API key is unknown or revoked." if secret else "Send a key in x-api-key."
-        raise Refusal(401, "UNAUTHORIZED", message, headers={"WWW-Authenticate": "Bearer"})
+        raise ApiError(401, "UNAUTHORIZED", message, headers={"WWW-Authenticate": "Bearer"})
     connection.state.key = key
     connection.state.csrf_token = None if secret else csrf_token(service, session)
 
@@ -68,7 +68,7 @@ async def _service(request: Request) -> Service:
     return service
 
 
-TheService = Annotated[Service, Depends(_service)]
+ServiceDep = Annotated[Service, Depends(_service)]
 AnyKey = Annotated[Key, key_with(None)]
 MayRun = Annotated[Key, key_with(Scope.RUN)]
 MayRead = Annotated[Key, key_with(Scope.READ)]

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from crawlerproj.service.errors import invalid_value
 from crawlerproj.service.results.downloads import File
-from crawlerproj.service.settings import MOST_BATCH_URLS
+from crawlerproj.service.settings import MAX_BATCH_URLS
 
 # No HTML among them: a crawled page must never be a live page of our origin.
 _MEDIA_TYPES = {
@@ -22,14 +22,14 @@ _MEDIA_TYPES = {
     ".md": "text/markdown",
     ".txt": "text/plain",
 }
-_MOST_VALUES = MOST_BATCH_URLS + 10_000
-_MOST_LEVELS = 32
+_MAX_VALUES = MAX_BATCH_URLS + 10_000
+_MAX_LEVELS = 32
 
 
 class _StrictRequest(Request):
     async def json(self) -> Any:
         value = orjson.loads(await self.body())
-        if excess := _excess_of(value):
+        if excess := _exceeded_limit(value):
             raise HTTPException(400, f"The body {excess}.")  # FastAPI lets no other fault through.
         return value
 
@@ -46,27 +46,29 @@ class JsonRoute(APIRoute):
         return handle_strictly
 
 
-def json_of(text: str | bytes, name: str = "") -> Any:
-    """Raises `Refusal`. `name` is that of the field that held it, if it isn't the body."""
+def parse_json(text: str | bytes, name: str = "") -> Any:
+    """Raises `ApiError`. `name` is that of the field that held it, if it isn't the body."""
     subject = "" if name else "The body "
     try:
         value = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise invalid_value(name, f"{subject}is not valid JSON: {error}") from None
-    if excess := _excess_of(value):
+    if excess := _exceeded_limit(value):
         raise invalid_value(name, subject + excess)
     return value
 
 
-def _excess_of(value: object) -> str | None:
+def _exceeded_limit(value: object) -> str | None:
     """Validation makes an error for each bad value, and millions of them would stall the loop."""
     level, count = [value], 0
-    for _ in range(_MOST_LEVELS):
-        holders = [item for item in level if isinstance(item, list | dict)]
-        count += sum(map(len, holders))
-        if count > _MOST_VALUES:
-            return f"holds too many values: a job has at most {MOST_BATCH_URLS:,} URLs"
-        level = [item for it in holders for item in (it.values() if isinstance(it, dict) else it)]
+    for _ in range(_MAX_LEVELS):
+        containers = [item for item in level if isinstance(item, list | dict)]
+        count += sum(map(len, containers))
+        if count > _MAX_VALUES:
+            return f"holds too many values: a job has at most {MAX_BATCH_URLS:,} URLs"
+        level = [
+            item for it in containers for item in (it.values() if isinstance(it, dict) else it)
+        ]
     return "is nested too deeply" if level else None
 
 

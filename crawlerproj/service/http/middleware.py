@@ -8,12 +8,12 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crawlerproj.service.components import Service
-from crawlerproj.service.errors import Refusal
+from crawlerproj.service.errors import ApiError
 from crawlerproj.service.http.auth import identify
-from crawlerproj.service.settings import MOST_BODY_BYTES
+from crawlerproj.service.settings import MAX_BODY_BYTES
 
 HEALTH, SIGN_IN, STATIC = "/health", "/sign-in", "/static/"
-_MOST_WITHOUT_KEY = 4096
+_MAX_WITHOUT_KEY = 4096
 BROWSER_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; "
@@ -23,26 +23,26 @@ BROWSER_HEADERS = {
     "Cache-Control": "no-store",
 }
 
-Refuse = Callable[[Request, Refusal], Response]
+ErrorResponder = Callable[[Request, ApiError], Response]
 
 
-class TooLarge(HTTPException):
+class BodyTooLarge(HTTPException):
     """FastAPI turns any other fault in reading a body into a bare 400."""
 
-    def __init__(self, most: int) -> None:
-        super().__init__(413, f"The request's body is larger than {most:,} bytes.")
+    def __init__(self, maximum: int) -> None:
+        super().__init__(413, f"The request's body is larger than {maximum:,} bytes.")
 
 
-class Guard:
-    def __init__(self, app: ASGIApp, service: Service, refuse: Refuse) -> None:
-        self._app, self._service, self._refuse = app, service, refuse
+class SecurityMiddleware:
+    def __init__(self, app: ASGIApp, service: Service, error_response: ErrorResponder) -> None:
+        self._app, self._service, self._error_response = app, service, error_response
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
 
-        async def send_guarded(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in BROWSER_HEADERS.items():
@@ -50,28 +50,28 @@ class Guard:
             await send(message)
 
         request, path = Request(scope), scope["path"]
-        is_open = path in (HEALTH, SIGN_IN) or path.startswith(STATIC)
-        most = _MOST_WITHOUT_KEY if is_open else MOST_BODY_BYTES
+        is_public = path in (HEALTH, SIGN_IN) or path.startswith(STATIC)
+        maximum = _MAX_WITHOUT_KEY if is_public else MAX_BODY_BYTES
         try:
-            if not is_open:
+            if not is_public:
                 identify(request, self._service)
-            if int(request.headers.get("content-length", 0)) > most:
-                raise Refusal(413, "PAYLOAD_TOO_LARGE", TooLarge(most).detail)
-        except Refusal as refusal:
-            await self._refuse(request, refusal)(scope, receive, send_guarded)
+            if int(request.headers.get("content-length", 0)) > maximum:
+                raise ApiError(413, "PAYLOAD_TOO_LARGE", BodyTooLarge(maximum).detail)
+        except ApiError as api_error:
+            await self._error_response(request, api_error)(scope, receive, send_with_headers)
         else:
-            await self._app(scope, _limited(receive, most), send_guarded)
+            await self._app(scope, _limited(receive, maximum), send_with_headers)
 
 
-def _limited(receive: Receive, most: int) -> Receive:
+def _limited(receive: Receive, maximum: int) -> Receive:
     size = 0
 
     async def receive_limited() -> Message:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > most:
-            raise TooLarge(most)
+        if size > maximum:
+            raise BodyTooLarge(maximum)
         return message
 
     return receive_limited

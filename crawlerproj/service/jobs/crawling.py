@@ -15,12 +15,12 @@ from crawlerproj.service.results.reader import Results
 from crawlerproj.store.folder import LEDGER, Folder, FolderInUse
 from crawlerproj.store.settled import Totals
 
-_STOP_PATIENCE = 10.0
-_LOCK_CHECKED_EVERY = 0.2
+_STOP_TIMEOUT = 10.0
+_LOCK_POLL_INTERVAL = 0.2
 _NO_FILES = "The result files could not be written. The service's log says why."
 
 
-class Conclusion(NamedTuple):
+class JobSummary(NamedTuple):
     totals: Totals
     files: list[str]
     verdict: Verdict | None = None
@@ -35,14 +35,14 @@ async def crawl(options: dict[str, Any], stop: asyncio.Event, *, sampled: bool =
         await asyncio.wait([crawling, stopping], return_when=asyncio.FIRST_COMPLETED)
     finally:
         stopping.cancel()
-        if crawling.cancel() and (await asyncio.wait([crawling], timeout=_STOP_PATIENCE))[1]:
+        if crawling.cancel() and (await asyncio.wait([crawling], timeout=_STOP_TIMEOUT))[1]:
             job.kill()
             await asyncio.wait([crawling])
     if not crawling.cancelled():
         crawling.result()
 
 
-def inherit(path: Path, earlier: Path) -> None:
+def copy_earlier_ledger(path: Path, earlier: Path) -> None:
     """Starts from a copy of an earlier job's ledger, so that the crawl is a recrawl."""
     with Folder(earlier) as folder:
         path.mkdir(parents=True, exist_ok=True)
@@ -58,10 +58,10 @@ async def has_ended(path: Path, job: Job) -> bool:
         try:
             return await asyncio.to_thread(_has_ended, path, job)
         except FolderInUse:
-            await asyncio.sleep(_LOCK_CHECKED_EVERY)
+            await asyncio.sleep(_LOCK_POLL_INTERVAL)
 
 
-def conclude(path: Path, job: Job) -> Conclusion:
+def finalize_job(path: Path, job: Job) -> JobSummary:
     """If only the files can't be written, the job keeps its counters and its paged results."""
     with Folder(path, lock=True, create=True) as folder:
         results, run = Results(folder, job), folder.runs.numbered(job.run)
@@ -69,14 +69,14 @@ def conclude(path: Path, job: Job) -> Conclusion:
         totals, verdict = results.settled.totals(), run.verdict if run else None
         try:
             files = write_result_files(results)
-        except CrawlError as fault:
-            logger.error("Job %s: %s", job.id, fault)
-            return Conclusion(totals, [], verdict, _NO_FILES)
-        error = _why_nothing(results) if verdict is Verdict.FAILED else None
-        return Conclusion(totals, files, verdict, error)
+        except CrawlError as write_error:
+            logger.error("Job %s: %s", job.id, write_error)
+            return JobSummary(totals, [], verdict, _NO_FILES)
+        error = _no_pages_message(results) if verdict is Verdict.FAILED else None
+        return JobSummary(totals, files, verdict, error)
 
 
-def _why_nothing(results: Results) -> str:
+def _no_pages_message(results: Results) -> str:
     first = next(results.settled.rows(), None)
     return "No page was collected" + (f": {first.url} {in_words(first.fate)}." if first else ".")
 

@@ -11,9 +11,9 @@ from crawlerproj.errors import CrawlError, StorageError
 from crawlerproj.options import Options
 from crawlerproj.preview.report import Preview, for_the_sample, preview_of
 from crawlerproj.service.background import logger
-from crawlerproj.service.errors import Refusal, invalid_value, too_many
+from crawlerproj.service.errors import ApiError, invalid_value, too_many
 from crawlerproj.service.jobs import crawling
-from crawlerproj.service.jobs.spec import Order
+from crawlerproj.service.jobs.spec import JobSpec
 from crawlerproj.service.records import Job
 from crawlerproj.service.results.reader import Results, results_in
 from crawlerproj.service.settings import Settings
@@ -21,27 +21,32 @@ from crawlerproj.urls import Base, web_url
 
 T = TypeVar("T")
 
-MOST_SECONDS = 300
-_AT_ONCE = 4  # Apart from the jobs' permits, which long crawls may hold for hours.
+MAX_SECONDS = 300
+_MAX_CONCURRENT = 4  # Apart from the jobs' permits, which long crawls may hold for hours.
 _GRACE = 30
 
 
-class Errands:
+class InlineJobs:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._root = settings, settings.data / "errands"
-        self._permits = asyncio.Semaphore(_AT_ONCE)
+        self._permits = asyncio.Semaphore(_MAX_CONCURRENT)
         self._unfinished: Counter[str] = Counter()
         shutil.rmtree(self._root, ignore_errors=True)
 
     async def run(
-        self, workspace: str, order: Order, reader: Callable[[Results], T], *, sampled: bool = False
+        self,
+        workspace: str,
+        spec: JobSpec,
+        reader: Callable[[Results], T],
+        *,
+        sampled: bool = False,
     ) -> T:
         """Gives what `reader` makes of the results, in a thread, and keeps nothing."""
         if (active := self._unfinished[workspace]) >= self._settings.max_unfinished:
             raise too_many(active, self._settings.max_unfinished, "scrapes, maps and previews")
-        job = Job(workspace=workspace, product=order.product, input=order.input)
+        job = Job(workspace=workspace, product=spec.product, input=spec.input)
         path = self._root / job.id
-        seconds = min(order.options.get("max_time") or MOST_SECONDS, MOST_SECONDS)
+        seconds = min(spec.options.get("max_time") or MAX_SECONDS, MAX_SECONDS)
 
         def read() -> T:
             with results_in(path, job) as results:
@@ -52,22 +57,22 @@ class Errands:
         self._unfinished[workspace] += 1
         try:
             async with self._permits:
-                options = order.options | {"out": path, "max_time": seconds}
+                options = spec.options | {"out": path, "max_time": seconds}
                 await _crawl(options, seconds + _GRACE, sampled=sampled)
             return await asyncio.to_thread(read)
         finally:
             self._unfinished[workspace] -= 1
             await asyncio.to_thread(shutil.rmtree, path, ignore_errors=True)
 
-    async def preview(self, workspace: str, order: Order, like: Sequence[str] = ()) -> Preview:
+    async def preview(self, workspace: str, spec: JobSpec, like: Sequence[str] = ()) -> Preview:
         """`like` are URLs or paths of pages of the kind to collect."""
-        options = await asyncio.to_thread(Options.model_validate, order.options)
+        options = await asyncio.to_thread(Options.model_validate, spec.options)
         base = Base(web_url(options.urls[0]) or options.urls[0])
         examples = [url for url in map(base.resolve, like) if url]
         if len(examples) < len(like):
             raise invalid_value("like", "should be URLs, or paths on the first seed's site")
-        unasked = {"classify": "off", "rewrite": False}
-        sample = replace(order, options=order.options | for_the_sample((), options) | unasked)
+        without_models = {"classify": "off", "rewrite": False}
+        sample = replace(spec, options=spec.options | for_the_sample((), options) | without_models)
         try:
             return await self.run(
                 workspace, sample, lambda it: preview_of(it.view, options, examples), sampled=True
@@ -75,7 +80,7 @@ class Errands:
         except StorageError:  # Ours, not the site's, and it names the server's files.
             raise
         except CrawlError as error:
-            raise Refusal(422, "NOTHING_TO_PREVIEW", str(error)) from None
+            raise ApiError(422, "NOTHING_TO_PREVIEW", str(error)) from None
 
 
 async def _crawl(options: dict[str, object], seconds: float, *, sampled: bool) -> None:
@@ -83,7 +88,7 @@ async def _crawl(options: dict[str, object], seconds: float, *, sampled: bool) -
         async with asyncio.timeout(seconds):
             await crawling.crawl(options, asyncio.Event(), sampled=sampled)
     except TimeoutError:
-        raise Refusal(408, "TIMEOUT", f"The crawl took more than {seconds:g} s.") from None
+        raise ApiError(408, "TIMEOUT", f"The crawl took more than {seconds:g} s.") from None
     except CrawlError as error:
         logger.warning("%s", error)
-        raise Refusal(503, "CRAWL_FAILED", "The crawl broke off. The log says why.") from None
+        raise ApiError(503, "CRAWL_FAILED", "The crawl broke off. The log says why.") from None

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from crawlerproj.service.errors import conflict, expired, not_found, too_many
 from crawlerproj.service.jobs.runner import Runner
-from crawlerproj.service.jobs.spec import Order
+from crawlerproj.service.jobs.spec import JobSpec
 from crawlerproj.service.records import Job, Status
 from crawlerproj.service.results.reader import Results, counters_of, results_in
-from crawlerproj.service.serializers import Described, describe_job
+from crawlerproj.service.serializers import JsonObject, describe_job
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 from crawlerproj.store.settled import Totals
@@ -17,19 +17,22 @@ from crawlerproj.store.settled import Totals
 T = TypeVar("T")
 
 
-class Jobs:
-    """Each method may raise `Refusal`."""
+class JobManager:
+    """Each method may raise `ApiError`."""
 
     def __init__(self, store: Store, settings: Settings, runner: Runner) -> None:
         self._store, self._settings, self._runner = store, settings, runner
 
-    def submit(self, workspace: str, order: Order, *, capped: bool = True, **fields: Any) -> Job:
+    def submit(self, workspace: str, spec: JobSpec, *, capped: bool = True, **fields: Any) -> Job:
         """`fields` are those of `Job`."""
-        active, most = self._store.jobs.count_unfinished(workspace), self._settings.max_unfinished
-        if capped and active >= most:
-            raise too_many(active, most, "jobs")
-        job = Job(workspace=workspace, product=order.product, input=order.input, **fields)
-        self._store.jobs.queue(job, order.request)
+        active, maximum = (
+            self._store.jobs.count_unfinished(workspace),
+            self._settings.max_unfinished,
+        )
+        if capped and active >= maximum:
+            raise too_many(active, maximum, "jobs")
+        job = Job(workspace=workspace, product=spec.product, input=spec.input, **fields)
+        self._store.jobs.queue(job, spec.request)
         self._runner.wake.set()
         return job
 
@@ -44,14 +47,14 @@ class Jobs:
         if not job.has_ended:
             self._runner.stop(job)
 
-    async def read(self, job: Job, reader: Callable[[Results], T], before_it_begins: T) -> T:
+    async def read(self, job: Job, reader: Callable[[Results], T], default: T) -> T:
         """Runs `reader` on the job's ledger, in a thread."""
         if job.expired:
             raise expired()
 
         def read() -> T:
             with results_in(self._settings.folder_of(job.id), job) as results:
-                return reader(results) if results else before_it_begins
+                return reader(results) if results else default
 
         return await asyncio.to_thread(read)
 
@@ -60,5 +63,5 @@ class Jobs:
             return job.counters
         return counters_of(await self.read(job, lambda it: it.settled.totals(), Totals()), job)
 
-    async def describe(self, job: Job) -> Described:
+    async def describe(self, job: Job) -> JsonObject:
         return describe_job(job, await self.counters(job))

@@ -6,68 +6,78 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 from pydantic.alias_generators import to_camel
 
 from crawlerproj.options import DECLARATIONS, Options
-from crawlerproj.service.settings import MOST_BATCH_URLS, MOST_PAGES
+from crawlerproj.service.settings import MAX_BATCH_URLS, MAX_PAGES
 
 # An allow list, so that a new option is the operator's until someone has thought about it.
-_FOR_EACH_PAGE = """
+_PAGE_OPTIONS = """
     max_requests max_time ignore_params concurrency delay jitter robots timeout retries max_bytes
     user_agent headers cookies credential_hosts verify_tls cache render wait_for click block_urls
     stealth formats content comments select extract ad_slots classify rewrite
 """
-_FOR_LINKS = """
+_LINK_OPTIONS = """
     domain delimiter target include exclude depth sitemap hidden_links traps prefix_budget
     trap_policy views nofollow
 """
-BATCH_OPTIONS = tuple(_FOR_EACH_PAGE.split())
-CLIENT_OPTIONS = (*_FOR_LINKS.split(), *BATCH_OPTIONS)
+BATCH_OPTIONS = tuple(_PAGE_OPTIONS.split())
+CLIENT_OPTIONS = (*_LINK_OPTIONS.split(), *BATCH_OPTIONS)
 OPERATOR_OPTIONS = {*DECLARATIONS, "config"} - {*CLIENT_OPTIONS, "urls", "limit"}
 _SCHEMAS = Options.model_json_schema()["properties"]
-_SHOWN = ("type", "anyOf", "items", "additionalProperties", "enum", "description")
+_SCHEMA_KEYS = ("type", "anyOf", "items", "additionalProperties", "enum", "description")
 
 
-def _theirs(name: str, default: object, description: str, **limits: Any) -> Any:
+def _scrapeit_field(name: str, default: object, description: str, **limits: Any) -> Any:
     return Field(default, alias=to_camel(name), description=description, **limits)
 
 
-class Strict(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, hide_input_in_errors=True)
 
 
-class _Pages(Strict):
+class _Pages(StrictModel):
     urls: list[str] = Field(
-        min_length=1, max_length=MOST_BATCH_URLS, examples=[["https://example.com/"]], repr=False
+        min_length=1, max_length=MAX_BATCH_URLS, examples=[["https://example.com/"]], repr=False
     )
-    output_format: list[Literal["html", "text", "markdown", "json"]] = _theirs(
+    output_format: list[Literal["html", "text", "markdown", "json"]] = _scrapeit_field(
         "output_format", ["json"], "What each page's result holds.", min_length=1, max_length=4
     )
-    js_rendering: bool = _theirs(
+    js_rendering: bool = _scrapeit_field(
         "js_rendering", False, "Render every page. Without it, only empty script shells are."
     )
     wait_for_selector: str | None = Field(
         None, alias="waitFor", description="A CSS selector to await. Needs `jsRendering`."
     )
-    extract_rules: dict[str, str] = _theirs("extract_rules", {}, "Fields, and their selectors.")
-    proxy_type: str | None = _theirs("proxy_type", None, "A kind of proxy that the operator has.")
-    proxy_country: str | None = _theirs("proxy_country", None, "Its country, such as US.")
+    extract_rules: dict[str, str] = _scrapeit_field(
+        "extract_rules", {}, "Fields, and their selectors."
+    )
+    proxy_type: str | None = _scrapeit_field(
+        "proxy_type", None, "A kind of proxy that the operator has."
+    )
+    proxy_country: str | None = _scrapeit_field("proxy_country", None, "Its country, such as US.")
 
 
 class _Crawl(_Pages):
-    max_depth: int = _theirs("max_depth", 1, "Links from a seed; 0 is seeds only.", ge=0, le=10)
+    max_depth: int = _scrapeit_field(
+        "max_depth", 1, "Links from a seed; 0 is seeds only.", ge=0, le=10
+    )
     limit: int = Field(
         100,
         ge=1,
         description="Most pages to process, failures included. The operator sets the maximum.",
-        json_schema_extra={"maximum": MOST_PAGES},
+        json_schema_extra={"maximum": MAX_PAGES},
     )
-    include_paths: list[str] = _theirs("include_paths", [], "Globs that a link's path must match.")
-    exclude_paths: list[str] = _theirs("exclude_paths", [], "Globs of paths to skip. They win.")
+    include_paths: list[str] = _scrapeit_field(
+        "include_paths", [], "Globs that a link's path must match."
+    )
+    exclude_paths: list[str] = _scrapeit_field(
+        "exclude_paths", [], "Globs of paths to skip. They win."
+    )
 
 
-def _with_ours(name: str, base: type[BaseModel], options: tuple[str, ...]) -> Any:
+def _with_crawl_options(name: str, base: type[BaseModel], options: tuple[str, ...]) -> Any:
     """Only the schema is taken from the options: `orders.py` validates, off the event loop."""
     fields: dict[str, Any] = {}
     for option in options:
-        schema = {key: value for key, value in _SCHEMAS[option].items() if key in _SHOWN}
+        schema = {key: value for key, value in _SCHEMAS[option].items() if key in _SCHEMA_KEYS}
         fields[option] = (Annotated[Any, WithJsonSchema(schema)], Field(None, repr=False))
     return create_model(name, __base__=base, **fields)
 
@@ -76,8 +86,8 @@ if TYPE_CHECKING:
     CrawlRequest = _Crawl
     BatchRequest = _Pages
 else:
-    CrawlRequest = _with_ours("CrawlRequest", _Crawl, CLIENT_OPTIONS)
-    BatchRequest = _with_ours("BatchRequest", _Pages, BATCH_OPTIONS)
+    CrawlRequest = _with_crawl_options("CrawlRequest", _Crawl, CLIENT_OPTIONS)
+    BatchRequest = _with_crawl_options("BatchRequest", _Pages, BATCH_OPTIONS)
 
 
 def as_given(request: BaseModel) -> dict[str, Any]:

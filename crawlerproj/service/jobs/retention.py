@@ -4,12 +4,12 @@ import asyncio
 import shutil
 import time
 
-from crawlerproj.service.background import repeat
+from crawlerproj.service.background import run_periodically
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 
-_HISTORY = 183 * 24 * 3600
-_DELIVERIES = 30 * 24 * 3600
+_JOB_RETENTION = 183 * 24 * 3600
+_DELIVERY_RETENTION = 30 * 24 * 3600
 
 
 async def enforce_retention(store: Store, settings: Settings) -> None:
@@ -21,7 +21,7 @@ async def enforce_retention(store: Store, settings: Settings) -> None:
             folder = settings.folder_of(job.id)
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
             store.jobs.change(job, expired=True, files=[])
-        store.jobs.forget_before(now - _HISTORY)
-        store.deliveries.forget_before(now - _DELIVERIES)
+        store.jobs.delete_before(now - _JOB_RETENTION)
+        store.deliveries.delete_before(now - _DELIVERY_RETENTION)
 
-    await repeat(sweep, min(max(kept_for / 10, 1), 60))
+    await run_periodically(sweep, min(max(kept_for / 10, 1), 60))

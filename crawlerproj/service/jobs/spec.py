@@ -12,17 +12,17 @@ from crawlerproj.errors import UsageError
 from crawlerproj.inputs.load import check_linear, load_options, validated
 from crawlerproj.option_types.network import seed_url, without_login
 from crawlerproj.options import Options
-from crawlerproj.service.address_policy import first_refused
+from crawlerproj.service.address_policy import first_private_url
 from crawlerproj.service.errors import Issue, invalid, invalid_value, unavailable
 from crawlerproj.service.jobs.requests import CLIENT_OPTIONS, BatchRequest, CrawlRequest, as_given
 from crawlerproj.service.records import Product
 from crawlerproj.service.settings import Settings
-from crawlerproj.service.validation import parsed
+from crawlerproj.service.validation import parse_model
 
-HIDDEN = "***"
-SECRETS = ("headers", "cookies")
+REDACTED = "***"
+SECRET_OPTIONS = ("headers", "cookies")
 
-_OURS = {
+_OPTION_ALIASES = {
     "maxDepth": "depth",
     "includePaths": "include",
     "excludePaths": "exclude",
@@ -30,15 +30,15 @@ _OURS = {
     "extractRules": "extract",
 }
 _WITH_REGEXES = ("domain", "delimiter", "target", "include", "exclude")
-_MOST_RULE_BYTES = 4096  # Python checks a regex too, which takes time that grows with its length.
-_MOST_VALUE_BYTES = 16 * 1024
-_LONGEST_URL = 8192
-_CEILINGS = {"max_bytes": 32 * 2**20, "retries": 10, "timeout": 300}
+_MAX_RULE_BYTES = 4096  # Python checks a regex too, which takes time that grows with its length.
+_MAX_VALUE_BYTES = 16 * 1024
+_MAX_URL_LENGTH = 8192
+_UPPER_LIMITS = {"max_bytes": 32 * 2**20, "retries": 10, "timeout": 300}
 _URLS_SHOWN = 100
 
 
 @dataclass(frozen=True)
-class Order:
+class JobSpec:
     """A request that the service can run."""
 
     product: Product
@@ -47,28 +47,30 @@ class Order:
     options: dict[str, Any] = field(repr=False)  # For the crawl, less `out`.
 
 
-async def order_of(product: Product, body: object, settings: Settings) -> Order:
-    """Raises `Refusal`."""
-    order = await asyncio.to_thread(_order_of, product, body, settings)
-    urls = order.options["urls"]
-    if refused := await first_refused(urls, allow_private=settings.allow_private):
+async def build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
+    """Raises `ApiError`."""
+    spec = await asyncio.to_thread(_build_spec, product, body, settings)
+    urls = spec.options["urls"]
+    if refused := await first_private_url(urls, allow_private=settings.allow_private):
         raise invalid_value(f"urls.{refused[0]}", refused[1])
-    return order
+    return spec
 
 
-def shown(request: dict[str, Any]) -> dict[str, Any]:
+def redacted(request: dict[str, Any]) -> dict[str, Any]:
     """A valid request, less its secrets and the end of a long list of URLs."""
     urls = request["urls"]
-    public = {name: dict.fromkeys(request[name], HIDDEN) for name in SECRETS if request.get(name)}
+    public = {
+        name: dict.fromkeys(request[name], REDACTED) for name in SECRET_OPTIONS if request.get(name)
+    }
     more = {"urlCount": len(urls)} if len(urls) > _URLS_SHOWN else {}
     listed = [without_login(seed_url(url)) for url in urls[:_URLS_SHOWN]]
     return request | public | {"urls": listed} | more
 
 
-def _order_of(product: Product, body: object, settings: Settings) -> Order:
-    request = parsed(CrawlRequest if product is Product.CRAWLER else BatchRequest, body)
+def _build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
+    request = parse_model(CrawlRequest if product is Product.CRAWLER else BatchRequest, body)
     given, options = as_given(request), dict[str, Any]()
-    issues = [*_seeds(request.urls, options), *_rules(given, options)]
+    issues = [*_add_seeds(request.urls, options), *_add_options(given, options)]
     if given.get("limit", 0) > settings.max_pages:
         issues.append(Issue("limit", f"should be at most {settings.max_pages}"))
     if issues:
@@ -83,46 +85,46 @@ def _order_of(product: Product, body: object, settings: Settings) -> Order:
     _add_rendering(request, options)
     _check_models(options, settings)
     formats = [*options.get("formats", ()), *["text"] * ("text" in request.output_format)]
-    given |= {name: options[name] for name in (*SECRETS, "formats") if name in options}
+    given |= {name: options[name] for name in (*SECRET_OPTIONS, "formats") if name in options}
     options = settings.options | options | _proxy(request, settings)
     options |= {"formats": formats, "allow_private": settings.allow_private, "linear_regex": True}
     try:
         load_options(options | {"urls": options["urls"][:1]})
     except UsageError as error:
         raise invalid_value("", str(error)) from None
-    return Order(product, given, shown(defaults | given), options)
+    return JobSpec(product, given, redacted(defaults | given), options)
 
 
-def _seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
+def _add_seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
     options["urls"] = []
     for position, url in enumerate(urls):
         try:
-            if len(url) > _LONGEST_URL:
-                raise ValueError(f"is longer than {_LONGEST_URL:,} characters")
+            if len(url) > _MAX_URL_LENGTH:
+                raise ValueError(f"is longer than {_MAX_URL_LENGTH:,} characters")
             options["urls"].append(seed_url(url))
         except ValueError as error:
             yield Issue(f"urls.{position}", str(error))
 
 
-def _rules(given: dict[str, Any], options: dict[str, Any]) -> Iterator[Issue]:
-    for typed, value in given.items():
-        name = _OURS.get(typed, typed)
+def _add_options(given: dict[str, Any], options: dict[str, Any]) -> Iterator[Issue]:
+    for parameter, value in given.items():
+        name = _OPTION_ALIASES.get(parameter, parameter)
         if name not in CLIENT_OPTIONS:
             continue
-        if name != typed and name in given:
-            yield Issue(typed, f"is another name for {name}: give only one")
+        if name != parameter and name in given:
+            yield Issue(parameter, f"is another name for {name}: give only one")
             continue
         try:
-            options |= _checked(name, value)
+            options |= _validated_option(name, value)
         except UsageError as error:
-            yield Issue(typed, str(error).removeprefix(f"{name}: "))
+            yield Issue(parameter, str(error).removeprefix(f"{name}: "))
 
 
-def _checked(name: str, value: object) -> dict[str, Any]:
-    most = _MOST_RULE_BYTES if name in _WITH_REGEXES else _MOST_VALUE_BYTES
+def _validated_option(name: str, value: object) -> dict[str, Any]:
+    maximum = _MAX_RULE_BYTES if name in _WITH_REGEXES else _MAX_VALUE_BYTES
     try:
-        if len(orjson.dumps(value)) > most:
-            raise UsageError(f"is larger than {most:,} bytes")
+        if len(orjson.dumps(value)) > maximum:
+            raise UsageError(f"is larger than {maximum:,} bytes")
         values = validated({name: value})
         orjson.dumps(values)  # As they will travel to the crawl's process.
     except RecursionError:
@@ -131,8 +133,8 @@ def _checked(name: str, value: object) -> dict[str, Any]:
         raise UsageError("holds a number that is too large, or text that is not Unicode") from None
     if name in _WITH_REGEXES:
         check_linear(name, values.get(name))
-    if name in _CEILINGS and values.get(name, 0) > _CEILINGS[name]:
-        raise UsageError(f"should be at most {_CEILINGS[name]}")
+    if name in _UPPER_LIMITS and values.get(name, 0) > _UPPER_LIMITS[name]:
+        raise UsageError(f"should be at most {_UPPER_LIMITS[name]}")
     if name == "formats" and "html" in values.get(name, ()):
         raise UsageError("html is a folder of files: ask for it in outputFormat")
     return values
@@ -162,6 +164,8 @@ def _proxy(request: BatchRequest, settings: Settings) -> dict[str, str]:
     for proxy in of_kind:
         if country is None or country.upper() == proxy.country:
             return {"proxy": proxy.url}
-    there = ", ".join(f"{proxy.type} in {proxy.country}" for proxy in settings.proxies) or "none"
+    available = (
+        ", ".join(f"{proxy.type} in {proxy.country}" for proxy in settings.proxies) or "none"
+    )
     name = "proxyCountry" if of_kind or kind is None else "proxyType"
-    raise invalid_value(name, f"the operator has no such proxy; there are: {there}")
+    raise invalid_value(name, f"the operator has no such proxy; there are: {available}")

@@ -7,14 +7,14 @@ from crawlerproj.errors import UsageError
 from crawlerproj.inputs.text_files import text_of
 from crawlerproj.inputs.url_lists import urls_in
 from crawlerproj.service.errors import invalid_value
-from crawlerproj.service.settings import MOST_BATCH_URLS
+from crawlerproj.service.settings import MAX_BATCH_URLS
 
-_MOST_LINES = 2 * MOST_BATCH_URLS + 100  # With a heading, and blank lines between the rows.
-_LONGEST_LINE = 16 * 1024  # The time to read a line can grow with the square of its length.
+_MAX_LINES = 2 * MAX_BATCH_URLS + 100  # With a heading, and blank lines between the rows.
+_MAX_LINE_LENGTH = 16 * 1024  # The time to read a line can grow with the square of its length.
 
 
 async def uploaded_urls(content: bytes, filename: str | None) -> list[str]:
-    """Read as `urls_file` is. Raises `Refusal`."""
+    """Read as `urls_file` is. Raises `ApiError`."""
     try:
         return await asyncio.to_thread(_urls, content, PurePath(filename or "").suffix)
     except UsageError as error:
@@ -23,10 +23,10 @@ async def uploaded_urls(content: bytes, filename: str | None) -> list[str]:
 
 def _urls(content: bytes, suffix: str) -> list[str]:
     text = text_of(content, "it")
-    if text.count("\n") <= _MOST_LINES:
+    if text.count("\n") <= _MAX_LINES:
         for number, line in enumerate(text.split("\n"), 1):
-            if len(line) > _LONGEST_LINE:
-                raise UsageError(f"line {number} is longer than {_LONGEST_LINE:,} characters")
-        if len(urls := urls_in(text, suffix, "the file")) <= MOST_BATCH_URLS:
+            if len(line) > _MAX_LINE_LENGTH:
+                raise UsageError(f"line {number} is longer than {_MAX_LINE_LENGTH:,} characters")
+        if len(urls := urls_in(text, suffix, "the file")) <= MAX_BATCH_URLS:
             return urls
-    raise UsageError(f"has too many rows: a batch has at most {MOST_BATCH_URLS:,} URLs")
+    raise UsageError(f"has too many rows: a batch has at most {MAX_BATCH_URLS:,} URLs")

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import orjson
 
-from crawlerproj.service.errors import Refusal, expired, not_found
-from crawlerproj.service.jobs.manager import Jobs
-from crawlerproj.service.results.file_ids import FILE_TYPES, HTML, REPORT, RESULT, read_file_id
+from crawlerproj.service.errors import ApiError, expired, not_found
+from crawlerproj.service.jobs.manager import JobManager
+from crawlerproj.service.results.file_ids import FILE_TYPES, HTML, REPORT, RESULT, parse_file_id
 from crawlerproj.service.results.reader import Results
 from crawlerproj.service.results.report import report_for_client
 from crawlerproj.service.settings import Settings
@@ -26,13 +26,13 @@ class File(NamedTuple):
 
 
 class Downloads:
-    def __init__(self, store: Store, settings: Settings, jobs: Jobs) -> None:
+    def __init__(self, store: Store, settings: Settings, jobs: JobManager) -> None:
         self._store, self._settings, self._jobs = store, settings, jobs
 
     async def find(self, workspace: str, file_id: str) -> File:
-        """Raises `Refusal`."""
-        wanted = read_file_id(file_id)
-        job = wanted and self._store.jobs.starting_with(workspace, wanted.job)
+        """Raises `ApiError`."""
+        wanted = parse_file_id(file_id)
+        job = wanted and self._store.jobs.by_id_prefix(workspace, wanted.job)
         if not (wanted and job):
             raise not_found("file")
         if job.expired:
@@ -64,9 +64,9 @@ class Downloads:
     def check(self, file_id: str, token: str) -> None:
         expires, _, signature = token.partition(".")
         if not hmac.compare_digest(signature.encode(), self._signature(file_id, expires).encode()):
-            raise Refusal(403, "DOWNLOAD_TOKEN_INVALID", "That is no token for this file.")
+            raise ApiError(403, "DOWNLOAD_TOKEN_INVALID", "That is no token for this file.")
         if int(expires) < time.time():
-            raise Refusal(403, "DOWNLOAD_TOKEN_EXPIRED", "The token has expired. Ask for another.")
+            raise ApiError(403, "DOWNLOAD_TOKEN_EXPIRED", "The token has expired. Ask for another.")
 
     def _signature(self, file_id: str, expires: str) -> str:
         message = f"download {file_id} {expires}".encode()

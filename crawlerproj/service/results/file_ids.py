@@ -37,7 +37,7 @@ class FileId(NamedTuple):
         return f"{self.job[:_FROM_JOB]}{_TYPES.index(self.type):02x}{self.row:010x}"
 
 
-def read_file_id(text: str) -> FileId | None:
+def parse_file_id(text: str) -> FileId | None:
     parts = _ID.fullmatch(text)
     if parts is None or int(parts[2], 16) >= len(_TYPES):
         return None

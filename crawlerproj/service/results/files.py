@@ -28,7 +28,7 @@ def write_result_files(results: Results) -> list[str]:
             contents[f"{output}_results"] = chain([first], pages)
     for kind, content in contents.items():
         write_file(results.folder, FILE_TYPES[kind], content)
-    asked = _own_files(results.job.input.get)
+    asked = _requested_exports(results.job.input.get)
     return [
         kind
         for kind, name in FILE_TYPES.items()
@@ -36,7 +36,7 @@ def write_result_files(results: Results) -> list[str]:
     ]
 
 
-def _own_files(given: Callable[[str], object]) -> list[str]:
+def _requested_exports(given: Callable[[str], object]) -> list[str]:
     formats = given("formats")
     kinds = [f"pages_{name}" for name in formats] if isinstance(formats, list) else []
     kinds += ["pages_rewritten"] * bool(given("rewrite"))

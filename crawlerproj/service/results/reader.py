@@ -11,7 +11,7 @@ from crawlerproj.errors import UsageError
 from crawlerproj.records import Outcome, Page
 from crawlerproj.service.records import Job, iso
 from crawlerproj.service.results.file_ids import HTML, RESULT, FileId
-from crawlerproj.service.results.truncation import cut_json, cut_text
+from crawlerproj.service.results.truncation import truncate_json, truncate_text
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.settled import Row, Settled, Totals
 
@@ -34,9 +34,9 @@ class Results:
 
     def item(self, row: Row, *, payload: bool = True) -> dict[str, Any]:
         """As the API gives it."""
-        billed, fate = row.kind == "read", row.fate
-        detail = fate.detail
-        if fate.outcome is Outcome.REDIRECTED:
+        billed, url_status = row.kind == "read", row.fate
+        detail = url_status.detail
+        if url_status.outcome is Outcome.REDIRECTED:
             detail = f"leads to {detail}, which has a result of its own"
         return {
             "url": row.requested_url,
@@ -48,11 +48,13 @@ class Results:
             "execution_status": "success" if billed else row.kind,
             "billing_status": "billed" if billed else "not_billed",
             "billable_result_category": _category(row) if billed else None,
-            "non_billable_failure_category": None if billed else fate.reason or fate.outcome,
+            "non_billable_failure_category": None
+            if billed
+            else url_status.reason or url_status.outcome,
             "credits_spent": credits_of(row),
-            "target_http_status": fate.status,
-            "outcome": fate.outcome,
-            "reason": fate.reason,
+            "target_http_status": url_status.status,
+            "outcome": url_status.outcome,
+            "reason": url_status.reason,
             "detail": detail,
             "created_at": iso(row.ended / 1e6),
         }
@@ -66,7 +68,10 @@ class Results:
         if record and "json" in wanted:
             left_out = (*_OWN_KEYS, *_IN_THE_ITEM)
             whole["json"] = {to_camel(k): v for k, v in record.items() if k not in left_out}
-        payload = {k: cut_text(v) if isinstance(v, str) else cut_json(v) for k, v in whole.items()}
+        payload = {
+            k: truncate_text(v) if isinstance(v, str) else truncate_json(v)
+            for k, v in whole.items()
+        }
         if cut := {name: True for name in whole if payload[name] != whole[name]}:
             payload["contentTruncated"] = cut
         if cut or "html" in wanted:

@@ -4,24 +4,24 @@ from typing import Any
 
 import orjson
 
-MOST_BYTES = 256 * 1024
+MAX_BYTES = 256 * 1024
 
 
-def cut_text(text: str, most: int = MOST_BYTES) -> str:
+def truncate_text(text: str, maximum: int = MAX_BYTES) -> str:
     """At most so many bytes of UTF-8, and never part of a character."""
-    return text.encode()[:most].decode(errors="ignore")
+    return text.encode()[:maximum].decode(errors="ignore")
 
 
-def cut_json(value: Any, most: int = MOST_BYTES) -> Any:
+def truncate_json(value: Any, maximum: int = MAX_BYTES) -> Any:
     """Keeps the shape: every key stays, long strings are shortened, arrays keep their start."""
-    if _size(value) <= most:
+    if _size(value) <= maximum:
         return value
     if isinstance(value, str):
-        return _cut_string(value, most)
+        return _truncate_string(value, maximum)
     if isinstance(value, list):
-        return _cut_list(value, most)
+        return _truncate_list(value, maximum)
     if isinstance(value, dict):
-        return _cut_object(value, most)
+        return _truncate_object(value, maximum)
     return value
 
 
@@ -29,29 +29,29 @@ def _size(value: object) -> int:
     return len(orjson.dumps(value))
 
 
-def _cut_string(text: str, most: int) -> str:
-    low, high = 0, min(len(text), most)
+def _truncate_string(text: str, maximum: int) -> str:
+    low, high = 0, min(len(text), maximum)
     while low < high:  # Escapes make a character's size vary.
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if _size(text[:middle]) <= most else (low, middle - 1)
+        low, high = (middle, high) if _size(text[:middle]) <= maximum else (low, middle - 1)
     return text[:low]
 
 
-def _cut_list(items: list[Any], most: int) -> list[Any]:
-    room = most - len("[]")
+def _truncate_list(items: list[Any], maximum: int) -> list[Any]:
+    remaining = maximum - len("[]")
     for count, item in enumerate(items):
-        room -= _size(item) + bool(count)
-        if room < 0:
-            first = [] if count else [cut_json(item, most - len("[]"))]
-            return items[:count] or (first if _size(first) <= most else [])
+        remaining -= _size(item) + bool(count)
+        if remaining < 0:
+            first = [] if count else [truncate_json(item, maximum - len("[]"))]
+            return items[:count] or (first if _size(first) <= maximum else [])
     return items
 
 
-def _cut_object(fields: dict[str, Any], most: int) -> dict[str, Any]:
+def _truncate_object(fields: dict[str, Any], maximum: int) -> dict[str, Any]:
     """The small fields stay whole, and the large ones share what is left."""
-    room = most - _size(dict.fromkeys(fields, 0)) + len(fields)
+    remaining = maximum - _size(dict.fromkeys(fields, 0)) + len(fields)
     cut: dict[str, Any] = {}
     for name in sorted(fields, key=lambda name: _size(fields[name])):
-        cut[name] = cut_json(fields[name], room // (len(fields) - len(cut)))
-        room -= _size(cut[name])
+        cut[name] = truncate_json(fields[name], remaining // (len(fields) - len(cut)))
+        remaining -= _size(cut[name])
     return {name: cut[name] for name in fields}

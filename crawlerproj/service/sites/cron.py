@@ -9,7 +9,7 @@ from cronsim import CronSim, CronSimError
 
 from crawlerproj.service.errors import invalid_value
 
-_NICKNAMES = {
+_ALIASES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
     "@weekly": "0 0 * * 0",
@@ -19,13 +19,13 @@ _WEEKDAY_NUMBER = re.compile(r"(?<![#/\d])\d")  # Not the 2 of MON#2 or */2.
 _zones = cache(available_timezones)
 
 
-def next_time(cron: str | None, timezone: str, after: float) -> float | None:
-    """Five fields, or six with seconds first. Raises `Refusal`."""
+def next_run_time(cron: str | None, timezone: str, after: float) -> float | None:
+    """Five fields, or six with seconds first. Raises `ApiError`."""
     if timezone not in _zones():
         raise invalid_value("timezone", "should be an IANA time zone, such as Europe/Berlin")
     if cron is None:
         return None
-    fields = _NICKNAMES.get(cron.strip(), cron).split()
+    fields = _ALIASES.get(cron.strip(), cron).split()
     if "?" in fields and len(fields) in (5, 6) and _WEEKDAY_NUMBER.search(fields[-1]):
         raise invalid_value("cron", "Quartz numbers weekdays differently: name them, as in MON")
     expression = " ".join("*" if field == "?" else field for field in fields)

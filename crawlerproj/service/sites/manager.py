@@ -6,22 +6,22 @@ from typing import Any
 from pydantic import Field
 
 from crawlerproj.option_types.network import seed_url, without_login
-from crawlerproj.service.background import logger, repeat
-from crawlerproj.service.errors import SERVICE_FAILED, Issue, Refusal, conflict, invalid, not_found
-from crawlerproj.service.jobs.manager import Jobs
-from crawlerproj.service.jobs.requests import CrawlRequest, Strict, as_given
-from crawlerproj.service.jobs.spec import HIDDEN, SECRETS, Order, order_of
+from crawlerproj.service.background import logger, run_periodically
+from crawlerproj.service.errors import SERVICE_FAILED, ApiError, Issue, conflict, invalid, not_found
+from crawlerproj.service.jobs.manager import JobManager
+from crawlerproj.service.jobs.requests import CrawlRequest, StrictModel, as_given
+from crawlerproj.service.jobs.spec import REDACTED, SECRET_OPTIONS, JobSpec, build_spec
 from crawlerproj.service.records import Job, Product, Site
-from crawlerproj.service.serializers import Described, describe_site
+from crawlerproj.service.serializers import JsonObject, describe_site
 from crawlerproj.service.settings import Settings
-from crawlerproj.service.sites.cron import next_time
+from crawlerproj.service.sites.cron import next_run_time
 from crawlerproj.service.store import Store
 
-_MOST_SITES = 1000
-_MOST_SEEDS = 100
+_MAX_SITES = 1000
+_MAX_SEEDS = 100
 
 
-class SiteRequest(Strict):
+class SiteRequest(StrictModel):
     name: str = Field(min_length=1, max_length=200)
     options: CrawlRequest
     cron: str | None = Field(None, max_length=200, examples=["0 3 * * *"])
@@ -29,10 +29,10 @@ class SiteRequest(Strict):
     enabled: bool = Field(True, description="Whether the schedule is followed.")
 
 
-class Sites:
-    """Each method may raise `Refusal`."""
+class SiteManager:
+    """Each method may raise `ApiError`."""
 
-    def __init__(self, store: Store, settings: Settings, jobs: Jobs) -> None:
+    def __init__(self, store: Store, settings: Settings, jobs: JobManager) -> None:
         self._store, self._settings, self._jobs = store, settings, jobs
 
     def get(self, workspace: str, site: str) -> Site:
@@ -40,28 +40,28 @@ class Sites:
             return found
         raise not_found("site")
 
-    def describe(self, site: Site) -> Described:
+    def describe(self, site: Site) -> JsonObject:
         return describe_site(site, self._store.jobs.latest_of(site.id))
 
     async def create(self, workspace: str, request: SiteRequest) -> Site:
-        values = await self._checked(request, as_given(request.options))
-        if self._store.sites.count(workspace) >= _MOST_SITES:
-            raise conflict(f"A workspace may have {_MOST_SITES:,} sites.")
+        values = await self._validated(request, as_given(request.options))
+        if self._store.sites.count(workspace) >= _MAX_SITES:
+            raise conflict(f"A workspace may have {_MAX_SITES:,} sites.")
         return self._store.sites.add(Site(workspace=workspace, **values))
 
     async def replace(self, site: Site, request: SiteRequest) -> Site:
         options = _with_secrets(as_given(request.options), site.request)
-        return self._store.sites.change(site, **await self._checked(request, options), error=None)
+        return self._store.sites.change(site, **await self._validated(request, options), error=None)
 
     async def crawl(self, site: Site, *, capped: bool = True) -> Job:
-        order = await order_of(Product.CRAWLER, site.request, self._settings)
+        spec = await build_spec(Product.CRAWLER, site.request, self._settings)
         self.get(site.workspace, site.id)  # It may have been deleted meanwhile.
         if busy := self._store.jobs.unfinished_of(site.id):
             raise conflict("The site is being crawled already.", job_id=busy.id)
-        return self._jobs.submit(site.workspace, order, capped=capped, site=site.id)
+        return self._jobs.submit(site.workspace, spec, capped=capped, site=site.id)
 
     async def run(self) -> None:
-        await repeat(self._start_due, 1)
+        await run_periodically(self._start_due, 1)
 
     async def _start_due(self) -> None:
         """However many times were missed, a site gets one crawl, and none while it has one."""
@@ -70,35 +70,35 @@ class Sites:
             try:
                 if not self._store.jobs.unfinished_of(site.id):
                     await self.crawl(site, capped=False)
-            except Refusal as refusal:
-                error = refusal.message
+            except ApiError as api_error:
+                error = api_error.message
             except Exception:  # Or this site would stay first in line, and hold up all others.
                 logger.exception("Site %s could not be crawled.", site.id)
                 error = SERVICE_FAILED
             if current := self._store.sites.get(site.workspace, site.id):
-                due = current.enabled and next_time(current.cron, current.timezone, time.time())
+                due = current.enabled and next_run_time(current.cron, current.timezone, time.time())
                 self._store.sites.change(current, next_run_at=due or None, error=error)
 
-    async def _checked(self, request: SiteRequest, options: dict[str, Any]) -> dict[str, Any]:
-        due = next_time(request.cron, request.timezone, time.time())
-        order = await self._order_of(options)
+    async def _validated(self, request: SiteRequest, options: dict[str, Any]) -> dict[str, Any]:
+        due = next_run_time(request.cron, request.timezone, time.time())
+        spec = await self._build_spec(options)
         return {
             **request.model_dump(exclude={"options"}),
-            "request": order.request,
+            "request": spec.request,
             "next_run_at": due if request.enabled else None,
         }
 
-    async def _order_of(self, options: dict[str, Any]) -> Order:
-        if len(options["urls"]) > _MOST_SEEDS:
-            raise invalid([Issue("options.urls", f"a site has at most {_MOST_SEEDS} seeds")])
+    async def _build_spec(self, options: dict[str, Any]) -> JobSpec:
+        if len(options["urls"]) > _MAX_SEEDS:
+            raise invalid([Issue("options.urls", f"a site has at most {_MAX_SEEDS} seeds")])
         try:
-            return await order_of(Product.CRAWLER, options, self._settings)
-        except Refusal as refusal:
-            if issues := refusal.details.get("issues"):
-                placed = (
+            return await build_spec(Product.CRAWLER, options, self._settings)
+        except ApiError as api_error:
+            if issues := api_error.details.get("issues"):
+                prefixed = (
                     Issue(f"options.{it['path']}".rstrip("."), it["message"]) for it in issues
                 )
-                raise invalid(placed) from None
+                raise invalid(prefixed) from None
             raise
 
 
@@ -109,11 +109,11 @@ def _with_secrets(options: dict[str, Any], before: dict[str, Any]) -> dict[str, 
     """
     logins = {without_login(url): url for url in map(seed_url, before["urls"])}
     restored = options | {"urls": [logins.get(url, url) for url in options["urls"]]}
-    for name in SECRETS:
+    for name in SECRET_OPTIONS:
         given, stored = options.get(name), before.get(name) or {}
-        if not isinstance(given, dict) or HIDDEN not in given.values():
+        if not isinstance(given, dict) or REDACTED not in given.values():
             continue
-        hidden = {key for key, value in given.items() if value == HIDDEN}
+        hidden = {key for key, value in given.items() if value == REDACTED}
         moved = options["urls"][0] != next(iter(logins)) or any(
             options.get(option) != before.get(option)
             for option in ("credential_hosts", "verify_tls")

@@ -9,23 +9,23 @@ from crawlerproj.records import Page
 from crawlerproj.service.records import Job, Site
 from crawlerproj.service.results.reader import results_in
 from crawlerproj.service.settings import Settings
-from crawlerproj.service.store import Store, Window
+from crawlerproj.service.store import PageWindow, Store
 
 FRESH_FOR = 48 * 3600
 
 
 async def confirmed_pages(
-    store: Store, settings: Settings, site: Site, window: Window
+    store: Store, settings: Settings, site: Site, window: PageWindow
 ) -> tuple[list[dict[str, Any]], int]:
     """Those that a crawl found in place within 48 hours, and how many there are in all."""
     since = time.time() - FRESH_FOR
-    jobs = store.jobs.good_since(site.id, since)
+    jobs = store.jobs.successful_since(site.id, since)
     stamp = datetime.fromtimestamp(since, UTC).isoformat(timespec="seconds")
     return await asyncio.to_thread(_read, jobs, settings, stamp, window) if jobs else ([], 0)
 
 
 def _read(
-    jobs: list[Job], settings: Settings, since: str, window: Window
+    jobs: list[Job], settings: Settings, since: str, window: PageWindow
 ) -> tuple[list[dict[str, Any]], int]:
     # The newest ledger knows when each page last answered, even if its own run didn't reach it.
     with results_in(settings.folder_of(jobs[0].id), jobs[0]) as newest:

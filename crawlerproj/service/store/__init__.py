@@ -4,12 +4,12 @@ import secrets
 from pathlib import Path
 
 from crawlerproj.errors import UsageError
-from crawlerproj.service.store.database import Database, Window
-from crawlerproj.service.store.jobs import Jobs, Sites
-from crawlerproj.service.store.keys import Keys
-from crawlerproj.service.store.webhooks import Deliveries, Webhooks
+from crawlerproj.service.store.database import Database, PageWindow
+from crawlerproj.service.store.jobs import JobTable, SiteTable
+from crawlerproj.service.store.keys import KeyTable
+from crawlerproj.service.store.webhooks import DeliveryTable, WebhookTable
 
-__all__ = ["DATABASE", "Store", "Window"]
+__all__ = ["DATABASE", "PageWindow", "Store"]
 
 DATABASE = "service.db"
 
@@ -22,7 +22,11 @@ class Store:
             raise UsageError(f"--data: can't use {data} as a folder: {error.strerror}.") from None
         database = Database(data / DATABASE)
         self.transaction, self.close = database.transaction, database.close
-        self.keys, self.jobs, self.sites = Keys(database), Jobs(database), Sites(database)
-        self.webhooks, self.deliveries = Webhooks(database), Deliveries(database)
+        self.keys, self.jobs, self.sites = (
+            KeyTable(database),
+            JobTable(database),
+            SiteTable(database),
+        )
+        self.webhooks, self.deliveries = WebhookTable(database), DeliveryTable(database)
         database.run("INSERT OR IGNORE INTO secrets VALUES ('signing', ?)", secrets.token_bytes())
         self.signing_secret: bytes = database.run("SELECT value FROM secrets")[0][0]

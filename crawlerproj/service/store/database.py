@@ -78,7 +78,7 @@ class Database:
             )
 
 
-class Window(NamedTuple):
+class PageWindow(NamedTuple):
     """One page of a list. The first is 1."""
 
     page: int = 1
@@ -119,7 +119,9 @@ class Table(Generic[R]):
     def count(self, workspace: str) -> int:
         return self._count("workspace = ?", workspace)
 
-    def listing(self, workspace: str, window: Window, **equal: str | None) -> tuple[list[R], int]:
+    def listing(
+        self, workspace: str, window: PageWindow, **equal: str | None
+    ) -> tuple[list[R], int]:
         """Newest first, and how many there are in all. A filter that is None is left out."""
         given = {"workspace": workspace} | {k: v for k, v in equal.items() if v is not None}
         where = " AND ".join(f"{name} = ?" for name in given)

@@ -5,10 +5,10 @@ from typing import Any
 from crawlerproj.service.records import Job, Site
 from crawlerproj.service.store.database import Table
 
-_OF_SITE = "site = ? AND status = 'finished' AND NOT expired"
+_SUCCESSFUL_OF_SITE = "site = ? AND status = 'finished' AND NOT expired"
 
 
-class Jobs(Table[Job]):
+class JobTable(Table[Job]):
     name, record = "jobs", Job
 
     def queue(self, job: Job, request: dict[str, Any]) -> Job:
@@ -20,10 +20,10 @@ class Jobs(Table[Job]):
     def request_of(self, job: Job) -> dict[str, Any]:
         return dict(self._db.run("SELECT body FROM requests WHERE job = ?", job.id)[0][0])
 
-    def forget_request(self, job: Job) -> None:
+    def delete_request(self, job: Job) -> None:
         self._db.run("DELETE FROM requests WHERE job = ?", job.id)
 
-    def starting_with(self, workspace: str, start: str) -> Job | None:
+    def by_id_prefix(self, workspace: str, start: str) -> Job | None:
         return self._first("id >= ?1 AND id < ?1 || '~' AND +workspace = ?2", start, workspace)
 
     def count_unfinished(self, workspace: str) -> int:
@@ -35,7 +35,7 @@ class Jobs(Table[Job]):
     def stopping(self) -> list[Job]:
         return self._select("finished_at IS NULL AND status = 'stopping'")
 
-    def next_in_line(self) -> Job | None:
+    def next_queued(self) -> Job | None:
         """The oldest, of the workspaces with the fewest running."""
         return self._first(
             """finished_at IS NULL AND status = 'queued' ORDER BY
@@ -49,12 +49,12 @@ class Jobs(Table[Job]):
     def unfinished_of(self, site: str) -> Job | None:
         return self._first("site = ? AND finished_at IS NULL", site)
 
-    def last_good_of(self, site: str) -> Job | None:
-        return self._first(f"{_OF_SITE} ORDER BY created_at DESC", site)
+    def last_successful_of(self, site: str) -> Job | None:
+        return self._first(f"{_SUCCESSFUL_OF_SITE} ORDER BY created_at DESC", site)
 
-    def good_since(self, site: str, since: float) -> list[Job]:
+    def successful_since(self, site: str, since: float) -> list[Job]:
         return self._select(
-            f"{_OF_SITE} AND finished_at >= ? ORDER BY created_at DESC", site, since
+            f"{_SUCCESSFUL_OF_SITE} AND finished_at >= ? ORDER BY created_at DESC", site, since
         )
 
     def due_to_expire(self, before: float) -> list[Job]:
@@ -66,11 +66,11 @@ class Jobs(Table[Job]):
             before,
         )
 
-    def forget_before(self, time: float) -> None:
+    def delete_before(self, time: float) -> None:
         self._db.run("DELETE FROM jobs WHERE finished_at < ? AND expired", time)
 
 
-class Sites(Table[Site]):
+class SiteTable(Table[Site]):
     name, record = "sites", Site
 
     def due(self, now: float) -> Site | None:

@@ -10,10 +10,10 @@ from crawlerproj.service.store.database import Table
 
 SESSION_SECONDS = 12 * 3600
 _PREFIX = "cp_"
-_SHOWN = 10
+_PREFIX_LENGTH = 10
 
 
-class Keys(Table[Key]):
+class KeyTable(Table[Key]):
     name, record = "keys", Key
 
     def create(self, workspace: str, name: str, scopes: Iterable[str]) -> tuple[Key, str]:
@@ -23,15 +23,15 @@ class Keys(Table[Key]):
             workspace=workspace,
             name=name,
             hash=_hashed(secret),
-            prefix=secret[:_SHOWN],
+            prefix=secret[:_PREFIX_LENGTH],
             scopes=list(dict.fromkeys(scopes)),
         )
         return self.add(key), secret
 
-    def everyone(self) -> list[Key]:
+    def list_all(self) -> list[Key]:
         return self._select("1 ORDER BY workspace, created_at")
 
-    def named_by(self, text: str) -> list[Key]:
+    def matching(self, text: str) -> list[Key]:
         """Those whose id, prefix or whole secret that is."""
         return self._select("id = ? OR prefix = ? OR hash = ?", text, text, _hashed(text))
 

@@ -4,7 +4,7 @@ from crawlerproj.service.records import Delivery, Webhook
 from crawlerproj.service.store.database import Table
 
 
-class Webhooks(Table[Webhook]):
+class WebhookTable(Table[Webhook]):
     name, record = "webhooks", Webhook
 
     def subscribed(self, workspace: str, event: str) -> list[Webhook]:
@@ -12,7 +12,7 @@ class Webhooks(Table[Webhook]):
         return [webhook for webhook in enabled if event in webhook.events]
 
 
-class Deliveries(Table[Delivery]):
+class DeliveryTable(Table[Delivery]):
     name, record = "deliveries", Delivery
 
     def due(self, now: float) -> list[Delivery]:
@@ -23,6 +23,6 @@ class Deliveries(Table[Delivery]):
             now,
         )
 
-    def forget_before(self, time: float) -> None:
+    def delete_before(self, time: float) -> None:
         sql = "DELETE FROM deliveries WHERE created_at < ? AND next_attempt_at IS NULL"
         self._db.run(sql, time)

@@ -14,9 +14,9 @@ from crawlerproj.service.http.dashboard import (
     webhooks,
 )
 from crawlerproj.service.http.dashboard.forms import parse_form
-from crawlerproj.service.http.dashboard.sessions import refuse
+from crawlerproj.service.http.dashboard.sessions import error_response
 
-__all__ = ["refuse", "router"]
+__all__ = ["error_response", "router"]
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(parse_form)])
 for part in (assets, sessions, new_jobs, jobs, pages, outcomes, sites, keys, webhooks):

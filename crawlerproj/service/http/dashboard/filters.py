@@ -40,9 +40,13 @@ def meaning(outcome: Outcome, reason: Reason | None) -> str:
     return reason.meaning if reason else _WITHOUT_REASON.get(outcome, "")
 
 
-def particulars(fate: Fate) -> str:
-    status = f"status {fate.status}" if fate.status and str(fate.status) not in fate.detail else ""
-    return ", ".join(filter(None, (status, fate.detail)))
+def particulars(url_status: Fate) -> str:
+    status = (
+        f"status {url_status.status}"
+        if url_status.status and str(url_status.status) not in url_status.detail
+        else ""
+    )
+    return ", ".join(filter(None, (status, url_status.detail)))
 
 
 def plain(value: object) -> str:

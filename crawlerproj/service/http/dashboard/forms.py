@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 from fastapi import Request
 
-from crawlerproj.service.errors import Refusal
+from crawlerproj.service.errors import ApiError
 from crawlerproj.service.http.dashboard.secret_fields import without_values
-from crawlerproj.service.settings import MOST_BODY_BYTES
+from crawlerproj.service.settings import MAX_BODY_BYTES
 
 Kind = Literal[
     "text", "code", "number", "password", "lines", "secrets", "file", "switch", "one", "many"
@@ -37,13 +37,13 @@ class Form:
         self.values = {name: values.get(name, "") for name in self.fields}
         self.issues: dict[str, list[str]] = {}
         self.other_issues: list[str] = []
-        self.refusal: Refusal | None = None
+        self.refusal: ApiError | None = None
 
     @classmethod
     async def posted(cls, request: Request, fields: Iterable[Field]) -> Self:
         form = cls(fields)
         for name in form.fields:
-            form.values[name] = await typed(request, name)
+            form.values[name] = await posted_text(request, name)
         return form
 
     def shown(self, name: str) -> str:
@@ -64,15 +64,15 @@ class Form:
         )
 
     @contextlib.contextmanager
-    def noting_refusal(self) -> Iterator[None]:
+    def catching_errors(self) -> Iterator[None]:
         try:
             yield
-        except Refusal as refusal:
-            self.refusal = refusal
-            for issue in refusal.details.get("issues") or [{"message": refusal.message}]:
-                self._place(issue.get("path", "").removeprefix("options."), issue["message"])
+        except ApiError as api_error:
+            self.refusal = api_error
+            for issue in api_error.details.get("issues") or [{"message": api_error.message}]:
+                self._add_issue(issue.get("path", "").removeprefix("options."), issue["message"])
 
-    def _place(self, path: str, message: str) -> None:
+    def _add_issue(self, path: str, message: str) -> None:
         name, _, position = path.partition(".")
         for it in self.fields.values():
             if name in (it.name, *it.aliases):
@@ -82,7 +82,7 @@ class Form:
         self.other_issues.append(f"{path}: {message}" if path else message)
 
 
-async def typed(request: Request, name: str) -> str:
+async def posted_text(request: Request, name: str) -> str:
     values = (await request.form()).getlist(name)
     text = "\n".join(value for value in values if isinstance(value, str))
     return text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
@@ -90,5 +90,5 @@ async def typed(request: Request, name: str) -> str:
 
 async def parse_form(request: Request) -> AsyncIterator[None]:
     """Before anything else does, because a pasted list may be larger than the usual limit."""
-    async with request.form(max_files=1, max_part_size=MOST_BODY_BYTES):
+    async with request.form(max_files=1, max_part_size=MAX_BODY_BYTES):
         yield

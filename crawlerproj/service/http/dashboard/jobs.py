@@ -6,9 +6,9 @@ from fastapi import APIRouter, Request, Response
 
 from crawlerproj.records import Outcome
 from crawlerproj.service.components import Service
-from crawlerproj.service.http.auth import MayRead, MayStop, TheService
+from crawlerproj.service.http.auth import MayRead, MayStop, ServiceDep
 from crawlerproj.service.http.bodies import attachment
-from crawlerproj.service.http.dashboard.rendering import Paged, render, see_if_readable
+from crawlerproj.service.http.dashboard.rendering import Paged, redirect_if_readable, render
 from crawlerproj.service.records import Job, Status
 from crawlerproj.service.results.file_ids import FILE_TYPES, FileId
 from crawlerproj.service.results.reader import Results
@@ -20,7 +20,7 @@ router = APIRouter()
 _LATEST = 6
 
 
-class Glance(NamedTuple):
+class JobOverview(NamedTuple):
     collected: int = 0
     left_out: int = 0
     latest: tuple[Row, ...] = ()
@@ -28,7 +28,7 @@ class Glance(NamedTuple):
 
 @router.get("/jobs")
 async def list_jobs(
-    request: Request, key: MayRead, service: TheService, window: Paged, status: Status | None = None
+    request: Request, key: MayRead, service: ServiceDep, window: Paged, status: Status | None = None
 ) -> Response:
     jobs, total = service.store.jobs.listing(key.workspace, window, status=status)
     rows = await with_counters(service, jobs)
@@ -36,7 +36,7 @@ async def list_jobs(
 
 
 @router.get("/jobs/{job_id}")
-async def show_job(request: Request, job_id: str, key: MayRead, service: TheService) -> Response:
+async def show_job(request: Request, job_id: str, key: MayRead, service: ServiceDep) -> Response:
     job = service.jobs.get(key.workspace, job_id)
     return render(
         request,
@@ -44,20 +44,20 @@ async def show_job(request: Request, job_id: str, key: MayRead, service: TheServ
         job=job,
         site=service.store.sites.get(key.workspace, job.site) if job.site else None,
         counters=await service.jobs.counters(job),
-        glance=None if job.expired else await service.jobs.read(job, _glance, Glance()),
+        glance=None if job.expired else await service.jobs.read(job, _overview, JobOverview()),
         files={FILE_TYPES[kind]: FileId(job.id, kind) for kind in job.files},
     )
 
 
 @router.post("/jobs/{job_id}/stop")
-async def stop_job(request: Request, job_id: str, key: MayStop, service: TheService) -> Response:
+async def stop_job(request: Request, job_id: str, key: MayStop, service: ServiceDep) -> Response:
     job = service.jobs.get(key.workspace, job_id)
     service.jobs.stop(job)
-    return see_if_readable(request, f"/jobs/{job.id}", "The job is stopping.")
+    return redirect_if_readable(request, f"/jobs/{job.id}", "The job is stopping.")
 
 
 @router.get("/files/{file_id}")
-async def download(file_id: str, key: MayRead, service: TheService) -> Response:
+async def download(file_id: str, key: MayRead, service: ServiceDep) -> Response:
     return attachment(await service.downloads.find(key.workspace, file_id))
 
 
@@ -65,9 +65,9 @@ async def with_counters(service: Service, jobs: list[Job]) -> list[tuple[Job, di
     return [(job, await service.jobs.counters(job)) for job in jobs]
 
 
-def _glance(results: Results) -> Glance:
+def _overview(results: Results) -> JobOverview:
     groups = Browsing(results.folder.database, results.job.run).uncollected()
-    return Glance(
+    return JobOverview(
         results.view.page_count(),
         sum(group.size for group in groups if group.outcome is not Outcome.QUEUED),
         tuple(results.settled.rows(backwards=True, most=_LATEST)),

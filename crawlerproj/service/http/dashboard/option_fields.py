@@ -14,7 +14,7 @@ _RENDERING = {"auto": "When a page is an empty shell", "always": "Always", "neve
 _CONTENT = {"main": "The main content", "full": "The whole page"}
 _CLASSIFIERS = {"off": "None", "local": "By the local model", "llm": "By the language model"}
 
-FOR_LINKS = (
+LINK_FIELDS = (
     Field("urls", "Start URLs", "lines", "One on each line.", required=True),
     Field("limit", "Most pages", "number", "Failures count too."),
     Field("depth", "Depth", "number", "Links from the start. Blank for any.", {}, ("maxDepth",)),
@@ -30,7 +30,7 @@ FOR_LINKS = (
     Field("exclude", "Exclude paths", "lines", "These win.", aliases=("excludePaths",)),
     Field("sitemap", "Also take URLs from the sitemaps", "switch"),
 )
-FOR_EACH_PAGE = (
+PAGE_FIELDS = (
     Field("render", "Render in a browser", "one", "", _RENDERING, ("jsRendering",)),
     Field("delay", "Seconds between requests", "number"),
     Field(
@@ -56,4 +56,4 @@ FOR_EACH_PAGE = (
     Field("ad_slots", "Find ad slots, which renders every page", "switch"),
     Field("formats", "Files to write", "many", choices=_FILES),
 )
-OPTION_FIELDS = (*FOR_LINKS, *FOR_EACH_PAGE)
+OPTION_FIELDS = (*LINK_FIELDS, *PAGE_FIELDS)

@@ -15,12 +15,12 @@ from crawlerproj.service.http.dashboard.secret_fields import pairs_in, text_of_p
 from crawlerproj.service.settings import Settings
 
 _LIMIT = 100
-_MOST_CHARACTERS = 16 * 1024
+_MAX_CHARACTERS = 16 * 1024
 # What the API takes an absent option for, where that isn't the option's own default.
 _WHEN_ABSENT = {"urls": [], "limit": _LIMIT, "depth": 1, "formats": []}
 
 
-def first_values(settings: Settings) -> dict[str, str]:
+def default_values(settings: Settings) -> dict[str, str]:
     """Of an empty form."""
     limit, formats = min(_LIMIT, settings.max_pages), ["jsonl", "csv", "markdown"]
     return values_of({"limit": limit, "depth": None, "formats": formats})
@@ -32,7 +32,7 @@ def values_of(request: Mapping[str, Any]) -> dict[str, str]:
 
 
 def request_of(form: Form, before: Mapping[str, Any] = {}) -> dict[str, Any]:
-    """`before`, with only what was changed in the form. Raises `Refusal`."""
+    """`before`, with only what was changed in the form. Raises `ApiError`."""
     request, unchanged, issues = dict(before), values_of(before), []
     for it in OPTION_FIELDS:
         if it.name not in form.fields:
@@ -42,8 +42,8 @@ def request_of(form: Form, before: Mapping[str, Any] = {}) -> dict[str, Any]:
             issues.append(Issue(it.name, "is required"))
         if text == unchanged[it.name]:
             continue
-        if len(text) > _MOST_CHARACTERS and it.name != "urls":  # It is read on the event loop.
-            issues.append(Issue(it.name, f"is longer than {_MOST_CHARACTERS:,} characters"))
+        if len(text) > _MAX_CHARACTERS and it.name != "urls":  # It is read on the event loop.
+            issues.append(Issue(it.name, f"is longer than {_MAX_CHARACTERS:,} characters"))
             continue
         for name in (it.name, *it.aliases):
             request.pop(name, None)

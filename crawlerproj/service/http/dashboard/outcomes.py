@@ -11,7 +11,7 @@ from crawlerproj.records import Entry, Outcome, Reason
 from crawlerproj.results.changes import GONE, VIEW, Change, changes
 from crawlerproj.results.explain import explain
 from crawlerproj.service.errors import invalid_value
-from crawlerproj.service.http.auth import MayRead, TheService
+from crawlerproj.service.http.auth import MayRead, ServiceDep
 from crawlerproj.service.http.dashboard.forms import Field, Form
 from crawlerproj.service.http.dashboard.rendering import Paged, render
 from crawlerproj.service.results.reader import Results
@@ -44,7 +44,7 @@ async def left_out(
     request: Request,
     job_id: str,
     key: MayRead,
-    service: TheService,
+    service: ServiceDep,
     window: Paged,
     outcome: Outcome | None = None,
     reason: Reason | None = None,
@@ -68,12 +68,12 @@ async def why(
     request: Request,
     job_id: str,
     key: MayRead,
-    service: TheService,
+    service: ServiceDep,
     url: Annotated[str, Query(max_length=16_384)] = "",
 ) -> Response:
     job, form = service.jobs.get(key.workspace, job_id), Form(_WHY_FIELDS, {"url": url})
     explanation, not_begun = None, Explanation("The job has not begun.")
-    with form.noting_refusal():
+    with form.catching_errors():
         if url.strip():
             wanted = _absolute(url.strip(), job.input["urls"][0])
             found = await service.jobs.read(job, lambda it: _explained(it, wanted), None)
@@ -83,7 +83,7 @@ async def why(
 
 @router.get("/changes")
 async def what_changed(
-    request: Request, job_id: str, key: MayRead, service: TheService, window: Paged
+    request: Request, job_id: str, key: MayRead, service: ServiceDep, window: Paged
 ) -> Response:
     job = service.jobs.get(key.workspace, job_id)
 

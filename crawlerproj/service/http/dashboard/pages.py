@@ -6,16 +6,16 @@ from fastapi import APIRouter, Query, Request, Response
 
 from crawlerproj.records import Page
 from crawlerproj.service.errors import not_found
-from crawlerproj.service.http.auth import MayRead, TheService
+from crawlerproj.service.http.auth import MayRead, ServiceDep
 from crawlerproj.service.http.dashboard.filters import plain
 from crawlerproj.service.http.dashboard.rendering import Paged, render
-from crawlerproj.service.http.dashboard.search import Found, listed, search
+from crawlerproj.service.http.dashboard.search import SearchResults, browse, search
 from crawlerproj.service.results.file_ids import HTML, FileId
 from crawlerproj.service.results.reader import Results
 
 router = APIRouter(prefix="/jobs/{job_id}")
 
-_MOST_CHARACTERS = 200_000  # Of one field.
+_MAX_CHARACTERS = 200_000  # Of one field.
 
 
 @router.get("/pages")
@@ -23,23 +23,23 @@ async def list_pages(
     request: Request,
     job_id: str,
     key: MayRead,
-    service: TheService,
+    service: ServiceDep,
     window: Paged,
     q: Annotated[str, Query(max_length=200)] = "",
     skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> Response:
     job, query = service.jobs.get(key.workspace, job_id), q.strip()
 
-    def read(results: Results) -> Found:
-        return search(results, query, skip, window.per_page) if query else listed(results, window)
+    def read(results: Results) -> SearchResults:
+        return search(results, query, skip, window.per_page) if query else browse(results, window)
 
-    found = await service.jobs.read(job, read, Found([]))
+    found = await service.jobs.read(job, read, SearchResults([]))
     return render(request, "pages", job=job, found=found, query=query, skip=skip, window=window)
 
 
 @router.get("/page")
 async def show_page(
-    request: Request, job_id: str, url: str, key: MayRead, service: TheService
+    request: Request, job_id: str, url: str, key: MayRead, service: ServiceDep
 ) -> Response:
     job = service.jobs.get(key.workspace, job_id)
 
@@ -61,5 +61,5 @@ def _as_text(record: Page) -> dict[str, str]:
 
 
 def _cut(text: str) -> str:
-    rest = len(text) - _MOST_CHARACTERS
-    return f"{text[:_MOST_CHARACTERS]}\n… and {rest:,} more characters" if rest > 0 else text
+    rest = len(text) - _MAX_CHARACTERS
+    return f"{text[:_MAX_CHARACTERS]}\n… and {rest:,} more characters" if rest > 0 else text

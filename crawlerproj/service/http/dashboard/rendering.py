@@ -12,7 +12,7 @@ from crawlerproj.service.http.dashboard.assets import asset_url
 from crawlerproj.service.http.dashboard.filters import FILTERS
 from crawlerproj.service.http.dashboard.forms import Form
 from crawlerproj.service.records import Key, Scope
-from crawlerproj.service.store import Window
+from crawlerproj.service.store import PageWindow
 
 _PER_PAGE = 25
 
@@ -48,19 +48,19 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
     return HTMLResponse(page.encode(errors="replace"), status, headers)
 
 
-def see(path: str) -> Response:
+def redirect(path: str) -> Response:
     return RedirectResponse(path, 303)
 
 
-def see_if_readable(request: Request, path: str, instead: str) -> Response:
+def redirect_if_readable(request: Request, path: str, message: str) -> Response:
     """A key may start or change what it may not read. It gets the words `instead`."""
     if Scope.READ in request.state.key.scopes:
-        return see(path)
-    return render(request, "message", heading="Done", message=instead)
+        return redirect(path)
+    return render(request, "message", heading="Done", message=message)
 
 
-async def _window(page: Annotated[int, Query(ge=1, le=10**7)] = 1) -> Window:
-    return Window(page, _PER_PAGE)
+async def _window(page: Annotated[int, Query(ge=1, le=10**7)] = 1) -> PageWindow:
+    return PageWindow(page, _PER_PAGE)
 
 
-Paged = Annotated[Window, Depends(_window)]
+Paged = Annotated[PageWindow, Depends(_window)]

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from crawlerproj.records import Page
 from crawlerproj.service.results.reader import Results
-from crawlerproj.service.store import Window
+from crawlerproj.service.store import PageWindow
 from crawlerproj.store.browsing import Browsing
 
-_MOST_SECONDS = 2.0
-_MOST_WORDS = 10
+_MAX_SECONDS = 2.0
+_MAX_WORDS = 10
 _BEFORE, _AFTER = 60, 140  # Characters of an excerpt, around the first word found.
-_LONGEST_TITLE = 200
+_MAX_TITLE_LENGTH = 200
 
 
 class Hit(NamedTuple):
@@ -21,24 +21,26 @@ class Hit(NamedTuple):
     excerpt: list[str]  # Every second piece is a word that was sought.
 
 
-class Found(NamedTuple):
+class SearchResults(NamedTuple):
     hits: list[Hit]
     total: int = 0  # Of all the job's pages.
     reached: int = 0  # How many of them have been looked at, those skipped included.
 
 
-def listed(results: Results, window: Window) -> Found:
+def browse(results: Results, window: PageWindow) -> SearchResults:
     pages = Browsing(results.folder.database, results.job.run).page_ids(
         window.skip, window.per_page
     )
-    return Found([_hit(results.view.record(page), []) for page in pages], results.view.page_count())
+    return SearchResults(
+        [_hit(results.view.record(page), []) for page in pages], results.view.page_count()
+    )
 
 
 def search(
-    results: Results, query: str, skip: int, most: int, seconds: float = _MOST_SECONDS
-) -> Found:
+    results: Results, query: str, skip: int, maximum: int, seconds: float = _MAX_SECONDS
+) -> SearchResults:
     """Pages that have every word in their URL, title or text, in any case."""
-    words, deadline = query.lower().split()[:_MOST_WORDS], time.monotonic() + seconds
+    words, deadline = query.lower().split()[:_MAX_WORDS], time.monotonic() + seconds
     hits, reached = [], skip
     for page in Browsing(results.folder.database, results.job.run).page_ids(skip):
         record = results.view.record(page)
@@ -46,13 +48,13 @@ def search(
         if all(word in whole for word in words):
             hits.append(_hit(record, _excerpt(_text(record), words)))
         reached += 1
-        if len(hits) == most or time.monotonic() >= deadline:
+        if len(hits) == maximum or time.monotonic() >= deadline:
             break
-    return Found(hits, results.view.page_count(), reached)
+    return SearchResults(hits, results.view.page_count(), reached)
 
 
 def _hit(record: Page, excerpt: list[str]) -> Hit:
-    return Hit(record["url"], record["title"][:_LONGEST_TITLE], excerpt)
+    return Hit(record["url"], record["title"][:_MAX_TITLE_LENGTH], excerpt)
 
 
 def _text(record: Page) -> str:

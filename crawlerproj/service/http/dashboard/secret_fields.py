@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from crawlerproj.service.jobs.spec import HIDDEN
+from crawlerproj.service.jobs.spec import REDACTED
 
 _MARKS = {"headers": ": ", "cookies": "="}
-_MOST_LINES = 10_000
+_MAX_LINES = 10_000
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~\[\]-]+")
 
 
@@ -20,7 +20,7 @@ def pairs_in(option: str, text: str, kept: Collection[str]) -> dict[str, str]:
     for name, value in _entries(option, text):
         if value is None or not (name in kept or _NAME.fullmatch(name)):
             raise ValueError(f"write each line as name{_MARKS[option]}value")
-        if not value or (value == HIDDEN and name not in kept):
+        if not value or (value == REDACTED and name not in kept):
             raise ValueError(f"type the value of {name}, or remove its line")
         pairs[name] = value
     return pairs
@@ -29,9 +29,9 @@ def pairs_in(option: str, text: str, kept: Collection[str]) -> dict[str, str]:
 def without_values(option: str, text: str) -> str:
     """What a page may show. A new value becomes a blank, since `***` would bring back the old."""
     names = {
-        name: HIDDEN * (value == HIDDEN)
+        name: REDACTED * (value == REDACTED)
         for name, value in _entries(option, text)
-        if value == HIDDEN or (value is not None and _NAME.fullmatch(name))
+        if value == REDACTED or (value is not None and _NAME.fullmatch(name))
     }
     return text_of_pairs(option, names)
 
@@ -39,6 +39,6 @@ def without_values(option: str, text: str) -> str:
 def _entries(option: str, text: str) -> Iterator[tuple[str, str | None]]:
     if option == "cookies":  # As a browser's tools copy them, too.
         text = re.sub(r"(?i)^cookie:", "", text).replace(";", "\n")
-    for line in filter(str.strip, text.split("\n", _MOST_LINES)):
+    for line in filter(str.strip, text.split("\n", _MAX_LINES)):
         name, mark, value = line.partition(_MARKS[option].strip())
         yield name.strip(), value.strip() if mark else None

@@ -5,18 +5,18 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from crawlerproj.service.http.auth import ManagesSites, MayRead, MayRun, TheService, require
+from crawlerproj.service.http.auth import ManagesSites, MayRead, MayRun, ServiceDep, require
 from crawlerproj.service.http.dashboard.forms import ON, Field, Form
 from crawlerproj.service.http.dashboard.jobs import with_counters
-from crawlerproj.service.http.dashboard.new_jobs import started
+from crawlerproj.service.http.dashboard.new_jobs import redirect_to_job
 from crawlerproj.service.http.dashboard.option_fields import OPTION_FIELDS
-from crawlerproj.service.http.dashboard.option_values import first_values, request_of, values_of
-from crawlerproj.service.http.dashboard.rendering import Paged, render, see_if_readable
-from crawlerproj.service.jobs.spec import shown
+from crawlerproj.service.http.dashboard.option_values import default_values, request_of, values_of
+from crawlerproj.service.http.dashboard.rendering import Paged, redirect_if_readable, render
+from crawlerproj.service.jobs.spec import redacted
 from crawlerproj.service.records import Scope, Site
 from crawlerproj.service.sites.manager import SiteRequest
 from crawlerproj.service.sites.pages import confirmed_pages
-from crawlerproj.service.validation import parsed
+from crawlerproj.service.validation import parse_model
 
 router = APIRouter(prefix="/sites")
 
@@ -33,7 +33,7 @@ _NEW = {"timezone": "UTC", "enabled": ON}
 
 @router.get("")
 async def list_sites(
-    request: Request, key: MayRead, service: TheService, window: Paged
+    request: Request, key: MayRead, service: ServiceDep, window: Paged
 ) -> Response:
     sites, total = service.store.sites.listing(key.workspace, window)
     rows = [(site, service.store.jobs.latest_of(site.id)) for site in sites]
@@ -41,9 +41,9 @@ async def list_sites(
 
 
 @router.get("/new")
-async def new_site(request: Request, key: ManagesSites, service: TheService) -> Response:
+async def new_site(request: Request, key: ManagesSites, service: ServiceDep) -> Response:
     require(key, Scope.RUN)
-    return _form_page(request, Form(_FIELDS, first_values(service.settings) | _NEW))
+    return _form_page(request, Form(_FIELDS, default_values(service.settings) | _NEW))
 
 
 @router.post("/draft")
@@ -54,17 +54,17 @@ async def draft_site(request: Request, key: ManagesSites) -> Response:
 
 
 @router.post("/new")
-async def create_site(request: Request, key: ManagesSites, service: TheService) -> Response:
+async def create_site(request: Request, key: ManagesSites, service: ServiceDep) -> Response:
     require(key, Scope.RUN)
     form = await Form.posted(request, _FIELDS)
-    with form.noting_refusal():
+    with form.catching_errors():
         return _saved(request, await service.sites.create(key.workspace, _request(form, {})))
     return _form_page(request, form)
 
 
 @router.get("/{site_id}")
 async def show_site(
-    request: Request, site_id: str, key: MayRead, service: TheService, window: Paged
+    request: Request, site_id: str, key: MayRead, service: ServiceDep, window: Paged
 ) -> Response:
     site = service.sites.get(key.workspace, site_id)
     jobs, total = service.store.jobs.listing(key.workspace, window, site=site.id)
@@ -73,7 +73,7 @@ async def show_site(
         "site",
         site=site,
         busy=service.store.jobs.unfinished_of(site.id),
-        options=shown(site.request),
+        options=redacted(site.request),
         rows=await with_counters(service, jobs),
         total=total,
         window=window,
@@ -82,7 +82,7 @@ async def show_site(
 
 @router.get("/{site_id}/pages")
 async def list_site_pages(
-    request: Request, site_id: str, key: MayRead, service: TheService, window: Paged
+    request: Request, site_id: str, key: MayRead, service: ServiceDep, window: Paged
 ) -> Response:
     site = service.sites.get(key.workspace, site_id)
     pages, total = await confirmed_pages(service.store, service.settings, site, window)
@@ -93,39 +93,41 @@ async def list_site_pages(
 
 @router.get("/{site_id}/edit")
 async def edit_site(
-    request: Request, site_id: str, key: ManagesSites, service: TheService
+    request: Request, site_id: str, key: ManagesSites, service: ServiceDep
 ) -> Response:
     require(key, Scope.RUN)
     require(key, Scope.READ)
     site = service.sites.get(key.workspace, site_id)
     schedule = {"cron": site.cron or "", "timezone": site.timezone, "enabled": ON * site.enabled}
-    values = values_of(shown(site.request)) | schedule | {"name": site.name}
+    values = values_of(redacted(site.request)) | schedule | {"name": site.name}
     return _form_page(request, Form(_FIELDS, values), site)
 
 
 @router.post("/{site_id}/edit")
 async def replace_site(
-    request: Request, site_id: str, key: ManagesSites, service: TheService
+    request: Request, site_id: str, key: ManagesSites, service: ServiceDep
 ) -> Response:
     require(key, Scope.RUN)
     site, form = service.sites.get(key.workspace, site_id), await Form.posted(request, _FIELDS)
-    with form.noting_refusal():
-        wanted = _request(form, shown(site.request))
+    with form.catching_errors():
+        wanted = _request(form, redacted(site.request))
         return _saved(request, await service.sites.replace(site, wanted))
     return _form_page(request, form, site)
 
 
 @router.post("/{site_id}/delete")
 async def delete_site(
-    request: Request, site_id: str, key: ManagesSites, service: TheService
+    request: Request, site_id: str, key: ManagesSites, service: ServiceDep
 ) -> Response:
     service.store.sites.remove(service.sites.get(key.workspace, site_id))
-    return see_if_readable(request, "/sites", "The site is deleted.")
+    return redirect_if_readable(request, "/sites", "The site is deleted.")
 
 
 @router.post("/{site_id}/crawl")
-async def recrawl(request: Request, site_id: str, key: MayRun, service: TheService) -> Response:
-    return started(request, await service.sites.crawl(service.sites.get(key.workspace, site_id)))
+async def recrawl(request: Request, site_id: str, key: MayRun, service: ServiceDep) -> Response:
+    return redirect_to_job(
+        request, await service.sites.crawl(service.sites.get(key.workspace, site_id))
+    )
 
 
 def _request(form: Form, before: Mapping[str, Any]) -> SiteRequest:
@@ -136,7 +138,7 @@ def _request(form: Form, before: Mapping[str, Any]) -> SiteRequest:
         "enabled": bool(form.values["enabled"]),
         "options": request_of(form, before),
     }
-    return parsed(SiteRequest, values)
+    return parse_model(SiteRequest, values)
 
 
 def _form_page(request: Request, form: Form, site: Site | None = None) -> Response:
@@ -145,4 +147,4 @@ def _form_page(request: Request, form: Form, site: Site | None = None) -> Respon
 
 
 def _saved(request: Request, site: Site) -> Response:
-    return see_if_readable(request, f"/sites/{site.id}", f"Site {site.id} is saved.")
+    return redirect_if_readable(request, f"/sites/{site.id}", f"Site {site.id} is saved.")

@@ -4,13 +4,13 @@ from fastapi import APIRouter, Request, Response
 
 from crawlerproj.service.components import Service
 from crawlerproj.service.errors import invalid_value
-from crawlerproj.service.http.auth import ManagesWebhooks, TheService
+from crawlerproj.service.http.auth import ManagesWebhooks, ServiceDep
 from crawlerproj.service.http.dashboard.forms import ON, Field, Form
-from crawlerproj.service.http.dashboard.rendering import Paged, render, see
+from crawlerproj.service.http.dashboard.rendering import Paged, redirect, render
 from crawlerproj.service.records import Event, Webhook
 from crawlerproj.service.serializers import describe_delivery
-from crawlerproj.service.store import Window
-from crawlerproj.service.validation import parsed
+from crawlerproj.service.store import PageWindow
+from crawlerproj.service.validation import parse_model
 from crawlerproj.service.webhooks import WebhookRequest
 
 router = APIRouter(prefix="/webhooks")
@@ -24,7 +24,7 @@ _FIELDS = (
 
 @router.get("")
 async def list_webhooks(
-    request: Request, _key: ManagesWebhooks, service: TheService, window: Paged
+    request: Request, _key: ManagesWebhooks, service: ServiceDep, window: Paged
 ) -> Response:
     form = Form(_FIELDS, {"events": "\n".join(Event), "enabled": ON})
     return _list_page(request, service, window, form)
@@ -32,10 +32,10 @@ async def list_webhooks(
 
 @router.post("")
 async def create_webhook(
-    request: Request, key: ManagesWebhooks, service: TheService, window: Paged
+    request: Request, key: ManagesWebhooks, service: ServiceDep, window: Paged
 ) -> Response:
     form = await Form.posted(request, _FIELDS)
-    with form.noting_refusal():
+    with form.catching_errors():
         webhook = await service.webhooks.create(key.workspace, _request(form))
         shown = {"what": "signing secret", "secret": webhook.secret}
         return render(request, "secret", 201, **shown, onward=f"/webhooks/{webhook.id}")
@@ -44,7 +44,7 @@ async def create_webhook(
 
 @router.get("/{webhook_id}")
 async def show_webhook(
-    request: Request, webhook_id: str, key: ManagesWebhooks, service: TheService, window: Paged
+    request: Request, webhook_id: str, key: ManagesWebhooks, service: ServiceDep, window: Paged
 ) -> Response:
     webhook = service.webhooks.get(key.workspace, webhook_id)
     values = {"events": "\n".join(webhook.events), "enabled": ON * webhook.enabled}
@@ -54,36 +54,36 @@ async def show_webhook(
 
 @router.post("/{webhook_id}")
 async def replace_webhook(
-    request: Request, webhook_id: str, key: ManagesWebhooks, service: TheService, window: Paged
+    request: Request, webhook_id: str, key: ManagesWebhooks, service: ServiceDep, window: Paged
 ) -> Response:
     webhook = service.webhooks.get(key.workspace, webhook_id)
     form = await Form.posted(request, _FIELDS)
-    with form.noting_refusal():
+    with form.catching_errors():
         await service.webhooks.replace(webhook, _request(form))
-        return see("/webhooks")
+        return redirect("/webhooks")
     return _webhook_page(request, service, window, form, webhook)
 
 
 @router.post("/{webhook_id}/delete")
-async def delete_webhook(webhook_id: str, key: ManagesWebhooks, service: TheService) -> Response:
+async def delete_webhook(webhook_id: str, key: ManagesWebhooks, service: ServiceDep) -> Response:
     service.store.webhooks.remove(service.webhooks.get(key.workspace, webhook_id))
-    return see("/webhooks")
+    return redirect("/webhooks")
 
 
 def _request(form: Form) -> WebhookRequest:
     if not (events := form.lines("events")):
         raise invalid_value("events", "choose at least one")
     values = {"url": form.values["url"], "events": events, "enabled": bool(form.values["enabled"])}
-    return parsed(WebhookRequest, values)
+    return parse_model(WebhookRequest, values)
 
 
-def _list_page(request: Request, service: Service, window: Window, form: Form) -> Response:
+def _list_page(request: Request, service: Service, window: PageWindow, form: Form) -> Response:
     webhooks, total = service.store.webhooks.listing(request.state.key.workspace, window)
     return render(request, "webhooks", webhooks=webhooks, total=total, window=window, form=form)
 
 
 def _webhook_page(
-    request: Request, service: Service, window: Window, form: Form, webhook: Webhook
+    request: Request, service: Service, window: PageWindow, form: Form, webhook: Webhook
 ) -> Response:
     found, total = service.store.deliveries.listing(webhook.workspace, window, webhook=webhook.id)
     rows = [(delivery, describe_delivery(delivery)["status"]) for delivery in found]

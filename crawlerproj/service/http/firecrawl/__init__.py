@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from crawlerproj.service.errors import Refusal
+from crawlerproj.service.errors import ApiError
 from crawlerproj.service.http.bodies import json_response
 from crawlerproj.service.http.firecrawl import inline_jobs, jobs
 from crawlerproj.service.http.firecrawl.schemas import FirecrawlFailure
@@ -12,16 +12,16 @@ for part in (inline_jobs, jobs):
     router.include_router(part.router)
 
 
-def refuse(request: Request, refusal: Refusal) -> Response:
+def error_response(request: Request, api_error: ApiError) -> Response:
     """The client shows `error` as it is, so every issue is put there in words."""
-    code, message = refusal.code, refusal.message
-    if issues := refusal.details.get("issues"):
+    code, message = api_error.code, api_error.message
+    if issues := api_error.details.get("issues"):
         message = "; ".join(f"{it['path']}: {it['message']}".removeprefix(": ") for it in issues)
-    elif refusal.status == 405 or (refusal.status == 404 and "route" not in request.scope):
+    elif api_error.status == 405 or (api_error.status == 404 and "route" not in request.scope):
         code = "NOT_SUPPORTED"
         message = (
             f"{request.method} {request.scope['path'][:200]} is not supported. Of Firecrawl's API,"
             " this service has /v2/scrape, /v2/crawl, /v2/map and /v2/batch/scrape."
         )
     failure = {"success": False, "code": code, "error": message}
-    return json_response(failure, refusal.status, refusal.headers)
+    return json_response(failure, api_error.status, api_error.headers)

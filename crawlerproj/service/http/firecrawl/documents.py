@@ -39,14 +39,14 @@ META_TAGS: dict[str, object] = {
 } | {"favicon": "link[rel~=icon i]::attr(href)"}
 IMAGES: dict[str, object] = {"images": ["img::attr(src)"]}
 
-_MOST_SPELLINGS = 1000  # They are read with the job each time.
-_SECONDS_FOR_A_VIEW = 20
+_MAX_SPELLINGS = 1000  # They are read with the job each time.
+_CONVERSION_TIMEOUT = 20
 _WORKERS = 2
-_turns = asyncio.Semaphore(_WORKERS)
+_worker_slots = asyncio.Semaphore(_WORKERS)
 
 
 @dataclass(frozen=True)
-class Shape:
+class DocumentOptions:
     """What a client wants of each page. A job keeps it in `firecrawl`."""
 
     formats: list[str]
@@ -59,7 +59,7 @@ class Shape:
     @classmethod
     def of(cls, options: ScrapeOptions, spellings: dict[str, str], with_twins: bool = True) -> Self:
         formats = list(dict.fromkeys(options.formats or ["markdown"]))
-        some = dict(itertools.islice(spellings.items(), _MOST_SPELLINGS))
+        some = dict(itertools.islice(spellings.items(), _MAX_SPELLINGS))
         tags = options.include_tags, options.exclude_tags
         return cls(formats, not options.only_main_content, *tags, some, with_twins)
 
@@ -73,18 +73,20 @@ class Shape:
         return self.spellings.get(row.requested_url, row.requested_url)
 
 
-class Draft(NamedTuple):
+class DraftDocument(NamedTuple):
     """A document, less the formats that are yet to be made of its body."""
 
     document: Document
     body: Body | None
 
-    def size(self, shape: Shape) -> int:
-        to_come = len(self.body.data) * len(shape.from_body) if self.body else 0
+    def size(self, doc_options: DocumentOptions) -> int:
+        to_come = len(self.body.data) * len(doc_options.from_body) if self.body else 0
         return len(orjson.dumps(self.document)) + to_come
 
 
-def draft_of(results: Results, row: Row, record: Page, shape: Shape) -> Draft:
+def draft_of(
+    results: Results, row: Row, record: Page, doc_options: DocumentOptions
+) -> DraftDocument:
     """Blocks. `record` is empty for a page that has none."""
     found = record.get("extract", {})
     metadata = {
@@ -92,41 +94,47 @@ def draft_of(results: Results, row: Row, record: Page, shape: Shape) -> Draft:
         "description": record.get("description"),
         "language": record.get("language"),
         **{key: found.get(key) for key in META_TAGS},
-        "sourceURL": shape.source_of(row),
+        "sourceURL": doc_options.source_of(row),
         "url": row.url,
         "statusCode": row.fate.status,
         "creditsUsed": credits_of(row),
     }
     images = (url for url in found.get("images", ()) if url.startswith(("http://", "https://")))
-    at_hand = {
+    from_record = {
         "markdown": record.get("markdown", ""),
         "links": [link["url"] for link in record.get("links", ())],
         "images": list(dict.fromkeys(images)),
     }
-    lacking = shape.from_body
-    document: Document = {name: "" if name in lacking else at_hand[name] for name in shape.formats}
+    lacking = doc_options.from_body
+    document: Document = {
+        name: "" if name in lacking else from_record[name] for name in doc_options.formats
+    }
     document["metadata"] = {key: value for key, value in metadata.items() if value is not None}
-    return Draft(document, results.settled.body_of(row) if lacking and record else None)
+    return DraftDocument(document, results.settled.body_of(row) if lacking and record else None)
 
 
-async def finished(draft: Draft, shape: Shape) -> Document:
+async def complete_document(draft: DraftDocument, doc_options: DocumentOptions) -> Document:
     """Parses in another process: a thread could hold the interpreter, and can't be stopped."""
     document, body = draft
     if body is None:
         return document
     url, encoding = document["metadata"]["url"], charset(body.content_type)
-    recipe = ExtractOptions(full=shape.full, select=shape.include_tags)
-    content = partial(stored.content_of, body.data, url, encoding, recipe, shape.exclude_tags)
-    makers = {
+    extract_options = ExtractOptions(full=doc_options.full, select=doc_options.include_tags)
+    content = partial(
+        stored.content_of, body.data, url, encoding, extract_options, doc_options.exclude_tags
+    )
+    converters = {
         "rawHtml": partial(stored.source_of, body.data, encoding),
         "html": partial(content, as_html=True),
         "markdown": partial(content, as_html=False),
     }
-    for name in shape.from_body:
+    for name in doc_options.from_body:
         try:
-            async with _turns:
-                with anyio.fail_after(_SECONDS_FOR_A_VIEW):
-                    document[name] = await anyio.to_process.run_sync(makers[name], cancellable=True)
+            async with _worker_slots:
+                with anyio.fail_after(_CONVERSION_TIMEOUT):
+                    document[name] = await anyio.to_process.run_sync(
+                        converters[name], cancellable=True
+                    )
         except Exception as error:  # Whatever one page does, the others are still given.
             document["warning"] = f"The page's {name} could not be made: {type(error).__name__}."
     return document

@@ -4,8 +4,8 @@ from typing import Any
 
 from crawlerproj.records import Fate, Reason
 from crawlerproj.results.explain import in_words
-from crawlerproj.service.errors import Refusal
-from crawlerproj.service.http.firecrawl.documents import Shape
+from crawlerproj.service.errors import ApiError
+from crawlerproj.service.http.firecrawl.documents import DocumentOptions
 from crawlerproj.service.records import iso
 from crawlerproj.service.results.reader import Results
 from crawlerproj.store.settled import Row
@@ -19,39 +19,39 @@ _BY_REASON: dict[Reason | None, tuple[int, str]] = {
     Reason.ROBOTS: (403, "SCRAPE_ROBOTS_BLOCKED"),
     Reason.PRIVATE_ADDRESS: (403, "SCRAPE_PRIVATE_ADDRESS"),
 }
-_WORTH_TELLING = (Reason.NOT_HTML, Reason.PRIVATE_ADDRESS)
+_REPORTED_SKIPS = (Reason.NOT_HTML, Reason.PRIVATE_ADDRESS)
 
 
-def refusal_for(row: Row | None) -> Refusal:
+def api_error_for(row: Row | None) -> ApiError:
     """Never a 5xx, which would blame this service for the site's fault."""
     if row is None:
-        return Refusal(422, "SCRAPE_SITE_ERROR", "The URL led to no page.")
-    return Refusal(*_status_and_code(row.fate), f"{row.url} {in_words(row.fate)}.")
+        return ApiError(422, "SCRAPE_SITE_ERROR", "The URL led to no page.")
+    return ApiError(*_status_and_code(row.fate), f"{row.url} {in_words(row.fate)}.")
 
 
-def errors_in(results: Results, shape: Shape) -> dict[str, list[Any]]:
+def errors_in(results: Results, doc_options: DocumentOptions) -> dict[str, list[Any]]:
     """Blocks."""
     errors, blocked = [], []
     for kind in ("failed", "skipped"):
         for row in results.settled.rows(kind=kind):
             if row.fate.reason is Reason.ROBOTS:
-                blocked.append(shape.source_of(row))
-            elif kind == "failed" or row.fate.reason in _WORTH_TELLING:
-                errors.append(_error(row, shape))
+                blocked.append(doc_options.source_of(row))
+            elif kind == "failed" or row.fate.reason in _REPORTED_SKIPS:
+                errors.append(_error(row, doc_options))
     return {"errors": errors, "robotsBlocked": blocked}
 
 
-def _error(row: Row, shape: Shape) -> dict[str, str]:
+def _error(row: Row, doc_options: DocumentOptions) -> dict[str, str]:
     return {
         "id": str(row.id),
         "timestamp": iso(row.ended / 1e6),
-        "url": shape.source_of(row),
+        "url": doc_options.source_of(row),
         "code": _status_and_code(row.fate)[1],
         "error": in_words(row.fate),
     }
 
 
-def _status_and_code(fate: Fate) -> tuple[int, str]:
-    if fate.reason is Reason.CONNECTION and fate.detail.startswith("no address found"):
+def _status_and_code(url_status: Fate) -> tuple[int, str]:
+    if url_status.reason is Reason.CONNECTION and url_status.detail.startswith("no address found"):
         return 422, "SCRAPE_DNS_RESOLUTION_ERROR"
-    return _BY_REASON.get(fate.reason, (422, "SCRAPE_SITE_ERROR"))
+    return _BY_REASON.get(url_status.reason, (422, "SCRAPE_SITE_ERROR"))

@@ -9,22 +9,22 @@ from fastapi import APIRouter, Header, Path, Query, Request, Response
 
 from crawlerproj.service.components import Service
 from crawlerproj.service.errors import conflict, not_found
-from crawlerproj.service.http.auth import MayRead, MayRun, MayStop, TheService
+from crawlerproj.service.http.auth import MayRead, MayRun, MayStop, ServiceDep
 from crawlerproj.service.http.bodies import JsonRoute, json_response
 from crawlerproj.service.http.firecrawl import schemas
-from crawlerproj.service.http.firecrawl.documents import Shape
+from crawlerproj.service.http.firecrawl.documents import DocumentOptions
 from crawlerproj.service.http.firecrawl.failures import errors_in
-from crawlerproj.service.http.firecrawl.paging import MOST_DOCUMENTS, page_of
+from crawlerproj.service.http.firecrawl.paging import MAX_DOCUMENTS, page_of
 from crawlerproj.service.http.firecrawl.requests import BatchScrape, Crawl
-from crawlerproj.service.http.firecrawl.translation import translated
-from crawlerproj.service.jobs.spec import Order
+from crawlerproj.service.http.firecrawl.translation import translate
+from crawlerproj.service.jobs.spec import JobSpec
 from crawlerproj.service.records import Job, Key, Product, Status, iso, new_id
-from crawlerproj.service.store.database import Window
+from crawlerproj.service.store.database import PageWindow
 
 router = APIRouter(route_class=JsonRoute)
 
 JobId = Annotated[str, Path(alias="id")]
-Once = Annotated[str | None, Header(alias="x-idempotency-key", max_length=256)]
+IdempotencyKey = Annotated[str | None, Header(alias="x-idempotency-key", max_length=256)]
 
 _PATHS: dict[str, str] = {Product.CRAWLER: "/v2/crawl", Product.BATCH: "/v2/batch/scrape"}
 _STATUSES: dict[str, str] = {
@@ -40,30 +40,49 @@ _NOT_SHOWN: Any = {"url": True, "origin": True, "scrape_options": {"headers"}}
 
 @router.post("/crawl", response_model=schemas.Started)
 async def start_crawl(
-    body: Crawl, request: Request, key: MayRun, service: TheService, once: Once = None
+    body: Crawl,
+    request: Request,
+    key: MayRun,
+    service: ServiceDep,
+    idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Needs `scrapers:run`."""
-    ours = await translated(body, service.settings.max_pages)
-    shape = Shape.of(body.scrape_options, ours.spellings, not body.deduplicate_similar_urls)
+    rest_body = await translate(body, service.settings.max_pages)
+    doc_options = DocumentOptions.of(
+        body.scrape_options, rest_body.spellings, not body.deduplicate_similar_urls
+    )
     options = body.model_dump(by_alias=True, exclude_unset=True, exclude=_NOT_SHOWN)
-    job = _submit(service, key, await ours.order(service), once, shape, options)
+    job = _submit(
+        service, key, await rest_body.build_spec(service), idempotency_key, doc_options, options
+    )
     return _success(id=job.id, url=_url_of(job, request))
 
 
 @router.post("/batch/scrape", response_model=schemas.Started)
 async def start_batch_scrape(
-    body: BatchScrape, request: Request, key: MayRun, service: TheService, once: Once = None
+    body: BatchScrape,
+    request: Request,
+    key: MayRun,
+    service: ServiceDep,
+    idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Needs `scrapers:run`."""
-    ours = await translated(body, service.settings.max_pages)
-    job = _submit(service, key, await ours.order(service), once, Shape.of(body, ours.spellings), {})
-    return _success(id=job.id, url=_url_of(job, request), invalidURLs=ours.invalid_urls)
+    rest_body = await translate(body, service.settings.max_pages)
+    job = _submit(
+        service,
+        key,
+        await rest_body.build_spec(service),
+        idempotency_key,
+        DocumentOptions.of(body, rest_body.spellings),
+        {},
+    )
+    return _success(id=job.id, url=_url_of(job, request), invalidURLs=rest_body.invalid_urls)
 
 
 @router.get("/crawl/active", response_model=schemas.ActiveCrawls)
-async def list_active_crawls(key: MayRead, service: TheService) -> Response:
+async def list_active_crawls(key: MayRead, service: ServiceDep) -> Response:
     """Those that were started through this API. Needs `scrapers:read`."""
-    window = Window(per_page=service.store.jobs.count_unfinished(key.workspace))
+    window = PageWindow(per_page=service.store.jobs.count_unfinished(key.workspace))
     crawls = [
         {
             "id": job.id,
@@ -84,18 +103,18 @@ async def get_status(
     job_id: JobId,
     request: Request,
     key: MayRead,
-    service: TheService,
+    service: ServiceDep,
     skip: Annotated[int, Query(ge=0, le=2**31)] = 0,
-    limit: Annotated[int, Query(ge=1, description="A page never has over 100.")] = MOST_DOCUMENTS,
+    limit: Annotated[int, Query(ge=1, description="A page never has over 100.")] = MAX_DOCUMENTS,
 ) -> Response:
     """With a page of documents. `next` is there while more may come. Needs `scrapers:read`."""
-    job, shape = _find(service, key, job_id)
-    most = min(limit, MOST_DOCUMENTS)
-    page = await page_of(service.jobs, job, shape, skip, most)
+    job, doc_options = _find(service, key, job_id)
+    maximum = min(limit, MAX_DOCUMENTS)
+    page = await page_of(service.jobs, job, doc_options, skip, maximum)
     counters = await service.jobs.counters(job)
-    completed = counters["billable_success"] if shape.with_twins else page.pages
+    completed = counters["billable_success"] if doc_options.with_twins else page.pages
     waiting = counters["total"] - counters["processed"] - counters["skipped"]
-    query = f"?skip={page.next_skip}" + f"&limit={most}" * (most < MOST_DOCUMENTS)
+    query = f"?skip={page.next_skip}" + f"&limit={maximum}" * (maximum < MAX_DOCUMENTS)
     return _success(
         status=_STATUSES[job.status],
         completed=completed,
@@ -110,37 +129,46 @@ async def get_status(
 
 @router.get("/crawl/{id}/errors", response_model=schemas.PageErrors)
 @router.get("/batch/scrape/{id}/errors", response_model=schemas.PageErrors)
-async def get_errors(job_id: JobId, key: MayRead, service: TheService) -> Response:
+async def get_errors(job_id: JobId, key: MayRead, service: ServiceDep) -> Response:
     """The pages that failed, and those that robots.txt forbids. Needs `scrapers:read`."""
-    job, shape = _find(service, key, job_id)
+    job, doc_options = _find(service, key, job_id)
     none_yet: dict[str, list[Any]] = {"errors": [], "robotsBlocked": []}
-    return _success(**await service.jobs.read(job, lambda it: errors_in(it, shape), none_yet))
+    return _success(**await service.jobs.read(job, lambda it: errors_in(it, doc_options), none_yet))
 
 
 @router.delete("/crawl/{id}", response_model=schemas.Cancelled)
 @router.delete("/batch/scrape/{id}", response_model=schemas.Cancelled)
-async def cancel(job_id: JobId, key: MayStop, service: TheService) -> Response:
+async def cancel(job_id: JobId, key: MayStop, service: ServiceDep) -> Response:
     """What it has collected stays. Needs `scrapers:stop`."""
     service.jobs.stop(_find(service, key, job_id)[0])
     return _success(status="cancelled")
 
 
 def _submit(
-    service: Service, key: Key, order: Order, once: str | None, shape: Shape, options: object
+    service: Service,
+    key: Key,
+    spec: JobSpec,
+    idempotency_key: str | None,
+    doc_options: DocumentOptions,
+    options: object,
 ) -> Job:
     # An idempotency key makes the job's id, so the jobs themselves are the record of used keys.
-    job_id = str(uuid.uuid5(uuid.NAMESPACE_OID, repr((key.workspace, once)))) if once else new_id()
+    job_id = (
+        str(uuid.uuid5(uuid.NAMESPACE_OID, repr((key.workspace, idempotency_key))))
+        if idempotency_key
+        else new_id()
+    )
     if service.store.jobs.get(key.workspace, job_id):
         raise conflict(f"The idempotency key was used already, for the job {job_id}.")
-    kept = {"shape": asdict(shape), "options": options}
-    return service.jobs.submit(key.workspace, order, id=job_id, firecrawl=kept)
+    kept = {"shape": asdict(doc_options), "options": options}
+    return service.jobs.submit(key.workspace, spec, id=job_id, firecrawl=kept)
 
 
-def _find(service: Service, key: Key, job_id: str) -> tuple[Job, Shape]:
+def _find(service: Service, key: Key, job_id: str) -> tuple[Job, DocumentOptions]:
     job = service.jobs.get(key.workspace, job_id)
     if not job.firecrawl:
         raise not_found("job of Firecrawl's API")
-    return job, Shape(**job.firecrawl["shape"])
+    return job, DocumentOptions(**job.firecrawl["shape"])
 
 
 def _url_of(job: Job, request: Request) -> str:

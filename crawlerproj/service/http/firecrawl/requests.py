@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from crawlerproj.service.jobs.requests import Strict
-from crawlerproj.service.settings import MOST_BATCH_URLS
+from crawlerproj.service.jobs.requests import StrictModel
+from crawlerproj.service.settings import MAX_BATCH_URLS
 
 Format = Literal["markdown", "html", "rawHtml", "links", "images"]
 FORMATS = get_args(Format)
@@ -16,7 +16,7 @@ _NO_CACHE = "there is no cache of pages"
 _NO_PDF = "only HTML pages are read"
 
 
-def _refused(why: str, unless: object = None) -> BeforeValidator:
+def _unsupported(why: str, unless: object = None) -> BeforeValidator:
     def check(value: object) -> object:
         if value != unless:
             shown = f"{str(value).lower()} " if isinstance(value, bool) else ""
@@ -47,16 +47,16 @@ def _not_only(sitemap: object) -> object:
     return sitemap
 
 
-Absent = Annotated[None, _refused("this service has no such feature")]
-Off = Annotated[Literal[False], _refused("this service has no such feature", False)]
+Absent = Annotated[None, _unsupported("this service has no such feature")]
+Off = Annotated[Literal[False], _unsupported("this service has no such feature", False)]
 Url = Annotated[str, Field(max_length=8192, repr=False, examples=["https://example.com/"])]
 Rules = Annotated[list[Annotated[str, Field(min_length=1, max_length=1000)]], Field(max_length=100)]
 Milliseconds = Annotated[int, Field(ge=1, le=300_000)]
 Concurrency = Annotated[int, Field(ge=1)]
-Webhook = Annotated[None, _refused("register one for the workspace at /api/v1/webhooks")]
+Webhook = Annotated[None, _unsupported("register one for the workspace at /api/v1/webhooks")]
 
 
-class _Parameters(Strict):
+class _Parameters(StrictModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
     @model_validator(mode="before")
@@ -72,7 +72,7 @@ class _Request(_Parameters):
     threat_protection: Absent = None
     audit_metadata: Absent = None
     zero_data_retention: Annotated[
-        Literal[False], _refused("results are kept until they expire", False)
+        Literal[False], _unsupported("results are kept until they expire", False)
     ] = False
 
 
@@ -83,7 +83,7 @@ class Location(_Parameters):
 
 class Action(_Parameters):
     type: Annotated[Literal["wait", "click"], BeforeValidator(_action_type)]
-    milliseconds: Annotated[None, _refused("wait for a selector")] = None
+    milliseconds: Annotated[None, _unsupported("wait for a selector")] = None
     selector: str = Field(min_length=1)
 
 
@@ -105,17 +105,17 @@ class ScrapeOptions(_Request):
     store_in_cache: bool = Field(False, description="No page is kept for later requests.")
 
     wait_for: Annotated[
-        Literal[0], _refused('use actions=[{"type": "wait", "selector": "..."}]', 0)
+        Literal[0], _unsupported('use actions=[{"type": "wait", "selector": "..."}]', 0)
     ] = 0
-    mobile: Annotated[Literal[False], _refused("no phone is emulated", False)] = False
-    block_ads: Annotated[Literal[True], _refused("ads are always blocked", True)] = True
+    mobile: Annotated[Literal[False], _unsupported("no phone is emulated", False)] = False
+    block_ads: Annotated[Literal[True], _unsupported("ads are always blocked", True)] = True
     remove_base64_images: Annotated[
-        Literal[True], _refused("such images are always removed", True)
+        Literal[True], _unsupported("such images are always removed", True)
     ] = Field(True, alias="removeBase64Images")
-    parsers: Annotated[list[str], Field(max_length=0), _refused(_NO_PDF, [])] = Field([])
-    min_age: Annotated[None, _refused(_NO_CACHE)] = None
-    lockdown: Annotated[Literal[False], _refused(_NO_CACHE, False)] = False
-    check_prompt_injection: Annotated[Literal[False], _refused(_NO_MODEL, False)] = False
+    parsers: Annotated[list[str], Field(max_length=0), _unsupported(_NO_PDF, [])] = Field([])
+    min_age: Annotated[None, _unsupported(_NO_CACHE)] = None
+    lockdown: Annotated[Literal[False], _unsupported(_NO_CACHE, False)] = False
+    check_prompt_injection: Annotated[Literal[False], _unsupported(_NO_MODEL, False)] = False
     redact_pii: Off = Field(False, alias="redactPII")
     domain_tools: Off = False
     tool_detail: Absent = None
@@ -129,13 +129,13 @@ class Scrape(ScrapeOptions):
 
 class BatchScrape(ScrapeOptions):
     urls: list[str] = Field(
-        min_length=1, max_length=MOST_BATCH_URLS, examples=[["https://example.com/"]], repr=False
+        min_length=1, max_length=MAX_BATCH_URLS, examples=[["https://example.com/"]], repr=False
     )
     ignore_invalid_urls: bool = Field(True, alias="ignoreInvalidURLs")
     max_concurrency: Concurrency | None = Field(None, description="For each host.")
 
     webhook: Webhook = None
-    append_to_id: Annotated[None, _refused("start another batch")] = None
+    append_to_id: Annotated[None, _unsupported("start another batch")] = None
 
 
 class Crawl(_Request):
@@ -156,9 +156,9 @@ class Crawl(_Request):
     scrape_options: ScrapeOptions = ScrapeOptions()
 
     allow_external_links: Annotated[
-        Literal[False], _refused("ask for the format links, and batch scrape them", False)
+        Literal[False], _unsupported("ask for the format links, and batch scrape them", False)
     ] = False
-    prompt: Annotated[None, _refused("give includePaths and the other rules yourself")] = None
+    prompt: Annotated[None, _unsupported("give includePaths and the other rules yourself")] = None
     robots_user_agent: Absent = None
     webhook: Webhook = None
 

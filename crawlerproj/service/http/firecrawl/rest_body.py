@@ -4,12 +4,12 @@ from typing import Any
 
 from crawlerproj.option_types.network import seed_url
 from crawlerproj.service.components import Service
-from crawlerproj.service.errors import Issue, Refusal, invalid, invalid_value
-from crawlerproj.service.jobs.spec import Order
+from crawlerproj.service.errors import ApiError, Issue, invalid, invalid_value
+from crawlerproj.service.jobs.spec import JobSpec
 from crawlerproj.service.records import Product
 from crawlerproj.urls import web_url
 
-_LONGEST_URL = 8192
+_MAX_URL_LENGTH = 8192
 
 
 class RestBody:
@@ -22,15 +22,15 @@ class RestBody:
         self.invalid_urls: list[str] = []
         self.spellings: dict[str, str] = {}  # Seeds as given, where the ledger has them otherwise.
 
-    def put(self, source: str, **ours: object) -> None:
-        self.values |= ours
-        self.sources |= dict.fromkeys(ours, source)
+    def put(self, source: str, **parameters: object) -> None:
+        self.values |= parameters
+        self.sources |= dict.fromkeys(parameters, source)
 
     def add_seed(self, source: str, given: str) -> str:
         """Gives it less any login."""
         try:
-            if len(given) > _LONGEST_URL:
-                raise ValueError(f"is longer than {_LONGEST_URL:,} characters")
+            if len(given) > _MAX_URL_LENGTH:
+                raise ValueError(f"is longer than {_MAX_URL_LENGTH:,} characters")
             seed = seed_url(given)
         except ValueError as error:
             raise invalid_value(source, str(error)) from None
@@ -42,11 +42,11 @@ class RestBody:
             self.spellings.setdefault(url, given)
         return url
 
-    async def order(self, service: Service) -> Order:
+    async def build_spec(self, service: Service) -> JobSpec:
         try:
-            return await service.order(self.product, self.values)
-        except Refusal as refusal:
-            if not (issues := refusal.details.get("issues")):
+            return await service.build_spec(self.product, self.values)
+        except ApiError as api_error:
+            if not (issues := api_error.details.get("issues")):
                 raise
             raise invalid(
                 Issue(self.sources.get(it["path"], it["path"]), it["message"]) for it in issues

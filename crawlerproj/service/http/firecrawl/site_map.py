@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from crawlerproj.records import Entry, Outcome, Reason
 from crawlerproj.service.http.firecrawl import patterns
-from crawlerproj.service.http.firecrawl.failures import refusal_for
+from crawlerproj.service.http.firecrawl.failures import api_error_for
 from crawlerproj.service.http.firecrawl.requests import Map
 from crawlerproj.service.results.reader import Results
 from crawlerproj.urls import host_of, hostname_of, split
@@ -17,13 +17,13 @@ _UNREAD = (Reason.LIMIT, Reason.BUDGET, Reason.DEPTH, Reason.DOMAIN)
 
 
 def links_in(results: Results, request: Map) -> list[Link]:
-    """Raises `Refusal` if there is nothing, because the seed failed."""
+    """Raises `ApiError` if there is nothing, because the seed failed."""
     links: dict[str, Link] = {}
     for entry in _on_the_site(results, request):
         url = entry.url.partition("?")[0] if request.ignore_query_parameters else entry.url
-        links.setdefault(url, {"url": url, **_about(results, entry)})
+        links.setdefault(url, {"url": url, **_title_and_description(results, entry)})
     if not links:
-        raise refusal_for(next(results.settled.rows(), None))
+        raise api_error_for(next(results.settled.rows(), None))
     found = list(links.values())
     if words := request.search.casefold().split():
         scored = [(_relevance(link, words), link) for link in found]
@@ -42,13 +42,13 @@ def _on_the_site(results: Results, request: Map) -> Iterator[Entry]:
         if entry.fate.outcome is not Outcome.COLLECTED and entry.fate.reason not in _UNREAD:
             continue
         _, host, target = split(entry.url)
-        is_ours = host in hosts or f".{hostname_of(host)}".endswith(endings)
+        is_on_site = host in hosts or f".{hostname_of(host)}".endswith(endings)
         is_wanted = request.sitemap != "only" or entry.parent is None
-        if entry.depth == 0 or (is_ours and is_wanted and below.match(target)):
+        if entry.depth == 0 or (is_on_site and is_wanted and below.match(target)):
             yield entry
 
 
-def _about(results: Results, entry: Entry) -> Link:
+def _title_and_description(results: Results, entry: Entry) -> Link:
     page = results.settled.page_at(entry.url) if entry.fate.outcome is Outcome.COLLECTED else None
     record = {} if page is None else results.view.record(page)
     return {name: record[name] for name in ("title", "description") if record.get(name)}

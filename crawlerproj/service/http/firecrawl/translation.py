@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from crawlerproj.option_types.patterns import valid_regex, valid_selector
 from crawlerproj.rules.regexes import compiled
-from crawlerproj.service.errors import Refusal, invalid_value
+from crawlerproj.service.errors import ApiError, invalid_value
 from crawlerproj.service.http.firecrawl import patterns
 from crawlerproj.service.http.firecrawl.documents import IMAGES, META_TAGS
 from crawlerproj.service.http.firecrawl.requests import (
@@ -19,90 +19,90 @@ from crawlerproj.service.http.firecrawl.requests import (
 )
 from crawlerproj.service.http.firecrawl.rest_body import RestBody
 from crawlerproj.service.records import Product
-from crawlerproj.service.settings import MOST_PAGES
+from crawlerproj.service.settings import MAX_PAGES
 from crawlerproj.urls import host_of
 
 PAGES_READ_FOR_A_MAP = 100
-_MOST_CONCURRENCY = 256
+_MAX_CONCURRENCY = 256
 
 
-async def translated(request: Scrape | BatchScrape | Crawl | Map, most_pages: int) -> RestBody:
-    """Raises `Refusal`. In a thread, because it tries the client's regexes and selectors."""
+async def translate(request: Scrape | BatchScrape | Crawl | Map, max_pages: int) -> RestBody:
+    """Raises `ApiError`. In a thread, because it tries the client's regexes and selectors."""
     match request:
         case Scrape():
             return await asyncio.to_thread(_scrape, request)
         case BatchScrape():
             return await asyncio.to_thread(_batch, request)
         case Crawl():
-            return await asyncio.to_thread(_crawl, request, most_pages)
+            return await asyncio.to_thread(_crawl, request, max_pages)
         case Map():
-            return await asyncio.to_thread(_map, request, most_pages)
+            return await asyncio.to_thread(_map, request, max_pages)
 
 
 def _scrape(request: Scrape) -> RestBody:
-    ours = RestBody(Product.BATCH)
-    ours.add_seed("url", request.url)
-    _add_page_options(ours, request)
+    rest_body = RestBody(Product.BATCH)
+    rest_body.add_seed("url", request.url)
+    _add_page_options(rest_body, request)
     if request.timeout:
-        ours.put("timeout", retries=0)
-    return ours
+        rest_body.put("timeout", retries=0)
+    return rest_body
 
 
 def _batch(request: BatchScrape) -> RestBody:
-    ours, hosts = RestBody(Product.BATCH), set()
+    rest_body, hosts = RestBody(Product.BATCH), set()
     for position, url in enumerate(request.urls):
         try:
-            hosts.add(host_of(ours.add_seed(f"urls.{position}", url)))
-        except Refusal:
+            hosts.add(host_of(rest_body.add_seed(f"urls.{position}", url)))
+        except ApiError:
             if not request.ignore_invalid_urls:
                 raise
-            ours.invalid_urls.append(url)
+            rest_body.invalid_urls.append(url)
     if not hosts:
         raise invalid_value("urls", "has no valid URL")
-    _add_page_options(ours, request)
-    if "headers" in ours.values and len(hosts) > 1:
-        ours.put("urls (the hosts that get headers)", credential_hosts=sorted(hosts))
-    _add_concurrency(ours, request.max_concurrency)
-    return ours
+    _add_page_options(rest_body, request)
+    if "headers" in rest_body.values and len(hosts) > 1:
+        rest_body.put("urls (the hosts that get headers)", credential_hosts=sorted(hosts))
+    _add_concurrency(rest_body, request.max_concurrency)
+    return rest_body
 
 
-def _crawl(request: Crawl, most_pages: int) -> RestBody:
-    ours = RestBody(Product.CRAWLER)
-    seed = ours.add_seed("url", request.url)
-    _add_page_options(ours, request.scrape_options, "scrapeOptions.")
-    _add_paths(ours, request, seed)
-    _add_concurrency(ours, request.max_concurrency)
-    ours.put("limit", limit=request.limit or min(MOST_PAGES, most_pages))
-    ours.put("maxDiscoveryDepth", depth=request.max_discovery_depth)
-    ours.put("sitemap", sitemap=request.sitemap == "include")
+def _crawl(request: Crawl, max_pages: int) -> RestBody:
+    rest_body = RestBody(Product.CRAWLER)
+    seed = rest_body.add_seed("url", request.url)
+    _add_page_options(rest_body, request.scrape_options, "scrapeOptions.")
+    _add_paths(rest_body, request, seed)
+    _add_concurrency(rest_body, request.max_concurrency)
+    rest_body.put("limit", limit=request.limit or min(MAX_PAGES, max_pages))
+    rest_body.put("maxDiscoveryDepth", depth=request.max_discovery_depth)
+    rest_body.put("sitemap", sitemap=request.sitemap == "include")
     if request.allow_subdomains and (name := patterns.site_name(seed)):
-        ours.put("allowSubdomains", domain=re.escape(name))
+        rest_body.put("allowSubdomains", domain=re.escape(name))
     if request.ignore_query_parameters:
-        ours.put("ignoreQueryParameters", ignore_params=["*"])
+        rest_body.put("ignoreQueryParameters", ignore_params=["*"])
     if request.ignore_robots_txt:
-        ours.put("ignoreRobotsTxt", robots=False)
+        rest_body.put("ignoreRobotsTxt", robots=False)
     if request.delay:
-        ours.put("delay", delay=request.delay)
-    return ours
+        rest_body.put("delay", delay=request.delay)
+    return rest_body
 
 
-def _map(request: Map, most_pages: int) -> RestBody:
+def _map(request: Map, max_pages: int) -> RestBody:
     """A short crawl. The map is all that it saw, read or not."""
-    ours = RestBody(Product.CRAWLER)
-    seed = ours.add_seed("url", request.url)
+    rest_body = RestBody(Product.CRAWLER)
+    seed = rest_body.add_seed("url", request.url)
     wanted = PAGES_READ_FOR_A_MAP if request.search else request.limit
-    ours.put("limit", limit=min(wanted, PAGES_READ_FOR_A_MAP, most_pages))
-    ours.put("url", include=[f"re:^{patterns.below(seed)}"])
-    ours.put("sitemap", sitemap=request.sitemap != "skip")
-    ours.put("sitemap", depth=0 if request.sitemap == "only" else None)
-    ours.put("timeout", max_time=request.timeout / 1000)
+    rest_body.put("limit", limit=min(wanted, PAGES_READ_FOR_A_MAP, max_pages))
+    rest_body.put("url", include=[f"re:^{patterns.below(seed)}"])
+    rest_body.put("sitemap", sitemap=request.sitemap != "skip")
+    rest_body.put("sitemap", depth=0 if request.sitemap == "only" else None)
+    rest_body.put("timeout", max_time=request.timeout / 1000)
     if request.ignore_query_parameters:
-        ours.put("ignoreQueryParameters", ignore_params=["*"])
-    _add_location(ours, request.location, "")
-    return ours
+        rest_body.put("ignoreQueryParameters", ignore_params=["*"])
+    _add_location(rest_body, request.location, "")
+    return rest_body
 
 
-def _add_paths(ours: RestBody, request: Crawl, seed: str) -> None:
+def _add_paths(rest_body: RestBody, request: Crawl, seed: str) -> None:
     _check_each("includePaths", request.include_paths, _check_regex)
     _check_each("excludePaths", request.exclude_paths, _check_regex)
     # A link must pass both `delimiter` and `include`, and only the first sees the whole URL.
@@ -111,53 +111,55 @@ def _add_paths(ours: RestBody, request: Crawl, seed: str) -> None:
             raise invalid_value("regexOnFullURL", "true is not supported with excludePaths")
         if request.include_paths:
             either = "|".join(map(patterns.grouped, request.include_paths))
-            ours.put("includePaths", delimiter=either)
+            rest_body.put("includePaths", delimiter=either)
         if not request.crawl_entire_domain:
-            ours.put("url", include=[f"re:^{patterns.below(seed)}"])
+            rest_body.put("url", include=[f"re:^{patterns.below(seed)}"])
         return
-    ours.put("includePaths", include=list(map(patterns.on_path, request.include_paths)))
-    ours.put("excludePaths", exclude=list(map(patterns.on_path, request.exclude_paths)))
+    rest_body.put("includePaths", include=list(map(patterns.on_path, request.include_paths)))
+    rest_body.put("excludePaths", exclude=list(map(patterns.on_path, request.exclude_paths)))
     if not request.crawl_entire_domain:
-        ours.put("url", delimiter=f"^https?://[^/]+{patterns.below(seed)}")
+        rest_body.put("url", delimiter=f"^https?://[^/]+{patterns.below(seed)}")
 
 
-def _add_page_options(ours: RestBody, options: ScrapeOptions, at: str = "") -> None:
+def _add_page_options(rest_body: RestBody, options: ScrapeOptions, at: str = "") -> None:
     _check_each(f"{at}includeTags", options.include_tags, valid_selector)
     _check_each(f"{at}excludeTags", options.exclude_tags, valid_selector)
-    ours.put(f"{at}formats", extract=META_TAGS | (IMAGES if "images" in options.formats else {}))
-    ours.put(f"{at}onlyMainContent", content="main" if options.only_main_content else "full")
-    ours.put(f"{at}includeTags", select=options.include_tags)
-    _add_location(ours, options.location, at)
+    rest_body.put(
+        f"{at}formats", extract=META_TAGS | (IMAGES if "images" in options.formats else {})
+    )
+    rest_body.put(f"{at}onlyMainContent", content="main" if options.only_main_content else "full")
+    rest_body.put(f"{at}includeTags", select=options.include_tags)
+    _add_location(rest_body, options.location, at)
     if options.headers:
-        ours.put(f"{at}headers", headers=ours.values.get("headers", {}) | options.headers)
+        rest_body.put(f"{at}headers", headers=rest_body.values.get("headers", {}) | options.headers)
     if options.timeout:
-        ours.put(f"{at}timeout", timeout=options.timeout / 1000)
+        rest_body.put(f"{at}timeout", timeout=options.timeout / 1000)
     if options.skip_tls_verification:
-        ours.put(f"{at}skipTlsVerification", verify_tls=False)
+        rest_body.put(f"{at}skipTlsVerification", verify_tls=False)
     if options.proxy in ("stealth", "enhanced"):
-        ours.put(f"{at}proxy", proxyType=options.proxy)
+        rest_body.put(f"{at}proxy", proxyType=options.proxy)
     if options.fast_mode:
-        ours.put(f"{at}fastMode", render="never")
+        rest_body.put(f"{at}fastMode", render="never")
     for position, action in enumerate(options.actions):
         source, name = f"{at}actions.{position}", "click" if action.type == "click" else "wait_for"
         if options.fast_mode:
             raise invalid_value(source, "needs the browser, which fastMode turns off")
-        if name in ours.values:
+        if name in rest_body.values:
             raise invalid_value(source, f"a second {action.type} is not supported")
-        ours.put(source, render="always", **{name: action.selector})
+        rest_body.put(source, render="always", **{name: action.selector})
 
 
-def _add_location(ours: RestBody, location: Location, at: str) -> None:
+def _add_location(rest_body: RestBody, location: Location, at: str) -> None:
     if location.country:
-        ours.put(f"{at}location.country", proxyCountry=location.country)
+        rest_body.put(f"{at}location.country", proxyCountry=location.country)
     if location.languages:
         accepted = ", ".join(location.languages)
-        ours.put(f"{at}location.languages", headers={"Accept-Language": accepted})
+        rest_body.put(f"{at}location.languages", headers={"Accept-Language": accepted})
 
 
-def _add_concurrency(ours: RestBody, most: int | None) -> None:
-    if most:
-        ours.put("maxConcurrency", concurrency=min(most, _MOST_CONCURRENCY))
+def _add_concurrency(rest_body: RestBody, maximum: int | None) -> None:
+    if maximum:
+        rest_body.put("maxConcurrency", concurrency=min(maximum, _MAX_CONCURRENCY))
 
 
 def _check_each(source: str, values: Sequence[str], check: Callable[[str], object]) -> None:

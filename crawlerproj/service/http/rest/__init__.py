@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from crawlerproj.service.errors import Refusal
+from crawlerproj.service.errors import ApiError
 from crawlerproj.service.http.bodies import json_response
 from crawlerproj.service.http.rest import files, jobs, keys, sites, webhooks
 from crawlerproj.service.http.rest.schemas import Failure
@@ -12,6 +12,6 @@ for part in (jobs, files, sites, webhooks, keys):
     router.include_router(part.router)
 
 
-def refuse(request: Request, refusal: Refusal) -> Response:
-    error = {"code": refusal.code, "message": refusal.message, "details": refusal.details}
-    return json_response({"error": error}, refusal.status, refusal.headers)
+def error_response(request: Request, api_error: ApiError) -> Response:
+    error = {"code": api_error.code, "message": api_error.message, "details": api_error.details}
+    return json_response({"error": error}, api_error.status, api_error.headers)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Path, Query, Response
 
-from crawlerproj.service.http.auth import MayRead, TheService
+from crawlerproj.service.http.auth import MayRead, ServiceDep
 from crawlerproj.service.http.bodies import attachment
 from crawlerproj.service.http.rest.schemas import One, Token
 from crawlerproj.service.records import iso
@@ -19,7 +19,7 @@ FileId = Annotated[str, Path(alias="fileId")]
 async def create_token(
     file_id: FileId,
     key: MayRead,
-    service: TheService,
+    service: ServiceDep,
     expires_in: Annotated[int, Query(ge=1, le=3600, description="Seconds.")] = TOKEN_SECONDS,
 ) -> Any:
     """Needs `scrapers:read`."""
@@ -32,7 +32,7 @@ async def create_token(
 async def download(
     file_id: FileId,
     key: MayRead,
-    service: TheService,
+    service: ServiceDep,
     x_download_token: Annotated[str, Header()],
 ) -> Response:
     """Needs `scrapers:read` as well as the token."""

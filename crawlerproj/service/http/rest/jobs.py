@@ -6,8 +6,8 @@ from fastapi import APIRouter, Path, Request
 from starlette.datastructures import UploadFile
 
 from crawlerproj.service.errors import invalid_value
-from crawlerproj.service.http.auth import MayRead, MayRun, MayStop, TheService
-from crawlerproj.service.http.bodies import JsonRoute, json_of
+from crawlerproj.service.http.auth import MayRead, MayRun, MayStop, ServiceDep
+from crawlerproj.service.http.bodies import JsonRoute, parse_json
 from crawlerproj.service.http.rest.paging import Paged, many
 from crawlerproj.service.http.rest.schemas import Job, Many, One, Result
 from crawlerproj.service.jobs.requests import BatchRequest, CrawlRequest, as_given
@@ -21,7 +21,7 @@ router = APIRouter(prefix="/scrapers", tags=["Jobs"], route_class=JsonRoute)
 JobId = Annotated[str, Path(alias="jobId")]
 Sort = Literal["createdAt", "-createdAt", "url", "-url", "depth", "-depth"]
 
-_ORDERS: dict[str, Order] = {"createdAt": "time", "url": "url", "depth": "depth"}
+_SORT_ORDERS: dict[str, Order] = {"createdAt": "time", "url": "url", "depth": "depth"}
 _UPLOAD = {
     "type": "object",
     "required": ["file"],
@@ -40,10 +40,10 @@ _BATCH_BODY = {
 
 
 @router.post("/crawler/jobs", status_code=201, response_model=One[Job])
-async def create_crawl(body: CrawlRequest, key: MayRun, service: TheService) -> Any:
+async def create_crawl(body: CrawlRequest, key: MayRun, service: ServiceDep) -> Any:
     """Follows links from the seeds. Needs `scrapers:run`."""
-    order = await service.order(Product.CRAWLER, as_given(body))
-    return {"data": await service.jobs.describe(service.jobs.submit(key.workspace, order))}
+    spec = await service.build_spec(Product.CRAWLER, as_given(body))
+    return {"data": await service.jobs.describe(service.jobs.submit(key.workspace, spec))}
 
 
 @router.post(
@@ -52,18 +52,18 @@ async def create_crawl(body: CrawlRequest, key: MayRun, service: TheService) -> 
     response_model=One[Job],
     openapi_extra={"requestBody": _BATCH_BODY},
 )
-async def create_batch(request: Request, key: MayRun, service: TheService) -> Any:
+async def create_batch(request: Request, key: MayRun, service: ServiceDep) -> Any:
     """Fetches exactly the URLs of a list or an uploaded file. Needs `scrapers:run`."""
     is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
-    body = await _uploaded(request) if is_upload else json_of(await request.body())
-    order = await service.order(Product.BATCH, body)
-    return {"data": await service.jobs.describe(service.jobs.submit(key.workspace, order))}
+    body = await _uploaded(request) if is_upload else parse_json(await request.body())
+    spec = await service.build_spec(Product.BATCH, body)
+    return {"data": await service.jobs.describe(service.jobs.submit(key.workspace, spec))}
 
 
 @router.get("/jobs", response_model=Many[Job])
 async def list_jobs(
     key: MayRead,
-    service: TheService,
+    service: ServiceDep,
     window: Paged,
     status: Status | None = None,
     site_id: str | None = None,
@@ -74,13 +74,13 @@ async def list_jobs(
 
 
 @router.get("/jobs/{jobId}", response_model=One[Job])
-async def get_job(job_id: JobId, key: MayRead, service: TheService) -> Any:
+async def get_job(job_id: JobId, key: MayRead, service: ServiceDep) -> Any:
     """Its status, live counters and files. Needs `scrapers:read`."""
     return {"data": await service.jobs.describe(service.jobs.get(key.workspace, job_id))}
 
 
 @router.delete("/jobs/{jobId}", response_model=One[Job])
-async def stop_job(job_id: JobId, key: MayStop, service: TheService) -> Any:
+async def stop_job(job_id: JobId, key: MayStop, service: ServiceDep) -> Any:
     """Pages that were still queued become `skipped`. Needs `scrapers:stop`."""
     job = service.jobs.get(key.workspace, job_id)
     service.jobs.stop(job)
@@ -89,11 +89,11 @@ async def stop_job(job_id: JobId, key: MayStop, service: TheService) -> Any:
 
 @router.get("/jobs/{jobId}/results", response_model=Many[Result])
 async def list_results(
-    job_id: JobId, key: MayRead, service: TheService, window: Paged, sort: Sort = "createdAt"
+    job_id: JobId, key: MayRead, service: ServiceDep, window: Paged, sort: Sort = "createdAt"
 ) -> Any:
     """A result for each page that was processed or skipped. Needs `scrapers:read`."""
     job = service.jobs.get(key.workspace, job_id)
-    order, backwards = _ORDERS[sort.lstrip("-")], sort.startswith("-")
+    order, backwards = _SORT_ORDERS[sort.lstrip("-")], sort.startswith("-")
 
     def read(results: Results) -> list[dict[str, Any]]:
         rows = results.settled.rows(
@@ -113,7 +113,7 @@ async def _uploaded(request: Request) -> dict[str, Any]:
             raise invalid_value(other[:200], "belongs in the JSON object of the field `options`")
         if not isinstance(file, UploadFile):
             raise invalid_value("file", "should be an uploaded file")
-        options = json_of(text, "options") if isinstance(text, str) else None
+        options = parse_json(text, "options") if isinstance(text, str) else None
         if not isinstance(options, dict) or "urls" in options:
             raise invalid_value("options", "should be a JSON object, without urls")
         return options | {"urls": await uploaded_urls(await file.read(), file.filename)}

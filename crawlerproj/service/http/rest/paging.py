@@ -5,19 +5,19 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query
 
-from crawlerproj.service.store import Window
+from crawlerproj.service.store import PageWindow
 
 
 async def _window(
     page: Annotated[int, Query(ge=1, le=10**7)] = 1,
     per_page: Annotated[int, Query(ge=1, le=100)] = 20,
-) -> Window:
-    return Window(page, per_page)
+) -> PageWindow:
+    return PageWindow(page, per_page)
 
 
-Paged = Annotated[Window, Depends(_window)]
+Paged = Annotated[PageWindow, Depends(_window)]
 
 
-def many(items: Iterable[object], total: int, window: Window) -> dict[str, Any]:
+def many(items: Iterable[object], total: int, window: PageWindow) -> dict[str, Any]:
     pages = -(-total // window.per_page)
     return {"data": list(items), "meta": {**window._asdict(), "total": total, "total_pages": pages}}
