@@ -1,6 +1,6 @@
-"""The address policy for what clients name, asked early so that the refusal can say why.
+"""Checks the URLs in a request against the address policy, so that a rejection can say why.
 
-Crawls and webhooks are held to it again as they connect.
+Crawls and webhooks are checked again as they connect.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ _LOOKUP_TIMEOUT = 3.0
 
 
 async def first_private_url(urls: Sequence[str], *, allow_private: bool) -> tuple[int, str] | None:
-    """The position of a URL at a private address, and why it is refused."""
+    """Returns the position of the first URL at a private address, and a message about it."""
     if allow_private:
         return None
     positions = await asyncio.to_thread(_hostnames, urls)
@@ -34,7 +34,10 @@ async def first_private_url(urls: Sequence[str], *, allow_private: bool) -> tupl
 
 
 def _hostnames(urls: Sequence[str]) -> dict[str, int]:
-    """Every private address that is written as one, and the first few names."""
+    """Picks the hostnames to check, and maps each to the position of its first URL.
+
+    Only the first few are taken, with extra places for literal private addresses.
+    """
     positions: dict[str, int] = {}
     for position, url in enumerate(urls):
         hostname = hostname_of(host_of(web_url(url) or url))

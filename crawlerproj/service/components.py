@@ -1,4 +1,4 @@
-"""The service without its HTTP: the parts that the three front ends share."""
+"""Wires together the service's components, which the three HTTP front ends share."""
 
 import asyncio
 import contextlib
@@ -22,7 +22,7 @@ _THREADS = 128
 
 
 class Service:
-    """For the event loop's thread alone."""
+    """Holds the store and the job, site and webhook managers. Use it only on the event loop."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.store = settings, Store(settings.data)
@@ -34,11 +34,12 @@ class Service:
         self.inline_jobs = InlineJobs(settings)
 
     async def build_spec(self, product: Product, body: object) -> JobSpec:
-        """`body` is that of the REST API's request. Raises `ApiError`."""
+        """Validates a body in the REST API's format into a `JobSpec`. Raises `ApiError`."""
         return await build_spec(product, body, self.settings)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        """Runs the background tasks while the context is open, then closes the store."""
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         retention = enforce_retention(self.store, self.settings)
         loops = (self._runner.run(), self.webhooks.run(), self.sites.run(), retention)

@@ -1,20 +1,24 @@
-"""Refusals, with the status and the code that the API gives them."""
+"""The errors that are reported to clients, each with its HTTP status and API code."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 _MAX_ISSUES = 50
 _RETRY_AFTER = 30
-# All that a client learns of a fault of ours, whose message may name the server's files.
+# All that a client learns of an internal error, whose message may name the server's files.
 SERVICE_FAILED = "The service failed. Its log says why."
 
 
 class Issue(NamedTuple):
+    """One validation problem in a request."""
+
     path: str  # The parameter, such as `urls.3`.
     message: str
 
 
 class ApiError(Exception):
+    """An error to report to the client. Each front end renders it in its own format."""
+
     def __init__(
         self,
         status: int,
@@ -41,7 +45,7 @@ def invalid_value(path: str, message: str) -> ApiError:
 
 
 def not_found(what: str) -> ApiError:
-    """Also for what belongs to another workspace, whose existence is not ours to tell."""
+    """Builds a 404. Another workspace's records get it too, so their existence is not revealed."""
     return ApiError(404, "NOT_FOUND", f"There is no such {what}.")
 
 

@@ -1,4 +1,4 @@
-"""Managing a workspace's keys with one of them."""
+"""Creates and revokes a workspace's API keys on behalf of a calling key."""
 
 from typing import Annotated
 
@@ -23,6 +23,7 @@ class KeyRequest(StrictModel):
 
 
 def create_key(store: Store, caller: Key, request: KeyRequest) -> tuple[Key, str]:
+    """Creates a key with at most the caller's scopes. Returns its record and its secret."""
     scopes = [scope.value for scope in request.scopes] if request.scopes else caller.scopes
     if lacking := [scope for scope in scopes if scope not in caller.scopes]:
         raise forbidden("A key can grant only the scopes that it has.", required_scope=lacking[0])

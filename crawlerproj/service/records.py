@@ -1,4 +1,4 @@
-"""What the service keeps. Times are seconds since 1970."""
+"""The records that the service stores. Times are seconds since 1970."""
 
 import time
 import uuid
@@ -57,30 +57,33 @@ class Record:
 class Key(Record):
     name: str
     hash: str = field(repr=False)
-    prefix: str  # Enough of it to tell keys apart.
+    prefix: str  # The start of the secret, to tell keys apart.
     scopes: list[str]
     revoked_at: float | None = None
 
 
 @dataclass(kw_only=True)
 class Job(Record):
-    """The fates of its URLs are in its ledger. `counters` is their sum, once that is final."""
+    """A crawl or batch that a client asked for.
+
+    The outcomes of its URLs are in its ledger. `counters` holds their totals once it has ended.
+    """
 
     product: str
     input: dict[str, Any]  # The request, less its secrets.
     correlation_id: str = field(default_factory=new_id)
     site: str | None = None
     status: str = Status.QUEUED
-    run: int = 1  # In its ledger. A site's job starts from a copy of the one before.
+    run: int = 1  # The run's number in the ledger, which a site's job copies from the last one.
     crashes: int = 0
     started_at: float | None = None
     finished_at: float | None = None
     verdict: str | None = None
     error: str | None = None
     counters: dict[str, int] | None = None
-    files: list[str] = field(default_factory=list)  # Their types.
+    files: list[str] = field(default_factory=list)  # Keys of `FILE_TYPES`.
     expired: bool = False
-    firecrawl: dict[str, Any] | None = None  # What that API needs to shape the results.
+    firecrawl: dict[str, Any] | None = None  # The document options, for a job of Firecrawl's API.
 
     @property
     def has_ended(self) -> bool:

@@ -1,4 +1,4 @@
-"""Records as the API shows them."""
+"""Converts the service's records to the JSON objects that the API and webhooks send."""
 
 from typing import Any
 

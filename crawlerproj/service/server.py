@@ -1,4 +1,4 @@
-"""Runs the service until it is told to stop."""
+"""Runs the service under uvicorn until it is told to stop."""
 
 import logging
 import socket

@@ -1,4 +1,4 @@
-"""What the operator decides."""
+"""The operator's settings for the service, and its fixed limits."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Pydantic's errors as the API's issues. No value is quoted, because one may be a secret."""
+"""Turns Pydantic's errors into API issues. No value is quoted, because one may be a secret."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ _MAX_PATH_LENGTH = 200
 
 
 def parse_model(model: type[M], values: object) -> M:
-    """Raises `ApiError`."""
+    """Validates `values` as an instance of `model`. Raises `ApiError`."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -22,7 +22,10 @@ def parse_model(model: type[M], values: object) -> M:
 
 
 def issues_of(errors: Iterable[Mapping[str, Any]], *, has_source: bool = False) -> Iterable[Issue]:
-    """FastAPI's are `placed`: they begin with the part of the request."""
+    """Converts Pydantic errors to issues.
+
+    Set `has_source` for FastAPI's errors, whose location starts with `body`, `query` or the like.
+    """
     for error in errors:
         steps = [str(step) for step in error["loc"][has_source:]]
         message = str(error["msg"]).removeprefix("Value error, ")

@@ -1,4 +1,4 @@
-"""Webhook endpoints, and sending them events as Standard Webhooks has it."""
+"""Manages webhook endpoints, and delivers events to them as Standard Webhooks specifies."""
 
 import asyncio
 import base64
@@ -43,7 +43,10 @@ class WebhookRequest(StrictModel):
 
 
 class WebhookManager:
-    """An endpoint gets one request at a time, so a slow one holds up no other."""
+    """Registers endpoints and delivers their events, with retries.
+
+    Each endpoint gets one request at a time, so a slow one holds up no other.
+    """
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._allow_private = store, settings.allow_private
@@ -66,7 +69,10 @@ class WebhookManager:
         return self._store.webhooks.change(webhook, **await self._validated(request))
 
     def publish(self, workspace: str, event: Event, data: dict[str, Any]) -> None:
-        """Call it in the transaction that makes the event true, and it can't be lost."""
+        """Queues a delivery of an event to each endpoint that subscribes to it.
+
+        Call it in the transaction that records the event, so that the delivery can't be lost.
+        """
         now = time.time()
         payload = orjson.dumps({"type": event, "timestamp": iso(now), "data": data}).decode()
         for webhook in self._store.webhooks.subscribed(workspace, event):
@@ -132,7 +138,7 @@ class WebhookManager:
             self._store.webhooks.change(webhook, enabled=False)
 
     async def _post(self, webhook: Webhook, delivery: Delivery) -> int | str:
-        """The answer's status, or why there was none."""
+        """Sends one signed delivery. Returns the HTTP status, or why there was no response."""
         now, resolver = datetime.now(UTC), GuardedResolver(self._allow_private, ())
         signer = standardwebhooks.Webhook(webhook.secret)
         headers = {

@@ -1,1 +1,1 @@
-"""What the three front ends share: who is asking, the guards, and how a refusal is sent."""
+"""The HTTP layer: three front ends, and their shared authentication and request handling."""

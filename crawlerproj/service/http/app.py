@@ -1,4 +1,4 @@
-"""The web application: the three front ends behind one guard."""
+"""Builds the FastAPI application from the three front ends, the middleware and error handlers."""
 
 from http import HTTPStatus
 from typing import Any
@@ -56,7 +56,7 @@ async def health() -> dict[str, str]:
 
 
 def _error_response(request: Request, api_error: ApiError) -> Response:
-    """In the manner of the front end that was asked."""
+    """Renders an error in the format of the front end that the request's path belongs to."""
     path = request.scope["path"]
     if path.startswith(("/api/", "/openapi.json", HEALTH)):
         return rest.error_response(request, api_error)
@@ -78,6 +78,6 @@ async def _handle_exception(request: Request, error: Exception) -> Response:
         case HTTPException(status_code=status):
             code = _CODES.get(status, HTTPStatus(status).name)
             api_error = ApiError(status, code, error.detail, headers=dict(error.headers or {}))
-        case _:  # The server logs it. Starlette sends this answer from outside the guard.
+        case _:  # The server logs it. Starlette sends this response from outside the middleware.
             api_error = ApiError(500, "INTERNAL_ERROR", SERVICE_FAILED, headers=BROWSER_HEADERS)
     return _error_response(request, api_error)

@@ -1,4 +1,4 @@
-"""Who is asking, and what they may do."""
+"""Authenticates requests by API key or session, and checks their scopes and CSRF tokens."""
 
 import hashlib
 import hmac
@@ -19,7 +19,10 @@ _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
 def identify(connection: HTTPConnection, service: Service) -> None:
-    """Sets `state.key`, and `state.csrf_token` for a session. Raises `ApiError`."""
+    """Authenticates a request, and sets its `state.key` and, for a session, `state.csrf_token`.
+
+    Raises `ApiError`.
+    """
     scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
     secret = connection.headers.get("x-api-key") or (scheme.lower() == "bearer") * bearer.strip()
     session = connection.cookies.get(SESSION_COOKIE, "")
@@ -50,7 +53,10 @@ def require(key: Key, scope: Scope) -> None:
 
 
 def key_with(scope: Scope | None) -> Any:
-    """A dependency. A browser sends its cookie unasked, so a session's writes need a token."""
+    """Builds a FastAPI dependency that returns the caller's key, and requires `scope` of it.
+
+    A browser sends its cookie unasked, so a session's writes also need a CSRF token.
+    """
 
     async def caller(request: Request) -> Key:
         key: Key = request.state.key

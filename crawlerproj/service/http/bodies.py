@@ -1,4 +1,4 @@
-"""Bodies in and out: JSON, uploads and downloads."""
+"""Parses JSON request bodies strictly, and builds JSON and download responses."""
 
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -30,12 +30,12 @@ class _StrictRequest(Request):
     async def json(self) -> Any:
         value = orjson.loads(await self.body())
         if excess := _exceeded_limit(value):
-            raise HTTPException(400, f"The body {excess}.")  # FastAPI lets no other fault through.
+            raise HTTPException(400, f"The body {excess}.")  # FastAPI lets no other error through.
         return value
 
 
 class JsonRoute(APIRoute):
-    """Refuses lone surrogates, NaN and endless nesting, which Python's own parser lets in."""
+    """A route that rejects the lone surrogates, NaN and deep nesting that Python's JSON allows."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -47,7 +47,10 @@ class JsonRoute(APIRoute):
 
 
 def parse_json(text: str | bytes, name: str = "") -> Any:
-    """Raises `ApiError`. `name` is that of the field that held it, if it isn't the body."""
+    """Parses JSON within the limits on size and nesting. Raises `ApiError`.
+
+    `name` is the form field that held the text, if it wasn't the whole body.
+    """
     subject = "" if name else "The body "
     try:
         value = orjson.loads(text)
@@ -59,7 +62,10 @@ def parse_json(text: str | bytes, name: str = "") -> Any:
 
 
 def _exceeded_limit(value: object) -> str | None:
-    """Validation makes an error for each bad value, and millions of them would stall the loop."""
+    """Returns a message if a JSON value holds too many values or is nested too deeply.
+
+    Validation makes an error for each bad value, and millions of them would stall the loop.
+    """
     level, count = [value], 0
     for _ in range(_MAX_LEVELS):
         containers = [item for item in level if isinstance(item, list | dict)]

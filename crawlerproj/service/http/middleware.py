@@ -1,4 +1,4 @@
-"""Stands before every route: no key, no entry; a limit on bodies; headers for browsers."""
+"""The middleware that authenticates requests, limits their bodies and adds security headers."""
 
 from collections.abc import Callable
 
@@ -27,7 +27,10 @@ ErrorResponder = Callable[[Request, ApiError], Response]
 
 
 class BodyTooLarge(HTTPException):
-    """FastAPI turns any other fault in reading a body into a bare 400."""
+    """Signals a body over the size limit.
+
+    It is an `HTTPException` because FastAPI turns any other error in reading a body into a 400.
+    """
 
     def __init__(self, maximum: int) -> None:
         super().__init__(413, f"The request's body is larger than {maximum:,} bytes.")

@@ -1,4 +1,4 @@
-"""One job's crawl and its folder. Each step is harmless to repeat after a kill."""
+"""The steps of one job's crawl, in its folder. Each is safe to repeat after a kill."""
 
 import asyncio
 from pathlib import Path
@@ -21,6 +21,8 @@ _NO_FILES = "The result files could not be written. The service's log says why."
 
 
 class JobSummary(NamedTuple):
+    """The totals, files and verdict that are recorded for a job when it ends."""
+
     totals: Totals
     files: list[str]
     verdict: Verdict | None = None
@@ -28,7 +30,7 @@ class JobSummary(NamedTuple):
 
 
 async def crawl(options: dict[str, Any], stop: asyncio.Event, *, sampled: bool = False) -> None:
-    """To its end, or until `stop` is set or this is cancelled. Raises `CrawlError`."""
+    """Runs a crawl until it ends, `stop` is set or the task is cancelled. Raises `CrawlError`."""
     job = await asyncio.to_thread(CrawlJob, options, sampled=sampled, progress=False)
     crawling, stopping = asyncio.create_task(job.advance_async()), asyncio.create_task(stop.wait())
     try:
@@ -43,7 +45,7 @@ async def crawl(options: dict[str, Any], stop: asyncio.Event, *, sampled: bool =
 
 
 def copy_earlier_ledger(path: Path, earlier: Path) -> None:
-    """Starts from a copy of an earlier job's ledger, so that the crawl is a recrawl."""
+    """Copies an earlier job's ledger into this job's folder, so that its crawl is a recrawl."""
     with Folder(earlier) as folder:
         path.mkdir(parents=True, exist_ok=True)
         partial = path / f"{LEDGER}.partial"
@@ -53,7 +55,10 @@ def copy_earlier_ledger(path: Path, earlier: Path) -> None:
 
 
 async def has_ended(path: Path, job: Job) -> bool:
-    """Whether its run has. First waits for any crawl that outlived the service to let go."""
+    """Returns whether the job's run has a verdict in its ledger.
+
+    First waits for any crawl that outlived the service to release the folder.
+    """
     while True:
         try:
             return await asyncio.to_thread(_has_ended, path, job)
@@ -62,7 +67,10 @@ async def has_ended(path: Path, job: Job) -> bool:
 
 
 def finalize_job(path: Path, job: Job) -> JobSummary:
-    """If only the files can't be written, the job keeps its counters and its paged results."""
+    """Seals the job's results, writes its result files and returns its summary.
+
+    If only the files can't be written, the job keeps its counters and its paged results.
+    """
     with Folder(path, lock=True, create=True) as folder:
         results, run = Results(folder, job), folder.runs.numbered(job.run)
         results.settled.seal()

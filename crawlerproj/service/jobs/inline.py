@@ -1,4 +1,4 @@
-"""Short crawls whose client waits for the answer: a scrape, a map or a preview."""
+"""Runs the short crawls whose client waits for the response: scrapes, maps and previews."""
 
 import asyncio
 import shutil
@@ -22,12 +22,15 @@ from crawlerproj.urls import Base, web_url
 T = TypeVar("T")
 
 MAX_SECONDS = 300
-_MAX_CONCURRENT = 4  # Apart from the jobs' permits, which long crawls may hold for hours.
+_MAX_CONCURRENT = 4  # Separate from the queue's slots, which long crawls may hold for hours.
 _GRACE = 30
 
 
 class InlineJobs:
+    """Runs short crawls outside the job queue, each in a temporary folder."""
+
     def __init__(self, settings: Settings) -> None:
+        # The folder's name is fixed, so that an earlier version's leftovers are removed too.
         self._settings, self._root = settings, settings.data / "errands"
         self._permits = asyncio.Semaphore(_MAX_CONCURRENT)
         self._unfinished: Counter[str] = Counter()
@@ -41,7 +44,7 @@ class InlineJobs:
         *,
         sampled: bool = False,
     ) -> T:
-        """Gives what `reader` makes of the results, in a thread, and keeps nothing."""
+        """Crawls, calls `reader` on the results in a thread, and then deletes them."""
         if (active := self._unfinished[workspace]) >= self._settings.max_unfinished:
             raise too_many(active, self._settings.max_unfinished, "scrapes, maps and previews")
         job = Job(workspace=workspace, product=spec.product, input=spec.input)
@@ -65,7 +68,10 @@ class InlineJobs:
             await asyncio.to_thread(shutil.rmtree, path, ignore_errors=True)
 
     async def preview(self, workspace: str, spec: JobSpec, like: Sequence[str] = ()) -> Preview:
-        """`like` are URLs or paths of pages of the kind to collect."""
+        """Crawls a sample of a site, to show what the spec's rules would collect.
+
+        `like` holds URLs or paths of example pages of the kind to collect.
+        """
         options = await asyncio.to_thread(Options.model_validate, spec.options)
         base = Base(web_url(options.urls[0]) or options.urls[0])
         examples = [url for url in map(base.resolve, like) if url]
@@ -77,7 +83,7 @@ class InlineJobs:
             return await self.run(
                 workspace, sample, lambda it: preview_of(it.view, options, examples), sampled=True
             )
-        except StorageError:  # Ours, not the site's, and it names the server's files.
+        except StorageError:  # The service's own failure, whose message names the server's files.
             raise
         except CrawlError as error:
             raise ApiError(422, "NOTHING_TO_PREVIEW", str(error)) from None

@@ -1,4 +1,4 @@
-"""What clients can do with jobs, whichever API they come through."""
+"""The job operations that all three front ends offer."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,13 +18,16 @@ T = TypeVar("T")
 
 
 class JobManager:
-    """Each method may raise `ApiError`."""
+    """Submits, finds, stops and reads jobs. Each method may raise `ApiError`."""
 
     def __init__(self, store: Store, settings: Settings, runner: Runner) -> None:
         self._store, self._settings, self._runner = store, settings, runner
 
     def submit(self, workspace: str, spec: JobSpec, *, capped: bool = True, **fields: Any) -> Job:
-        """`fields` are those of `Job`."""
+        """Queues a job, with `fields` as further fields of `Job`.
+
+        If `capped`, the workspace's limit on unfinished jobs applies.
+        """
         active, maximum = (
             self._store.jobs.count_unfinished(workspace),
             self._settings.max_unfinished,
@@ -48,7 +51,7 @@ class JobManager:
             self._runner.stop(job)
 
     async def read(self, job: Job, reader: Callable[[Results], T], default: T) -> T:
-        """Runs `reader` on the job's ledger, in a thread."""
+        """Calls `reader` on the job's results in a thread. Returns `default` if none exist yet."""
         if job.expired:
             raise expired()
 

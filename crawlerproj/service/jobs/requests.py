@@ -1,4 +1,4 @@
-"""The body of a request for a job: ScrapeIt's parameters, and those of ours that clients get."""
+"""The request bodies for a job: ScrapeIt's parameters, and the crawl options open to clients."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -74,7 +74,10 @@ class _Crawl(_Pages):
 
 
 def _with_crawl_options(name: str, base: type[BaseModel], options: tuple[str, ...]) -> Any:
-    """Only the schema is taken from the options: `orders.py` validates, off the event loop."""
+    """Builds a request model that extends `base` with a field for each crawl option.
+
+    The fields have only a schema: `spec.py` validates their values, off the event loop.
+    """
     fields: dict[str, Any] = {}
     for option in options:
         schema = {key: value for key, value in _SCHEMAS[option].items() if key in _SCHEMA_KEYS}
@@ -91,4 +94,5 @@ else:
 
 
 def as_given(request: BaseModel) -> dict[str, Any]:
+    """Returns only the parameters that the client sent, under their API names."""
     return request.model_dump(by_alias=True, exclude_unset=True)

@@ -1,4 +1,4 @@
-"""Deletes results once they have been kept long enough, and jobs after six months."""
+"""Deletes a job's results after the retention period, and its record after six months."""
 
 import asyncio
 import shutil

@@ -1,4 +1,4 @@
-"""Takes jobs from the queue, a few at a time, and sees each to its end."""
+"""Takes jobs from the queue, a few at a time, and runs each to its end."""
 
 import asyncio
 import time
@@ -24,7 +24,10 @@ _EVENTS = {Status.FINISHED: Event.FINISHED, Status.STOPPED: Event.STOPPED}
 
 
 class Runner:
-    """A permit is a task of this process, so none can outlive its crawl or a restart."""
+    """Starts queued jobs up to `max_running`, retries crashed crawls and records how each ends.
+
+    A running slot is an asyncio task, so none can outlive its crawl or a restart.
+    """
 
     def __init__(self, store: Store, settings: Settings, webhooks: WebhookManager) -> None:
         self._store, self._settings, self._webhooks = store, settings, webhooks
@@ -32,7 +35,7 @@ class Runner:
         self.wake = asyncio.Event()
 
     async def run(self) -> None:
-        """When it is cancelled the crawls are interrupted, and go on at the next start."""
+        """Runs jobs until cancelled. Crawls that this interrupts resume at the next start."""
         self._store.jobs.requeue_running()
         try:
             await run_periodically(self._start_waiting, 1, self.wake)
@@ -83,7 +86,7 @@ class Runner:
         self.wake.set()
 
     async def _crawl(self, job: Job, stop: asyncio.Event) -> str | None:
-        """Gives why it could not be brought to its end."""
+        """Runs the job's crawl, resuming after crashes. Returns an error message if it gave up."""
         path = self._settings.folder_of(job.id)
         if job.site and not stop.is_set() and not (path / LEDGER).exists():
             earlier = self._store.jobs.last_successful_of(job.site)
@@ -102,7 +105,7 @@ class Runner:
             except CrawlError as error:
                 logger.warning("Job %s: %s", job.id, error)
                 self._store.jobs.change(job, crashes=job.crashes + 1)
-                # A refusal to start may pass too: a killed service's crawl may have the folder.
+                # Retry a failure to start too: a killed service's crawl may hold the folder.
                 if job.crashes >= _MAX_CRASHES:
                     what = (
                         "could not start" if isinstance(error, UsageError) else "kept breaking off"
@@ -119,7 +122,7 @@ class Runner:
     def _record_end(
         self, job: Job, summary: crawling.JobSummary, error: str | None, *, stopped: bool
     ) -> bool:
-        """False if that could not be written."""
+        """Stores the job's final status and publishes its event. Returns whether that worked."""
         verdict = summary.verdict
         status = Status.STOPPED if stopped else Status.FAILED if error else Status.FINISHED
         try:

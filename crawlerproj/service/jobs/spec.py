@@ -1,4 +1,4 @@
-"""From a client's request and the operator's settings to the options of a crawl."""
+"""Turns a client's request and the operator's settings into the options of a crawl."""
 
 import asyncio
 from collections.abc import Iterator
@@ -39,16 +39,16 @@ _URLS_SHOWN = 100
 
 @dataclass(frozen=True)
 class JobSpec:
-    """A request that the service can run."""
+    """A validated job request, with the crawl options that it translates to."""
 
     product: Product
     request: dict[str, Any] = field(repr=False)  # As it was given, with its secrets.
-    input: dict[str, Any]  # With its defaults, and without them.
+    input: dict[str, Any]  # The request with its defaults, and without its secrets.
     options: dict[str, Any] = field(repr=False)  # For the crawl, less `out`.
 
 
 async def build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
-    """Raises `ApiError`."""
+    """Validates a request body and its URLs' addresses into a `JobSpec`. Raises `ApiError`."""
     spec = await asyncio.to_thread(_build_spec, product, body, settings)
     urls = spec.options["urls"]
     if refused := await first_private_url(urls, allow_private=settings.allow_private):
@@ -57,7 +57,7 @@ async def build_spec(product: Product, body: object, settings: Settings) -> JobS
 
 
 def redacted(request: dict[str, Any]) -> dict[str, Any]:
-    """A valid request, less its secrets and the end of a long list of URLs."""
+    """Returns a valid request with its secrets masked and a long list of URLs shortened."""
     urls = request["urls"]
     public = {
         name: dict.fromkeys(request[name], REDACTED) for name in SECRET_OPTIONS if request.get(name)
@@ -96,6 +96,7 @@ def _build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
 
 
 def _add_seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
+    """Adds the normalised seed URLs to `options`, and yields an issue for each invalid one."""
     options["urls"] = []
     for position, url in enumerate(urls):
         try:
@@ -107,6 +108,7 @@ def _add_seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
 
 
 def _add_options(given: dict[str, Any], options: dict[str, Any]) -> Iterator[Issue]:
+    """Adds the client's crawl options to `options`, and yields an issue for each invalid one."""
     for parameter, value in given.items():
         name = _OPTION_ALIASES.get(parameter, parameter)
         if name not in CLIENT_OPTIONS:

@@ -1,4 +1,4 @@
-"""A list of URLs that a client uploaded."""
+"""Reads the list of URLs that a client uploads for a batch."""
 
 import asyncio
 from pathlib import PurePath
@@ -14,7 +14,7 @@ _MAX_LINE_LENGTH = 16 * 1024  # The time to read a line can grow with the square
 
 
 async def uploaded_urls(content: bytes, filename: str | None) -> list[str]:
-    """Read as `urls_file` is. Raises `ApiError`."""
+    """Parses an uploaded file as the `urls_file` option would. Raises `ApiError`."""
     try:
         return await asyncio.to_thread(_urls, content, PurePath(filename or "").suffix)
     except UsageError as error:

@@ -30,7 +30,7 @@ class Downloads:
         self._store, self._settings, self._jobs = store, settings, jobs
 
     async def find(self, workspace: str, file_id: str) -> File:
-        """Raises `ApiError`."""
+        """Returns the job file or single-page file that an id names. Raises `ApiError`."""
         wanted = parse_file_id(file_id)
         job = wanted and self._store.jobs.by_id_prefix(workspace, wanted.job)
         if not (wanted and job):
@@ -57,7 +57,7 @@ class Downloads:
         return File(f"{wanted.row}-{name}", content)
 
     def token(self, file_id: str, seconds: int = TOKEN_SECONDS) -> tuple[str, int]:
-        """And when it expires."""
+        """Returns a signed download token for a file, and the time at which it expires."""
         expires = int(time.time()) + seconds
         return f"{expires}.{self._signature(file_id, str(expires))}", expires
 

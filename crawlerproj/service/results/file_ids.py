@@ -1,4 +1,4 @@
-"""A file's id says which job, which kind of file and which URL, so none needs to be stored."""
+"""Encodes a job, a file type and a ledger row as a file id, so that no id needs storing."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The files that gather a job's results, written once when it ends."""
+"""Writes a job's downloadable result files, once, when it ends."""
 
 import codecs
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ _HEADINGS = {"markdown": "## <{url}>\n\n", "text": "{url}\n" + "=" * 80 + "\n\n"
 
 
 def write_result_files(results: Results) -> list[str]:
-    """Gives the types of the job's files, with those of the crawl's own that it asked for."""
+    """Writes the result files. Returns their types, and those of any requested exports."""
     contents = {"json_results": _json(results), "csv_results": _table(results)}
     for output in _HEADINGS.keys() & results.job.outputs:
         pages = _pages(results, output)

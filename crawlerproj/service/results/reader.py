@@ -1,4 +1,4 @@
-"""A job's results, read from its ledger. All of it blocks, so it runs in a thread."""
+"""Reads a job's results from its ledger. Everything here blocks, so call it in a thread."""
 
 import contextlib
 from collections.abc import Iterator
@@ -23,6 +23,8 @@ _IN_THE_ITEM = ("url", "requested_url", "status", "depth")
 
 
 class Results:
+    """Reads one job's run in an open crawl folder."""
+
     def __init__(self, folder: Folder, job: Job) -> None:
         self.folder, self.job = folder, job
         self.view = folder.view(job.run)
@@ -33,7 +35,7 @@ class Results:
         return None if page is None else self.view.record(page)
 
     def item(self, row: Row, *, payload: bool = True) -> dict[str, Any]:
-        """As the API gives it."""
+        """Returns one URL's result in the REST API's format."""
         billed, url_status = row.kind == "read", row.fate
         detail = url_status.detail
         if url_status.outcome is Outcome.REDIRECTED:
@@ -60,6 +62,7 @@ class Results:
         }
 
     def payload(self, row: Row) -> dict[str, Any] | None:
+        """Returns a page's content in the job's output formats, truncated to the inline limit."""
         record = self.record(row) or {}
         if not record and row.kind != "read":
             return None
@@ -81,7 +84,7 @@ class Results:
 
 @contextlib.contextmanager
 def results_in(path: Path, job: Job) -> Iterator[Results | None]:
-    """None if the job's crawl has not begun."""
+    """Opens the results in a job's folder. Yields None if its crawl has not begun."""
     try:
         folder = Folder(path)
     except UsageError:  # There is no ledger, or it is just being made.

@@ -1,4 +1,4 @@
-"""A crawl's report.json as a client may see it. The one in the job's folder is the operator's."""
+"""Redacts a crawl's report.json for clients. The copy in the job's folder is the operator's."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from crawlerproj.service.jobs.requests import OPERATOR_OPTIONS
 
 
 def report_for_client(path: Path) -> bytes:
-    """Less the server's paths, proxy and model. Blocks."""
+    """Returns the report without the server's paths, proxy and model. Blocks."""
     report = orjson.loads(path.read_bytes())
     report["error"] = report["error"] and SERVICE_FAILED
     report["options"] = {k: v for k, v in report["options"].items() if k not in OPERATOR_OPTIONS}

@@ -8,12 +8,15 @@ MAX_BYTES = 256 * 1024
 
 
 def truncate_text(text: str, maximum: int = MAX_BYTES) -> str:
-    """At most so many bytes of UTF-8, and never part of a character."""
+    """Truncates text to `maximum` bytes of UTF-8, never within a character."""
     return text.encode()[:maximum].decode(errors="ignore")
 
 
 def truncate_json(value: Any, maximum: int = MAX_BYTES) -> Any:
-    """Keeps the shape: every key stays, long strings are shortened, arrays keep their start."""
+    """Shrinks a JSON value to `maximum` bytes while keeping its structure.
+
+    Every key stays, long strings are shortened, and arrays keep their start.
+    """
     if _size(value) <= maximum:
         return value
     if isinstance(value, str):
@@ -48,7 +51,7 @@ def _truncate_list(items: list[Any], maximum: int) -> list[Any]:
 
 
 def _truncate_object(fields: dict[str, Any], maximum: int) -> dict[str, Any]:
-    """The small fields stay whole, and the large ones share what is left."""
+    """Shrinks an object: its small fields stay whole, and the large ones share what is left."""
     remaining = maximum - _size(dict.fromkeys(fields, 0)) + len(fields)
     cut: dict[str, Any] = {}
     for name in sorted(fields, key=lambda name: _size(fields[name])):

@@ -1,4 +1,4 @@
-"""When a schedule next falls due."""
+"""Works out when a cron schedule next falls due."""
 
 import re
 from datetime import datetime
@@ -20,7 +20,10 @@ _zones = cache(available_timezones)
 
 
 def next_run_time(cron: str | None, timezone: str, after: float) -> float | None:
-    """Five fields, or six with seconds first. Raises `ApiError`."""
+    """Returns a schedule's first time after `after`, or None without a schedule.
+
+    `cron` has five fields, or six with seconds first. Raises `ApiError`.
+    """
     if timezone not in _zones():
         raise invalid_value("timezone", "should be an IANA time zone, such as Europe/Berlin")
     if cron is None:

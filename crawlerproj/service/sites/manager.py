@@ -1,4 +1,4 @@
-"""Saved sites: their options, their schedules, and starting their crawls."""
+"""Creates and edits saved sites, and starts their crawls on request or on schedule."""
 
 import time
 from typing import Any
@@ -30,7 +30,7 @@ class SiteRequest(StrictModel):
 
 
 class SiteManager:
-    """Each method may raise `ApiError`."""
+    """Validates, stores and crawls saved sites. Each method may raise `ApiError`."""
 
     def __init__(self, store: Store, settings: Settings, jobs: JobManager) -> None:
         self._store, self._settings, self._jobs = store, settings, jobs
@@ -64,7 +64,10 @@ class SiteManager:
         await run_periodically(self._start_due, 1)
 
     async def _start_due(self) -> None:
-        """However many times were missed, a site gets one crawl, and none while it has one."""
+        """Queues a crawl for each site whose schedule is due.
+
+        A site gets one crawl however many times were missed, and none while it has one.
+        """
         while site := self._store.sites.due(time.time()):
             error = None
             try:
@@ -103,9 +106,10 @@ class SiteManager:
 
 
 def _with_secrets(options: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
-    """A site that is sent back as it was shown keeps its secrets, if they still go where they did.
+    """Restores the stored secrets that an edited site's options show as `***`.
 
-    Otherwise a key that may edit a site could have them sent to a server of its own.
+    They are restored only if they still go to the same place. Otherwise a key that may edit a
+    site could have them sent to a server of its own.
     """
     logins = {without_login(url): url for url in map(seed_url, before["urls"])}
     restored = options | {"urls": [logins.get(url, url) for url in options["urls"]]}

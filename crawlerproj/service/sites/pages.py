@@ -1,4 +1,4 @@
-"""What a site's pages are about, and their ad slots, for as long as that is recent."""
+"""Lists a site's recently confirmed pages, with their categories and ad slots."""
 
 import asyncio
 import time
@@ -17,7 +17,7 @@ FRESH_FOR = 48 * 3600
 async def confirmed_pages(
     store: Store, settings: Settings, site: Site, window: PageWindow
 ) -> tuple[list[dict[str, Any]], int]:
-    """Those that a crawl found in place within 48 hours, and how many there are in all."""
+    """Returns one window of the pages that a crawl confirmed within 48 hours, and their total."""
     since = time.time() - FRESH_FOR
     jobs = store.jobs.successful_since(site.id, since)
     stamp = datetime.fromtimestamp(since, UTC).isoformat(timespec="seconds")

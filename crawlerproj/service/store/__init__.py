@@ -1,4 +1,4 @@
-"""The service's own database: keys, jobs, sites and webhooks. No URL's fate is in it."""
+"""The service's database of keys, jobs, sites and webhooks. URLs are in each job's ledger."""
 
 import secrets
 from pathlib import Path
@@ -15,6 +15,8 @@ DATABASE = "service.db"
 
 
 class Store:
+    """Opens `service.db` in the data folder, and exposes its tables."""
+
     def __init__(self, data: Path) -> None:
         try:
             data.mkdir(0o700, parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The service's SQLite file, and a table of records in it."""
+"""The connection to the service's SQLite file, and the base class of its tables."""
 
 import contextlib
 import sqlite3
@@ -23,7 +23,10 @@ sqlite3.register_converter("BOOLEAN", lambda value: value == b"1")
 
 
 class Database:
-    """For one thread. A statement outside `transaction` is committed at once."""
+    """A SQLite connection for one thread, which migrates the schema when it opens.
+
+    A statement outside `transaction` is committed at once.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -47,7 +50,7 @@ class Database:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """Nothing may be awaited inside it, since every task shares the connection."""
+        """Makes the enclosed statements atomic. Don't await inside: tasks share the connection."""
         self.run("SAVEPOINT work")
         try:
             yield
@@ -79,7 +82,7 @@ class Database:
 
 
 class PageWindow(NamedTuple):
-    """One page of a list. The first is 1."""
+    """Selects one page of a paginated list. Pages are numbered from 1."""
 
     page: int = 1
     per_page: int = 20
@@ -90,6 +93,8 @@ class PageWindow(NamedTuple):
 
 
 class Table(Generic[R]):
+    """Stores the records of one dataclass, with a column for each field."""
+
     name: str
     record: type[R]
 
@@ -122,7 +127,10 @@ class Table(Generic[R]):
     def listing(
         self, workspace: str, window: PageWindow, **equal: str | None
     ) -> tuple[list[R], int]:
-        """Newest first, and how many there are in all. A filter that is None is left out."""
+        """Returns one page of a workspace's records, newest first, and their total.
+
+        `equal` filters by column. A filter that is None is ignored.
+        """
         given = {"workspace": workspace} | {k: v for k, v in equal.items() if v is not None}
         where = " AND ".join(f"{name} = ?" for name in given)
         records = self._select(

@@ -1,4 +1,4 @@
-"""Jobs, and the saved sites that start them."""
+"""The tables of jobs, and of the saved sites that start them."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ class JobTable(Table[Job]):
         return self._select("finished_at IS NULL AND status = 'stopping'")
 
     def next_queued(self) -> Job | None:
-        """The oldest, of the workspaces with the fewest running."""
+        """Returns the oldest queued job among the workspaces with the fewest running."""
         return self._first(
             """finished_at IS NULL AND status = 'queued' ORDER BY
                (SELECT count(*) FROM jobs other WHERE other.finished_at IS NULL
@@ -58,7 +58,10 @@ class JobTable(Table[Job]):
         )
 
     def due_to_expire(self, before: float) -> list[Job]:
-        """A site's last good job stays, because the next crawl is compared with it."""
+        """Returns the jobs that ended before a time, and whose results can be deleted.
+
+        A site's last successful job is left out, because the next crawl is compared with it.
+        """
         return self._select(
             """finished_at < ? AND NOT expired AND id IS NOT
                (SELECT id FROM jobs last WHERE last.site = jobs.site AND status = 'finished'

@@ -1,4 +1,4 @@
-"""API keys and the dashboard's sessions. Only their hashes are stored."""
+"""The tables of API keys and dashboard sessions. Only hashes of their secrets are stored."""
 
 import hashlib
 import secrets
@@ -17,7 +17,7 @@ class KeyTable(Table[Key]):
     name, record = "keys", Key
 
     def create(self, workspace: str, name: str, scopes: Iterable[str]) -> tuple[Key, str]:
-        """The record, and the key itself, which can't be had again."""
+        """Creates a key. Returns its record and its secret, which can't be recovered later."""
         secret = _PREFIX + secrets.token_hex(24)
         key = Key(
             workspace=workspace,
@@ -32,7 +32,7 @@ class KeyTable(Table[Key]):
         return self._select("1 ORDER BY workspace, created_at")
 
     def matching(self, text: str) -> list[Key]:
-        """Those whose id, prefix or whole secret that is."""
+        """Returns the keys whose id, prefix or whole secret equals `text`."""
         return self._select("id = ? OR prefix = ? OR hash = ?", text, text, _hashed(text))
 
     def revoke(self, key: Key) -> Key:
@@ -60,5 +60,5 @@ class KeyTable(Table[Key]):
 
 
 def _hashed(secret: str) -> str:
-    """A fast hash will do, because the secrets are long and random."""
+    """Hashes a secret for storage. A fast hash will do, because secrets are long and random."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,4 +1,4 @@
-"""Webhook endpoints, and the events on their way to them."""
+"""The tables of webhook endpoints and of their deliveries."""
 
 from crawlerproj.service.records import Delivery, Webhook
 from crawlerproj.service.store.database import Table
@@ -16,7 +16,7 @@ class DeliveryTable(Table[Delivery]):
     name, record = "deliveries", Delivery
 
     def due(self, now: float) -> list[Delivery]:
-        """The oldest for each endpoint."""
+        """Returns each endpoint's oldest delivery that is due for an attempt."""
         return self._select(
             """rowid IN (SELECT min(rowid) FROM deliveries INDEXED BY deliveries_due
                          WHERE next_attempt_at <= ? GROUP BY webhook) ORDER BY rowid""",

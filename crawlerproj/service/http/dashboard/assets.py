@@ -1,4 +1,4 @@
-"""The style sheets, the scripts and the icon."""
+"""Serves the dashboard's style sheets, scripts and icon."""
 
 import hashlib
 from importlib.resources import files
@@ -21,7 +21,7 @@ _VERSIONS = {name: hashlib.sha256(data).hexdigest()[:12] for name, data in _CONT
 
 
 def asset_url(name: str) -> str:
-    """It changes with the file, so browsers may keep each for good."""
+    """Returns a static file's URL, which changes with its content so it can be cached for good."""
     return f"{STATIC}{name}?v={_VERSIONS[name]}"
 
 

@@ -1,4 +1,4 @@
-"""The templates' filters: numbers, times and values as a person reads them."""
+"""The templates' filters, which format numbers, times and values for people to read."""
 
 import json
 from collections.abc import Callable
@@ -41,6 +41,7 @@ def meaning(outcome: Outcome, reason: Reason | None) -> str:
 
 
 def particulars(url_status: Fate) -> str:
+    """Formats a URL's HTTP status and the detail of its outcome."""
     status = (
         f"status {url_status.status}"
         if url_status.status and str(url_status.status) not in url_status.detail
@@ -50,13 +51,14 @@ def particulars(url_status: Fate) -> str:
 
 
 def plain(value: object) -> str:
-    """A value of an option or a record."""
+    """Formats the value of an option or of a record's field as plain text."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def fact(name: str, value: object) -> str:
+    """Formats a named value for a table of options or of a record's fields."""
     if value is None or value == []:
         return "any" if name == "depth" else "none"
     return plain(value).replace("\n", ", ") if name in _SHORT_LISTS else plain(value)

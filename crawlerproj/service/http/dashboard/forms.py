@@ -1,4 +1,4 @@
-"""A form's fields, what was typed in them, and what was wrong with it."""
+"""Models a dashboard form: its fields, the submitted values and their validation issues."""
 
 import contextlib
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
@@ -30,7 +30,10 @@ class Field:
 
 
 class Form:
-    """Every value is text. The choices of a field of `many` are its lines."""
+    """A form's fields, with their values and issues.
+
+    Every value is text. A field of kind `many` holds one choice on each line.
+    """
 
     def __init__(self, fields: Iterable[Field], values: Mapping[str, str] = {}) -> None:
         self.fields = {it.name: it for it in fields}
@@ -47,7 +50,7 @@ class Form:
         return form
 
     def shown(self, name: str) -> str:
-        """What the page holds of a value."""
+        """Returns a field's value as the page may show it, without passwords or secret values."""
         kind, value = self.fields[name].kind, self.values[name]
         if kind == "secrets":
             return without_values(name, value)
@@ -57,7 +60,7 @@ class Form:
         return [line.strip() for line in self.values[name].split("\n") if line.strip()]
 
     def needs_a_look(self, names: Iterable[str]) -> bool:
-        """Whether any of these fields was refused, or has text in it."""
+        """Returns whether any of these fields has an issue, or has text in it."""
         return any(
             name in self.issues or (self.values[name] and self.fields[name].kind not in _CHOSEN)
             for name in names
@@ -65,6 +68,7 @@ class Form:
 
     @contextlib.contextmanager
     def catching_errors(self) -> Iterator[None]:
+        """Catches an `ApiError`, and attaches its issues to the fields that they name."""
         try:
             yield
         except ApiError as api_error:
@@ -83,12 +87,13 @@ class Form:
 
 
 async def posted_text(request: Request, name: str) -> str:
+    """Returns a posted field's text. The values of a repeated field are joined as lines."""
     values = (await request.form()).getlist(name)
     text = "\n".join(value for value in values if isinstance(value, str))
     return text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
 
 
 async def parse_form(request: Request) -> AsyncIterator[None]:
-    """Before anything else does, because a pasted list may be larger than the usual limit."""
+    """Parses the posted form before any route does, with a limit that fits a long pasted list."""
     async with request.form(max_files=1, max_part_size=MAX_BODY_BYTES):
         yield

@@ -1,4 +1,4 @@
-"""The list of jobs, and one job: its progress, stopping it, and its files."""
+"""Dashboard routes that list jobs, show and stop one, and download its files."""
 
 from typing import NamedTuple
 

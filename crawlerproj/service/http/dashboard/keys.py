@@ -1,4 +1,4 @@
-"""A workspace's API keys."""
+"""Dashboard routes that list, create and revoke a workspace's API keys."""
 
 from fastapi import APIRouter, Request, Response
 

@@ -1,4 +1,4 @@
-"""Starting a crawl, with a preview of its rules, or a batch."""
+"""Dashboard routes that start a crawl or a batch, and preview a crawl's rules."""
 
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import UploadFile

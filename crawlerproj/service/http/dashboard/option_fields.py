@@ -1,4 +1,4 @@
-"""The options of a job that have a field in the forms."""
+"""Declares the form fields for a job's options."""
 
 from crawlerproj.service.http.dashboard.forms import Field
 

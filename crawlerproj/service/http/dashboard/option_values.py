@@ -1,4 +1,4 @@
-"""Between the text in a form and the options of a request."""
+"""Converts between the text in a form and the options of a request."""
 
 import json
 import re
@@ -21,18 +21,18 @@ _WHEN_ABSENT = {"urls": [], "limit": _LIMIT, "depth": 1, "formats": []}
 
 
 def default_values(settings: Settings) -> dict[str, str]:
-    """Of an empty form."""
+    """Returns the values that a new job's form starts with."""
     limit, formats = min(_LIMIT, settings.max_pages), ["jsonl", "csv", "markdown"]
     return values_of({"limit": limit, "depth": None, "formats": formats})
 
 
 def values_of(request: Mapping[str, Any]) -> dict[str, str]:
-    """`request` is a valid one."""
+    """Converts a valid request to the text of each form field."""
     return {it.name: _text(it, _option(it, request)).strip() for it in OPTION_FIELDS}
 
 
 def request_of(form: Form, before: Mapping[str, Any] = {}) -> dict[str, Any]:
-    """`before`, with only what was changed in the form. Raises `ApiError`."""
+    """Builds a request by applying the form's changed fields to `before`. Raises `ApiError`."""
     request, unchanged, issues = dict(before), values_of(before), []
     for it in OPTION_FIELDS:
         if it.name not in form.fields:

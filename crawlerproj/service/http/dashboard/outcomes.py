@@ -1,4 +1,4 @@
-"""What became of a job's URLs: those left out, why any one is in or out, and what changed."""
+"""Dashboard routes for a job's URL outcomes: what was left out, why, and what changed."""
 
 from itertools import islice
 from typing import Annotated, NamedTuple

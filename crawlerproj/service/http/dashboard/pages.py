@@ -1,4 +1,4 @@
-"""A job's collected pages, and one page's record."""
+"""Dashboard routes that list a job's collected pages, and show one page's record."""
 
 from typing import Annotated
 

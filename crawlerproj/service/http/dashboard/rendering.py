@@ -1,4 +1,4 @@
-"""From a template and its values to a response."""
+"""Builds the dashboard's responses: rendered templates and redirects."""
 
 import time
 from typing import Annotated
@@ -29,7 +29,7 @@ _templates.globals.update(asset_url=asset_url, now=time.time)
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
-    """A page with a refused `form` takes the refusal's status."""
+    """Renders a template as a response. If `form` holds an error, that sets the status."""
     key: Key | None = getattr(request.state, "key", None)
     form, headers = values.get("form"), None
     if isinstance(form, Form) and form.refusal:
@@ -53,7 +53,7 @@ def redirect(path: str) -> Response:
 
 
 def redirect_if_readable(request: Request, path: str, message: str) -> Response:
-    """A key may start or change what it may not read. It gets the words `instead`."""
+    """Redirects to `path`, or shows `message` if the caller's key lacks the scope to read it."""
     if Scope.READ in request.state.key.scopes:
         return redirect(path)
     return render(request, "message", heading="Done", message=message)

@@ -1,4 +1,4 @@
-"""Lists and searches a job's pages. There is no index, so a search stops in time and can go on."""
+"""Lists and searches a job's pages. With no index, a search has a time limit and can resume."""
 
 import re
 import time
@@ -39,7 +39,7 @@ def browse(results: Results, window: PageWindow) -> SearchResults:
 def search(
     results: Results, query: str, skip: int, maximum: int, seconds: float = _MAX_SECONDS
 ) -> SearchResults:
-    """Pages that have every word in their URL, title or text, in any case."""
+    """Finds the pages that have every word in their URL, title or text, ignoring case."""
     words, deadline = query.lower().split()[:_MAX_WORDS], time.monotonic() + seconds
     hits, reached = [], skip
     for page in Browsing(results.folder.database, results.job.run).page_ids(skip):

@@ -1,4 +1,4 @@
-"""The fields for headers and cookies, whose values go in and never come out."""
+"""Parses and masks the form fields for headers and cookies, whose values are never shown."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -15,7 +15,10 @@ def text_of_pairs(option: str, pairs: Mapping[str, str]) -> str:
 
 
 def pairs_in(option: str, text: str, kept: Collection[str]) -> dict[str, str]:
-    """`kept` names those that have a stored value for `***` to stand for. Raises `ValueError`."""
+    """Parses a field's lines into names and values. Raises `ValueError`.
+
+    `kept` holds the names that have a stored value for `***` to stand for.
+    """
     pairs = {}
     for name, value in _entries(option, text):
         if value is None or not (name in kept or _NAME.fullmatch(name)):
@@ -27,7 +30,10 @@ def pairs_in(option: str, text: str, kept: Collection[str]) -> dict[str, str]:
 
 
 def without_values(option: str, text: str) -> str:
-    """What a page may show. A new value becomes a blank, since `***` would bring back the old."""
+    """Removes the secret values from a field's text, so that a page may show it.
+
+    A new value becomes a blank, since `***` would bring back the old one.
+    """
     names = {
         name: REDACTED * (value == REDACTED)
         for name, value in _entries(option, text)

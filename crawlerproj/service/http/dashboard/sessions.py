@@ -1,4 +1,4 @@
-"""Signing in and out, and where a refused request lands."""
+"""Dashboard routes for signing in and out, and the dashboard's error page."""
 
 import re
 import secrets
@@ -38,6 +38,7 @@ _HOMES = {
 
 
 def error_response(request: Request, api_error: ApiError) -> Response:
+    """Renders an error as a page, or redirects to the sign-in form for a 401."""
     if api_error.status == HTTPStatus.UNAUTHORIZED:
         query = request.scope["query_string"].decode("latin-1")
         wanted = quote(request.scope["path"]) + f"?{query}" * bool(query)

@@ -1,4 +1,4 @@
-"""Saved sites and their schedules."""
+"""Dashboard routes for saved sites and their schedules."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -48,7 +48,7 @@ async def new_site(request: Request, key: ManagesSites, service: ServiceDep) -> 
 
 @router.post("/draft")
 async def draft_site(request: Request, key: ManagesSites) -> Response:
-    """The form of a new site, filled from that of a crawl."""
+    """Shows the form for a new site, filled in from a posted crawl form."""
     require(key, Scope.RUN)
     return _form_page(request, Form(_FIELDS, (await Form.posted(request, _FIELDS)).values | _NEW))
 

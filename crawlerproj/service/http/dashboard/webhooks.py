@@ -1,4 +1,4 @@
-"""Webhook endpoints and their deliveries."""
+"""Dashboard routes for webhook endpoints and their deliveries."""
 
 from fastapi import APIRouter, Request, Response
 

@@ -13,7 +13,10 @@ for part in (inline_jobs, jobs):
 
 
 def error_response(request: Request, api_error: ApiError) -> Response:
-    """The client shows `error` as it is, so every issue is put there in words."""
+    """Renders an error in Firecrawl's format.
+
+    Its client shows only `error`, so every validation issue is spelled out there.
+    """
     code, message = api_error.code, api_error.message
     if issues := api_error.details.get("issues"):
         message = "; ".join(f"{it['path']}: {it['message']}".removeprefix(": ") for it in issues)

@@ -1,4 +1,4 @@
-"""A page as Firecrawl's document."""
+"""Converts a crawled page to a Firecrawl document."""
 
 import asyncio
 import itertools
@@ -47,14 +47,17 @@ _worker_slots = asyncio.Semaphore(_WORKERS)
 
 @dataclass(frozen=True)
 class DocumentOptions:
-    """What a client wants of each page. A job keeps it in `firecrawl`."""
+    """The formats and content filters that a client wants for each document.
+
+    They are stored in `Job.firecrawl`, so the field names are part of the database's format.
+    """
 
     formats: list[str]
     full: bool
     include_tags: list[str]
     exclude_tags: list[str]
-    spellings: dict[str, str] = field(default_factory=dict)
-    with_twins: bool = True
+    spellings: dict[str, str] = field(default_factory=dict)  # Seeds as given, by normalised URL.
+    with_twins: bool = True  # Whether pages with duplicate content are included.
 
     @classmethod
     def of(cls, options: ScrapeOptions, spellings: dict[str, str], with_twins: bool = True) -> Self:
@@ -65,7 +68,7 @@ class DocumentOptions:
 
     @property
     def from_body(self) -> list[str]:
-        """The formats that a page's record doesn't hold."""
+        """The requested formats that a page's record lacks, which are made from its body."""
         lacking = ("html", "rawHtml", *["markdown"] * bool(self.exclude_tags))
         return [name for name in self.formats if name in lacking]
 
@@ -74,7 +77,7 @@ class DocumentOptions:
 
 
 class DraftDocument(NamedTuple):
-    """A document, less the formats that are yet to be made of its body."""
+    """A document that still lacks the formats to be made from its body."""
 
     document: Document
     body: Body | None
@@ -87,7 +90,7 @@ class DraftDocument(NamedTuple):
 def draft_of(
     results: Results, row: Row, record: Page, doc_options: DocumentOptions
 ) -> DraftDocument:
-    """Blocks. `record` is empty for a page that has none."""
+    """Builds a page's draft document from its record, which is empty if it has none. Blocks."""
     found = record.get("extract", {})
     metadata = {
         "title": record.get("title"),
@@ -114,7 +117,10 @@ def draft_of(
 
 
 async def complete_document(draft: DraftDocument, doc_options: DocumentOptions) -> Document:
-    """Parses in another process: a thread could hold the interpreter, and can't be stopped."""
+    """Fills in the formats of a draft that are made from the page's body.
+
+    It parses in another process: a thread could hold the interpreter, and can't be stopped.
+    """
     document, body = draft
     if body is None:
         return document

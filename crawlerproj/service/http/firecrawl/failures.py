@@ -1,4 +1,4 @@
-"""Pages that gave no document, in Firecrawl's terms."""
+"""Describes the pages that gave no document as Firecrawl's errors."""
 
 from typing import Any
 
@@ -23,14 +23,17 @@ _REPORTED_SKIPS = (Reason.NOT_HTML, Reason.PRIVATE_ADDRESS)
 
 
 def api_error_for(row: Row | None) -> ApiError:
-    """Never a 5xx, which would blame this service for the site's fault."""
+    """Builds the error for a URL that gave no page.
+
+    It is never a 5xx, which would blame this service for the site's failure.
+    """
     if row is None:
         return ApiError(422, "SCRAPE_SITE_ERROR", "The URL led to no page.")
     return ApiError(*_status_and_code(row.fate), f"{row.url} {in_words(row.fate)}.")
 
 
 def errors_in(results: Results, doc_options: DocumentOptions) -> dict[str, list[Any]]:
-    """Blocks."""
+    """Lists a job's failed pages, and the URLs that robots.txt blocked. Blocks."""
     errors, blocked = [], []
     for kind in ("failed", "skipped"):
         for row in results.settled.rows(kind=kind):

@@ -1,4 +1,4 @@
-"""Scrape and map, whose client waits for the answer."""
+"""Firecrawl's scrape and map routes, which crawl while the client waits."""
 
 from fastapi import APIRouter, Response
 
@@ -23,7 +23,7 @@ router = APIRouter(route_class=JsonRoute)
 
 @router.post("/scrape", response_model=Scraped)
 async def scrape(body: Scrape, key: MayRun, service: ServiceDep) -> Response:
-    """Gives one page, and keeps nothing. Needs `scrapers:run`."""
+    """Fetches one page and returns it, without storing it. Needs `scrapers:run`."""
     rest_body = await translate(body, service.settings.max_pages)
     spec, doc_options = (
         await rest_body.build_spec(service),

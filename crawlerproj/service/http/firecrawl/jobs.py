@@ -1,4 +1,4 @@
-"""Crawls and batch scrapes: starting, watching and cancelling them."""
+"""Firecrawl's routes that start, watch and cancel crawls and batch scrapes."""
 
 import time
 import uuid
@@ -46,7 +46,7 @@ async def start_crawl(
     service: ServiceDep,
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
-    """Needs `scrapers:run`."""
+    """Queues a crawl from one URL. Needs `scrapers:run`."""
     rest_body = await translate(body, service.settings.max_pages)
     doc_options = DocumentOptions.of(
         body.scrape_options, rest_body.spellings, not body.deduplicate_similar_urls
@@ -66,7 +66,7 @@ async def start_batch_scrape(
     service: ServiceDep,
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
-    """Needs `scrapers:run`."""
+    """Queues a scrape of a list of URLs. Needs `scrapers:run`."""
     rest_body = await translate(body, service.settings.max_pages)
     job = _submit(
         service,
@@ -81,7 +81,7 @@ async def start_batch_scrape(
 
 @router.get("/crawl/active", response_model=schemas.ActiveCrawls)
 async def list_active_crawls(key: MayRead, service: ServiceDep) -> Response:
-    """Those that were started through this API. Needs `scrapers:read`."""
+    """Lists the unfinished crawls that were started through this API. Needs `scrapers:read`."""
     window = PageWindow(per_page=service.store.jobs.count_unfinished(key.workspace))
     crawls = [
         {
@@ -107,7 +107,10 @@ async def get_status(
     skip: Annotated[int, Query(ge=0, le=2**31)] = 0,
     limit: Annotated[int, Query(ge=1, description="A page never has over 100.")] = MAX_DOCUMENTS,
 ) -> Response:
-    """With a page of documents. `next` is there while more may come. Needs `scrapers:read`."""
+    """Returns a job's status, with a page of its documents. Needs `scrapers:read`.
+
+    `next` is there while more may come.
+    """
     job, doc_options = _find(service, key, job_id)
     maximum = min(limit, MAX_DOCUMENTS)
     page = await page_of(service.jobs, job, doc_options, skip, maximum)
@@ -130,7 +133,7 @@ async def get_status(
 @router.get("/crawl/{id}/errors", response_model=schemas.PageErrors)
 @router.get("/batch/scrape/{id}/errors", response_model=schemas.PageErrors)
 async def get_errors(job_id: JobId, key: MayRead, service: ServiceDep) -> Response:
-    """The pages that failed, and those that robots.txt forbids. Needs `scrapers:read`."""
+    """Lists the pages that failed, and those that robots.txt forbids. Needs `scrapers:read`."""
     job, doc_options = _find(service, key, job_id)
     none_yet: dict[str, list[Any]] = {"errors": [], "robotsBlocked": []}
     return _success(**await service.jobs.read(job, lambda it: errors_in(it, doc_options), none_yet))
@@ -139,7 +142,7 @@ async def get_errors(job_id: JobId, key: MayRead, service: ServiceDep) -> Respon
 @router.delete("/crawl/{id}", response_model=schemas.Cancelled)
 @router.delete("/batch/scrape/{id}", response_model=schemas.Cancelled)
 async def cancel(job_id: JobId, key: MayStop, service: ServiceDep) -> Response:
-    """What it has collected stays. Needs `scrapers:stop`."""
+    """Cancels a job, and keeps what it has collected. Needs `scrapers:stop`."""
     service.jobs.stop(_find(service, key, job_id)[0])
     return _success(status="cancelled")
 
@@ -172,7 +175,10 @@ def _find(service: Service, key: Key, job_id: str) -> tuple[Job, DocumentOptions
 
 
 def _url_of(job: Job, request: Request) -> str:
-    """As the client reaches us. One that forges these headers misleads only itself."""
+    """Builds a job's status URL as the client reaches it, through any proxy.
+
+    A client that forges the forwarding headers misleads only itself.
+    """
 
     def forwarded(name: str) -> str:
         return request.headers.get(f"x-forwarded-{name}", "").partition(",")[0].strip()

@@ -1,4 +1,4 @@
-"""A job's documents, a bounded page at a time, in the order in which they were settled."""
+"""Reads a job's documents a bounded page at a time, in the order in which they were committed."""
 
 import time
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _MAX_SECONDS = 10
 class DocumentPage(NamedTuple):
     documents: list[Document]
     next_skip: int | None  # None once the job has ended and all is given.
-    pages: int  # In the whole job, twins aside.
+    pages: int  # In the whole job, not counting duplicates.
 
 
 class _Drafts(NamedTuple):
@@ -36,7 +36,10 @@ class _Drafts(NamedTuple):
 async def page_of(
     jobs: JobManager, job: Job, doc_options: DocumentOptions, skip: int, maximum: int
 ) -> DocumentPage:
-    """`skip` counts the twins that are left out too, so it is a position that never moves."""
+    """Returns up to `maximum` of a job's documents, from position `skip`.
+
+    `skip` also counts the duplicates that are left out, so a position never moves.
+    """
     nothing = _Drafts({}, skip, True, 0)
     drafts = await jobs.read(job, lambda it: _drafts(it, doc_options, skip, maximum), nothing)
     documents: list[Document] = []
@@ -56,7 +59,7 @@ def _drafts(results: Results, doc_options: DocumentOptions, skip: int, maximum: 
     for row in results.settled.rows(kind="read", skip=skip):
         if doc_options.with_twins or row.fate.outcome is not Outcome.DUPLICATE:
             record = results.record(row)
-            # A twin may be settled a moment before the page whose record it shares.
+            # A duplicate may be committed a moment before the page whose record it shares.
             if len(drafts) == maximum or (record is None and not results.job.has_ended):
                 break
             draft = draft_of(results, row, record or {}, doc_options)

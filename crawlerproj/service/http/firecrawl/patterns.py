@@ -1,4 +1,4 @@
-"""Firecrawl's notions of scope, as regexes for our rules."""
+"""Expresses Firecrawl's scope rules as regexes for the crawler's options."""
 
 import re
 
@@ -12,13 +12,13 @@ _WITHIN_PATH = {".": "[^?]", "$": r"(?:\?|$)"}
 
 
 def below(seed: str) -> str:
-    """Matches from the start of a path that is the seed's, or below it."""
+    """Returns a regex that matches, from its start, the seed's path or any path below it."""
     folder = _PAGE_FILE.sub("", split(seed)[2].partition("?")[0]).rstrip("/")
     return re.escape(folder) + "(?:[/?#]|$)"
 
 
 def site_name(seed: str) -> str | None:
-    """What the seed's subdomains end in. An IP address has none."""
+    """Returns the domain that the seed's subdomains end in, or None for an IP address."""
     name = hostname_of(host_of(seed))
     if literal_kind(name):
         return None
@@ -27,11 +27,14 @@ def site_name(seed: str) -> str | None:
 
 
 def grouped(regex: str) -> str:
-    """Fit to be a part of a longer regex, where flags can't stand alone."""
+    """Wraps a regex in a group, with its leading flags, so that it can be part of a longer one."""
     flags = _FLAGS.match(regex)
     return f"(?{flags[1]}:{regex[flags.end() :]})" if flags else f"(?:{regex})"
 
 
 def on_path(regex: str) -> str:
-    """For `include` or `exclude`, which see the query too, where Firecrawl's rules do not."""
+    """Converts a Firecrawl path regex to an `include` or `exclude` pattern.
+
+    Those options see the query too, so the pattern is confined to the path.
+    """
     return "re:^[^?]*" + grouped(_TOKEN.sub(lambda it: _WITHIN_PATH.get(it[0], it[0]), regex))

@@ -1,4 +1,4 @@
-"""The bodies of Firecrawl's requests. What we can't honour is refused here, with the reason."""
+"""The bodies of Firecrawl's requests. Unsupported parameters are rejected here, with a reason."""
 
 from typing import Annotated, Any, Literal, get_args
 
@@ -17,6 +17,8 @@ _NO_PDF = "only HTML pages are read"
 
 
 def _unsupported(why: str, unless: object = None) -> BeforeValidator:
+    """Builds a validator that rejects any value but `unless`, and says why."""
+
     def check(value: object) -> object:
         if value != unless:
             shown = f"{str(value).lower()} " if isinstance(value, bool) else ""

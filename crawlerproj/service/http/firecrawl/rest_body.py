@@ -1,4 +1,4 @@
-"""The body of a request to our REST API, as it is put together from one to Firecrawl's."""
+"""Holds the REST request body that is built from a Firecrawl request."""
 
 from typing import Any
 
@@ -13,7 +13,10 @@ _MAX_URL_LENGTH = 8192
 
 
 class RestBody:
-    """Remembers which of their parameters each of ours came from, so that issues name theirs."""
+    """A REST request body that records which Firecrawl parameter each value came from.
+
+    Validation issues can then name the parameter that the client sent.
+    """
 
     def __init__(self, product: Product) -> None:
         self.product = product
@@ -23,11 +26,12 @@ class RestBody:
         self.spellings: dict[str, str] = {}  # Seeds as given, where the ledger has them otherwise.
 
     def put(self, source: str, **parameters: object) -> None:
+        """Sets REST parameters, and records the Firecrawl parameter `source` as their origin."""
         self.values |= parameters
         self.sources |= dict.fromkeys(parameters, source)
 
     def add_seed(self, source: str, given: str) -> str:
-        """Gives it less any login."""
+        """Validates and adds a seed URL. Returns it normalised, without any login."""
         try:
             if len(given) > _MAX_URL_LENGTH:
                 raise ValueError(f"is longer than {_MAX_URL_LENGTH:,} characters")

@@ -1,4 +1,4 @@
-"""Firecrawl's answers, for the OpenAPI schema."""
+"""The models of Firecrawl's responses, for the OpenAPI schema."""
 
 from typing import Any, Literal
 

@@ -1,4 +1,4 @@
-"""The URLs that a short crawl saw, as Firecrawl's map. It blocks."""
+"""Builds Firecrawl's map from the URLs that a short crawl saw. Everything here blocks."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _UNREAD = (Reason.LIMIT, Reason.BUDGET, Reason.DEPTH, Reason.DOMAIN)
 
 
 def links_in(results: Results, request: Map) -> list[Link]:
-    """Raises `ApiError` if there is nothing, because the seed failed."""
+    """Lists the site's URLs, ranked by any search words. Raises `ApiError` if the seed failed."""
     links: dict[str, Link] = {}
     for entry in _on_the_site(results, request):
         url = entry.url.partition("?")[0] if request.ignore_query_parameters else entry.url
@@ -55,6 +55,6 @@ def _title_and_description(results: Results, entry: Entry) -> Link:
 
 
 def _relevance(link: Link, words: list[str]) -> int:
-    """A word counts for more in the URL than in the title or the description."""
+    """Scores a link against search words, which count double in its URL."""
     url, everything = unquote(link["url"]).casefold(), " ".join(link.values()).casefold()
     return sum(2 if word in url else word in everything for word in words)

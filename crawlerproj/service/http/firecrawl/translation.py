@@ -1,4 +1,4 @@
-"""From Firecrawl's parameters to the body of our REST API's request."""
+"""Translates Firecrawl's parameters into the body of a REST API request."""
 
 import asyncio
 import re
@@ -27,7 +27,10 @@ _MAX_CONCURRENCY = 256
 
 
 async def translate(request: Scrape | BatchScrape | Crawl | Map, max_pages: int) -> RestBody:
-    """Raises `ApiError`. In a thread, because it tries the client's regexes and selectors."""
+    """Translates a Firecrawl request into a REST body. Raises `ApiError`.
+
+    It works in a thread, because it compiles the client's regexes and selectors.
+    """
     match request:
         case Scrape():
             return await asyncio.to_thread(_scrape, request)
@@ -87,7 +90,7 @@ def _crawl(request: Crawl, max_pages: int) -> RestBody:
 
 
 def _map(request: Map, max_pages: int) -> RestBody:
-    """A short crawl. The map is all that it saw, read or not."""
+    """Translates a map into a short crawl. The map lists every URL that it sees, fetched or not."""
     rest_body = RestBody(Product.CRAWLER)
     seed = rest_body.add_seed("url", request.url)
     wanted = PAGES_READ_FOR_A_MAP if request.search else request.limit
@@ -171,7 +174,7 @@ def _check_each(source: str, values: Sequence[str], check: Callable[[str], objec
 
 
 def _check_regex(regex: str) -> None:
-    """As it was written, since the message would otherwise quote what we made of it."""
+    """Checks that RE2 accepts a regex, before translation so that errors quote the original."""
     try:
         compiled(valid_regex(regex), linear=True)
     except RecursionError:

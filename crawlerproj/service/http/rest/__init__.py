@@ -1,4 +1,4 @@
-"""The REST API under /api/v1, after ScrapeIt's."""
+"""The REST API under /api/v1, modelled on ScrapeIt's."""
 
 from fastapi import APIRouter, Request, Response
 

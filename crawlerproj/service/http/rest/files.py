@@ -1,4 +1,4 @@
-"""The Files API: a short-lived token, and then the download."""
+"""REST routes for files: getting a short-lived token, and downloading with it."""
 
 from typing import Annotated, Any
 
@@ -22,7 +22,7 @@ async def create_token(
     service: ServiceDep,
     expires_in: Annotated[int, Query(ge=1, le=3600, description="Seconds.")] = TOKEN_SECONDS,
 ) -> Any:
-    """Needs `scrapers:read`."""
+    """Creates a short-lived token for downloading a file. Needs `scrapers:read`."""
     await service.downloads.find(key.workspace, file_id)
     token, expires = service.downloads.token(file_id, expires_in)
     return {"data": {"token": token, "expires_at": iso(expires)}}
@@ -35,7 +35,7 @@ async def download(
     service: ServiceDep,
     x_download_token: Annotated[str, Header()],
 ) -> Response:
-    """Needs `scrapers:read` as well as the token."""
+    """Downloads a file. Needs `scrapers:read` as well as the token."""
     file = await service.downloads.find(key.workspace, file_id)
     service.downloads.check(file_id, x_download_token)
     return attachment(file)

@@ -1,4 +1,4 @@
-"""Creating, watching and stopping jobs, and reading their results."""
+"""REST routes that create, watch and stop jobs, and read their results."""
 
 from typing import Annotated, Any, Literal
 
@@ -41,7 +41,7 @@ _BATCH_BODY = {
 
 @router.post("/crawler/jobs", status_code=201, response_model=One[Job])
 async def create_crawl(body: CrawlRequest, key: MayRun, service: ServiceDep) -> Any:
-    """Follows links from the seeds. Needs `scrapers:run`."""
+    """Queues a crawl that follows links from the seeds. Needs `scrapers:run`."""
     spec = await service.build_spec(Product.CRAWLER, as_given(body))
     return {"data": await service.jobs.describe(service.jobs.submit(key.workspace, spec))}
 
@@ -53,7 +53,7 @@ async def create_crawl(body: CrawlRequest, key: MayRun, service: ServiceDep) -> 
     openapi_extra={"requestBody": _BATCH_BODY},
 )
 async def create_batch(request: Request, key: MayRun, service: ServiceDep) -> Any:
-    """Fetches exactly the URLs of a list or an uploaded file. Needs `scrapers:run`."""
+    """Queues a job for exactly the URLs of a list or an uploaded file. Needs `scrapers:run`."""
     is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
     body = await _uploaded(request) if is_upload else parse_json(await request.body())
     spec = await service.build_spec(Product.BATCH, body)
@@ -68,20 +68,20 @@ async def list_jobs(
     status: Status | None = None,
     site_id: str | None = None,
 ) -> Any:
-    """Newest first. Needs `scrapers:read`."""
+    """Lists the workspace's jobs, newest first. Needs `scrapers:read`."""
     jobs, total = service.store.jobs.listing(key.workspace, window, status=status, site=site_id)
     return many([await service.jobs.describe(job) for job in jobs], total, window)
 
 
 @router.get("/jobs/{jobId}", response_model=One[Job])
 async def get_job(job_id: JobId, key: MayRead, service: ServiceDep) -> Any:
-    """Its status, live counters and files. Needs `scrapers:read`."""
+    """Returns a job's status, live counters and files. Needs `scrapers:read`."""
     return {"data": await service.jobs.describe(service.jobs.get(key.workspace, job_id))}
 
 
 @router.delete("/jobs/{jobId}", response_model=One[Job])
 async def stop_job(job_id: JobId, key: MayStop, service: ServiceDep) -> Any:
-    """Pages that were still queued become `skipped`. Needs `scrapers:stop`."""
+    """Stops a job. Pages that were still queued become `skipped`. Needs `scrapers:stop`."""
     job = service.jobs.get(key.workspace, job_id)
     service.jobs.stop(job)
     return {"data": await service.jobs.describe(job)}
@@ -91,7 +91,7 @@ async def stop_job(job_id: JobId, key: MayStop, service: ServiceDep) -> Any:
 async def list_results(
     job_id: JobId, key: MayRead, service: ServiceDep, window: Paged, sort: Sort = "createdAt"
 ) -> Any:
-    """A result for each page that was processed or skipped. Needs `scrapers:read`."""
+    """Lists a result for each page that was processed or skipped. Needs `scrapers:read`."""
     job = service.jobs.get(key.workspace, job_id)
     order, backwards = _SORT_ORDERS[sort.lstrip("-")], sort.startswith("-")
 

@@ -1,4 +1,4 @@
-"""A workspace's API keys. Every route needs `keys:manage`."""
+"""REST routes for a workspace's API keys. Every route needs `keys:manage`."""
 
 from typing import Annotated, Any
 
@@ -16,7 +16,7 @@ router = APIRouter(prefix="/keys", tags=["Keys"], route_class=JsonRoute)
 
 @router.post("", status_code=201, response_model=One[NewKey])
 async def create_key(body: keys.KeyRequest, caller: ManagesKeys, service: ServiceDep) -> Any:
-    """Only this answer has the key itself."""
+    """Creates an API key. Only this response holds the key itself."""
     key, secret = keys.create_key(service.store, caller, body)
     return {"data": describe_key(key) | {"key": secret}}
 
@@ -31,5 +31,5 @@ async def list_keys(caller: ManagesKeys, service: ServiceDep, window: Paged) -> 
 async def revoke_key(
     key_id: Annotated[str, Path(alias="keyId")], caller: ManagesKeys, service: ServiceDep
 ) -> Any:
-    """Its sessions in the dashboard end too."""
+    """Revokes an API key, and ends its sessions in the dashboard."""
     return {"data": describe_key(keys.revoke_key(service.store, caller, key_id))}

@@ -1,4 +1,4 @@
-"""`page` and `per_page`, and the `meta` that answers them."""
+"""Pagination of REST lists: the `page` and `per_page` parameters, and the response's `meta`."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any

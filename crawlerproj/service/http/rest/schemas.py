@@ -1,4 +1,4 @@
-"""The API's answers, for its OpenAPI schema. `descriptions.py` and `results.py` fill them."""
+"""The REST API's response models. `serializers.py` and `results/reader.py` supply the values."""
 
 from typing import Any, Generic, Literal, TypeVar
 

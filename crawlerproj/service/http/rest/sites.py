@@ -1,4 +1,4 @@
-"""Saved sites and their schedules."""
+"""REST routes for saved sites and their schedules."""
 
 from typing import Annotated, Any
 
@@ -19,21 +19,21 @@ SiteId = Annotated[str, Path(alias="siteId")]
 
 @router.post("", status_code=201, response_model=One[Site])
 async def create_site(body: SiteRequest, key: ManagesSites, service: ServiceDep) -> Any:
-    """Needs `sites:manage`, and `scrapers:run` because a schedule runs crawls."""
+    """Saves a site. Needs `sites:manage`, and `scrapers:run` because a schedule runs crawls."""
     require(key, Scope.RUN)
     return {"data": service.sites.describe(await service.sites.create(key.workspace, body))}
 
 
 @router.get("", response_model=Many[Site])
 async def list_sites(key: MayRead, service: ServiceDep, window: Paged) -> Any:
-    """Needs `scrapers:read`."""
+    """Lists the workspace's saved sites. Needs `scrapers:read`."""
     sites, total = service.store.sites.listing(key.workspace, window)
     return many(map(service.sites.describe, sites), total, window)
 
 
 @router.get("/{siteId}", response_model=One[Site])
 async def get_site(site_id: SiteId, key: MayRead, service: ServiceDep) -> Any:
-    """Needs `scrapers:read`."""
+    """Returns a saved site. Needs `scrapers:read`."""
     return {"data": service.sites.describe(service.sites.get(key.workspace, site_id))}
 
 
@@ -41,7 +41,10 @@ async def get_site(site_id: SiteId, key: MayRead, service: ServiceDep) -> Any:
 async def replace_site(
     site_id: SiteId, body: SiteRequest, key: ManagesSites, service: ServiceDep
 ) -> Any:
-    """A header or a cookie of `***` keeps its value. Needs `sites:manage` and `scrapers:run`."""
+    """Replaces a site's options and schedule. Needs `sites:manage` and `scrapers:run`.
+
+    A header or a cookie of `***` keeps its value.
+    """
     require(key, Scope.RUN)
     site = await service.sites.replace(service.sites.get(key.workspace, site_id), body)
     return {"data": service.sites.describe(site)}
@@ -49,19 +52,19 @@ async def replace_site(
 
 @router.delete("/{siteId}", status_code=204)
 async def delete_site(site_id: SiteId, key: ManagesSites, service: ServiceDep) -> None:
-    """Its jobs stay. Needs `sites:manage`."""
+    """Deletes a site, and keeps its jobs. Needs `sites:manage`."""
     service.store.sites.remove(service.sites.get(key.workspace, site_id))
 
 
 @router.post("/{siteId}/crawl", status_code=201, response_model=One[Job])
 async def crawl_site(site_id: SiteId, key: MayRun, service: ServiceDep) -> Any:
-    """Recrawls it now, or answers 409 if it is being crawled. Needs `scrapers:run`."""
+    """Recrawls a site now, or answers 409 if it is being crawled. Needs `scrapers:run`."""
     job = await service.sites.crawl(service.sites.get(key.workspace, site_id))
     return {"data": await service.jobs.describe(job)}
 
 
 @router.get("/{siteId}/pages", response_model=Many[SitePage])
 async def list_site_pages(site_id: SiteId, key: MayRead, service: ServiceDep, window: Paged) -> Any:
-    """Categories and ad slots of the pages confirmed within 48 hours. Needs `scrapers:read`."""
+    """Lists the categories and ad slots of pages confirmed in 48 hours. Needs `scrapers:read`."""
     site = service.sites.get(key.workspace, site_id)
     return many(*await confirmed_pages(service.store, service.settings, site, window), window)

@@ -1,4 +1,4 @@
-"""Webhook endpoints. Every route needs `webhooks:manage`."""
+"""REST routes for webhook endpoints. Every route needs `webhooks:manage`."""
 
 from typing import Annotated, Any
 
@@ -18,7 +18,7 @@ WebhookId = Annotated[str, Path(alias="webhookId")]
 
 @router.post("", status_code=201, response_model=One[NewWebhook])
 async def create_webhook(body: WebhookRequest, key: ManagesWebhooks, service: ServiceDep) -> Any:
-    """Only this answer has the signing secret."""
+    """Registers a webhook endpoint. Only this response holds the signing secret."""
     webhook = await service.webhooks.create(key.workspace, body)
     return {"data": describe_webhook(webhook) | {"secret": webhook.secret}}
 
@@ -51,7 +51,7 @@ async def delete_webhook(webhook_id: WebhookId, key: ManagesWebhooks, service: S
 async def list_deliveries(
     webhook_id: WebhookId, key: ManagesWebhooks, service: ServiceDep, window: Paged
 ) -> Any:
-    """Those of the last 30 days, newest first."""
+    """Lists an endpoint's deliveries of the last 30 days, newest first."""
     webhook = service.webhooks.get(key.workspace, webhook_id)
     deliveries, total = service.store.deliveries.listing(key.workspace, window, webhook=webhook.id)
     return many(map(describe_delivery, deliveries), total, window)
