@@ -10,9 +10,9 @@ import pytest
 from support import library, page
 from support.replies import PATIENCE
 
-from crawlerproj.service.dashboard.searching import search
+from crawlerproj.service.http.dashboard.search import search
 from crawlerproj.service.records import Job, Scope
-from crawlerproj.service.results import results_in
+from crawlerproj.service.results.reader import results_in
 
 MARKUP = "\"'><script>alert(1)</script>"
 JOB_VIEWS = ("", "/pages", "/left-out", "/why", "/changes")
@@ -153,7 +153,7 @@ def test_a_job_s_pages_stay_text_and_in_their_workspace(visit, service, api, ser
     last = visitor.get(f"/jobs/{job}/pages{html.unescape(rest)}").text
     assert (first + last).count("/page?url=") == 31
     with results_in(service.data / "jobs" / job, Job(workspace="", product="", input={})) as it:
-        assert search(it, "nowhere", skip=3, most=25, seconds=0) == ([], 31, 4)
+        assert search(it, "nowhere", skip=3, maximum=25, seconds=0) == ([], 31, 4)
 
 
 def test_a_refused_form_keeps_all_but_secrets(visit, api, serve):

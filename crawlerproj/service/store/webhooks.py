@@ -1,10 +1,10 @@
-"""Webhook endpoints, and the events on their way to them."""
+"""The tables of webhook endpoints and of their deliveries."""
 
 from crawlerproj.service.records import Delivery, Webhook
 from crawlerproj.service.store.database import Table
 
 
-class Webhooks(Table[Webhook]):
+class WebhookTable(Table[Webhook]):
     name, record = "webhooks", Webhook
 
     def subscribed(self, workspace: str, event: str) -> list[Webhook]:
@@ -12,17 +12,17 @@ class Webhooks(Table[Webhook]):
         return [webhook for webhook in enabled if event in webhook.events]
 
 
-class Deliveries(Table[Delivery]):
+class DeliveryTable(Table[Delivery]):
     name, record = "deliveries", Delivery
 
     def due(self, now: float) -> list[Delivery]:
-        """The oldest for each endpoint."""
+        """Returns each endpoint's oldest delivery that is due for an attempt."""
         return self._select(
             """rowid IN (SELECT min(rowid) FROM deliveries INDEXED BY deliveries_due
                          WHERE next_attempt_at <= ? GROUP BY webhook) ORDER BY rowid""",
             now,
         )
 
-    def forget_before(self, time: float) -> None:
+    def delete_before(self, time: float) -> None:
         sql = "DELETE FROM deliveries WHERE created_at < ? AND next_attempt_at IS NULL"
         self._db.run(sql, time)

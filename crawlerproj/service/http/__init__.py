@@ -1,0 +1,1 @@
+"""The HTTP layer: three front ends, and their shared authentication and request handling."""

@@ -1,0 +1,100 @@
+"""Runs the short crawls whose client waits for the response: scrapes, maps and previews."""
+
+import asyncio
+import shutil
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from crawlerproj.errors import CrawlError, StorageError
+from crawlerproj.options import Options
+from crawlerproj.preview.report import Preview, for_the_sample, preview_of
+from crawlerproj.service.background import logger
+from crawlerproj.service.errors import ApiError, invalid_value, too_many
+from crawlerproj.service.jobs import crawling
+from crawlerproj.service.jobs.spec import JobSpec
+from crawlerproj.service.records import Job
+from crawlerproj.service.results.reader import Results, results_in
+from crawlerproj.service.settings import Settings
+from crawlerproj.urls import Base, web_url
+
+T = TypeVar("T")
+
+MAX_SECONDS = 300
+_MAX_CONCURRENT = 4  # Separate from the queue's slots, which long crawls may hold for hours.
+_GRACE = 30
+
+
+class InlineJobs:
+    """Runs short crawls outside the job queue, each in a temporary folder."""
+
+    def __init__(self, settings: Settings) -> None:
+        # The folder's name is fixed, so that an earlier version's leftovers are removed too.
+        self._settings, self._root = settings, settings.data / "errands"
+        self._permits = asyncio.Semaphore(_MAX_CONCURRENT)
+        self._unfinished: Counter[str] = Counter()
+        shutil.rmtree(self._root, ignore_errors=True)
+
+    async def run(
+        self,
+        workspace: str,
+        spec: JobSpec,
+        reader: Callable[[Results], T],
+        *,
+        sampled: bool = False,
+    ) -> T:
+        """Crawls, calls `reader` on the results in a thread, and then deletes them."""
+        if (active := self._unfinished[workspace]) >= self._settings.max_unfinished:
+            raise too_many(active, self._settings.max_unfinished, "scrapes, maps and previews")
+        job = Job(workspace=workspace, product=spec.product, input=spec.input)
+        path = self._root / job.id
+        seconds = min(spec.options.get("max_time") or MAX_SECONDS, MAX_SECONDS)
+
+        def read() -> T:
+            with results_in(path, job) as results:
+                assert results
+                results.settled.seal()
+                return reader(results)
+
+        self._unfinished[workspace] += 1
+        try:
+            async with self._permits:
+                options = spec.options | {"out": path, "max_time": seconds}
+                await _crawl(options, seconds + _GRACE, sampled=sampled)
+            return await asyncio.to_thread(read)
+        finally:
+            self._unfinished[workspace] -= 1
+            await asyncio.to_thread(shutil.rmtree, path, ignore_errors=True)
+
+    async def preview(self, workspace: str, spec: JobSpec, like: Sequence[str] = ()) -> Preview:
+        """Crawls a sample of a site, to show what the spec's rules would collect.
+
+        `like` holds URLs or paths of example pages of the kind to collect.
+        """
+        options = await asyncio.to_thread(Options.model_validate, spec.options)
+        base = Base(web_url(options.urls[0]) or options.urls[0])
+        examples = [url for url in map(base.resolve, like) if url]
+        if len(examples) < len(like):
+            raise invalid_value("like", "should be URLs, or paths on the first seed's site")
+        without_models = {"classify": "off", "rewrite": False}
+        sample = replace(spec, options=spec.options | for_the_sample((), options) | without_models)
+        try:
+            return await self.run(
+                workspace, sample, lambda it: preview_of(it.view, options, examples), sampled=True
+            )
+        except StorageError:  # The service's own failure, whose message names the server's files.
+            raise
+        except CrawlError as error:
+            raise ApiError(422, "NOTHING_TO_PREVIEW", str(error)) from None
+
+
+async def _crawl(options: dict[str, object], seconds: float, *, sampled: bool) -> None:
+    try:
+        async with asyncio.timeout(seconds):
+            await crawling.crawl(options, asyncio.Event(), sampled=sampled)
+    except TimeoutError:
+        raise ApiError(408, "TIMEOUT", f"The crawl took more than {seconds:g} s.") from None
+    except CrawlError as error:
+        logger.warning("%s", error)
+        raise ApiError(503, "CRAWL_FAILED", "The crawl broke off. The log says why.") from None

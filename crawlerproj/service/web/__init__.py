@@ -1,1 +1,0 @@
-"""What the three front ends share: who is asking, the guards, and how a refusal is sent."""
