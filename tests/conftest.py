@@ -1,4 +1,8 @@
-"""Fixtures for every test. pytest puts this folder on the path, so `support` can be imported."""
+"""Fixtures for every test. pytest puts this folder on the path, so `support` can be imported.
+
+The folders that mirror the packages have no `__init__.py`, which would make top-level packages of
+names such as `inputs`. So no two test files in them may have the same name.
+"""
 
 import os
 import ssl

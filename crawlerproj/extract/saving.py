@@ -8,7 +8,7 @@ from crawlerproj.extract.html.page import ExtractOptions, ParsedPage
 from crawlerproj.records import MainContent, Signals, VisibleContent
 
 # Stored readings are used only under the same number. Raise it whenever a page would be read or
-# saved differently: tests/test_parser_version.py fails until then.
+# saved differently: tests/extract/test_saving.py fails until then.
 PARSER_VERSION = 2
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def test_the_keywords_are_those_of_the_options_model():
-    generator = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "generate_options.py"))
+    generator = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "generate_options.py"))
 
     written = generator["KEYWORDS"].read_text(encoding="utf-8")
 

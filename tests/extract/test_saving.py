@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crawlerproj.extract import ExtractOptions, read_page, saving
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("examples/site/**/*.html"), *ROOT.glob("tests/pages/*.html")])
 RECIPES = [
     None,
