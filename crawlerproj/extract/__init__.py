@@ -1,20 +1,28 @@
-"""Bytes in, links and content out. The only importer of the HTML library.
+"""Parses a page's bytes into links and content. The only importer of the HTML library.
 
 Walks over the tree are a third of the time. `find` stops early, and a document's `find_all` of one
 tag uses an index, which each change to the tree discards. `iter_elements` looks a match ahead.
 """
 
+from crawlerproj.extract import saving
 from crawlerproj.extract.html.detect.challenges import challenge_by_headers
-from crawlerproj.extract.html.page import ExtractOptions, ParsedPage, challenge_in, read_page
+from crawlerproj.extract.html.page import challenge_in, read_page
 from crawlerproj.extract.html.selectors import check_css, read_selector, selector_text
+from crawlerproj.extract.model import SNIFFED_BYTES, ExtractOptions, ParsedPage
+from crawlerproj.extract.parsers import is_page, may_be_page, parse_body
 
 __all__ = [
+    "SNIFFED_BYTES",
     "ExtractOptions",
     "ParsedPage",
     "challenge_by_headers",
     "challenge_in",
     "check_css",
+    "is_page",
+    "may_be_page",
+    "parse_body",
     "read_page",
     "read_selector",
+    "saving",
     "selector_text",
 ]

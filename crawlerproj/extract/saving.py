@@ -4,12 +4,8 @@ import hashlib
 
 import orjson
 
-from crawlerproj.extract.html.page import ExtractOptions, ParsedPage
+from crawlerproj.extract.model import PARSER_VERSION, ExtractOptions, ParsedPage
 from crawlerproj.records import MainContent, Signals, VisibleContent
-
-# Stored readings are used only under the same number. Raise it whenever a page would be read or
-# saved differently: tests/extract/test_saving.py fails until then.
-PARSER_VERSION = 2
 
 
 def cache_key(extraction: ExtractOptions | None) -> str:

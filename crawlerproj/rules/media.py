@@ -3,29 +3,18 @@
 import codecs
 import re
 
+from crawlerproj.content_types import charset as charset
+from crawlerproj.content_types import media_type as media_type
+
 SNIFFED_BYTES = 1024
 
 _PAGE_TYPES = frozenset({"text/html", "application/xhtml+xml"})
-_NO_TYPE = frozenset({"", "*/*", "unknown/unknown", "application/unknown"})
-_TYPE = re.compile(r"\s*([^\s;,/]+/[^\s;,]+)")
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _MARKUP = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype\s+html|html|head|body|title"
     rb"|meta|link|script|style|iframe|frameset|main|h1|div|table|font|ul|a|b|br|p)[\s>])",
     re.IGNORECASE,
 )
 _BINARY = re.compile(rb"%PDF-|%!PS|GIF8|\xff\xd8\xff|\x89PNG|PK\x03\x04|\x1f\x8b")
-
-
-def media_type(content_type: str) -> str:
-    match = _TYPE.match(content_type)
-    name = match[1].lower() if match else ""
-    return "" if name in _NO_TYPE else name
-
-
-def charset(content_type: str) -> str | None:
-    match = _CHARSET.search(content_type)
-    return match[1] if match else None
 
 
 def may_be_page(content_type: str) -> bool:

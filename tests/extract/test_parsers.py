@@ -1,8 +1,18 @@
-"""Telling a page from any other response."""
+"""Telling a page from any other response, and choosing its parser."""
 
 import pytest
 
-from crawlerproj.rules.media import charset, is_page, may_be_page
+from crawlerproj.content_types import charset
+from crawlerproj.extract import (
+    ExtractOptions,
+    ParsedPage,
+    is_page,
+    may_be_page,
+    parse_body,
+    parsers,
+)
+from crawlerproj.extract.model import Parser
+from crawlerproj.records import Body
 
 
 @pytest.mark.parametrize(
@@ -45,3 +55,28 @@ def test_the_header_alone_rules_out_only_a_declared_other_type():
 )
 def test_the_charset_is_read_however_it_is_written(parameters, name):
     assert charset(f"text/html{parameters}") == name
+
+
+@pytest.mark.parametrize("media_type", ["text/html", "", "text/plain"])
+def test_a_body_is_parsed_in_the_charset_of_its_header(media_type):
+    body = Body("<title>Привет</title>".encode("koi8-r"), f"{media_type}; charset=koi8-r")
+
+    assert parse_body(body, "https://example.com/", ExtractOptions()).fields["title"] == "Привет"
+
+
+@pytest.mark.parametrize("content_type", ["application/pdf", "", "text/html"])
+def test_a_registered_parser_gets_its_documents_however_they_are_labelled(
+    monkeypatch, content_type
+):
+    parsed = ParsedPage({}, set())
+    pdf = Parser(
+        ["application/pdf"],
+        lambda start: start.startswith(b"%PDF-"),
+        lambda *_: False,
+        lambda *_: parsed,
+    )
+    monkeypatch.setattr(parsers, "_PARSERS", (*parsers._PARSERS, pdf))
+    monkeypatch.setitem(parsers._BY_MEDIA_TYPE, "application/pdf", pdf)
+
+    assert is_page(content_type, b"%PDF-1.7")
+    assert parse_body(Body(b"%PDF-1.7", content_type), "https://example.com/a", None) is parsed

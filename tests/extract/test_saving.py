@@ -1,13 +1,14 @@
-"""Stored readings are reused by `PARSER_VERSION`, so it must rise when pages are read otherwise."""
+"""Parsed pages are reused by `PARSER_VERSION`, so it must rise when pages are read otherwise."""
 
 import hashlib
 from pathlib import Path
 
 from crawlerproj.extract import ExtractOptions, read_page, saving
+from crawlerproj.extract.model import PARSER_VERSION
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("examples/site/**/*.html"), *ROOT.glob("tests/pages/*.html")])
-RECIPES = [
+EXTRACTIONS = [
     None,
     ExtractOptions(),
     ExtractOptions(text=True, full=True),
@@ -17,22 +18,22 @@ RECIPES = [
 DIGESTS = {2: "acb865843ef03e0a"}
 
 
-def readings():
+def parsed_pages():
     for path in PAGES:
         data = path.read_text(encoding="utf-8").encode()  # Whatever git did to its line ends.
-        for recipe in RECIPES:
-            yield read_page(data, f"https://example.com/a/{path.name}", "utf-8", recipe)
+        for extraction in EXTRACTIONS:
+            yield read_page(data, f"https://example.com/a/{path.name}", "utf-8", extraction)
 
 
 def test_pages_are_read_as_this_version_read_them():
-    digest = hashlib.sha256(b"".join(map(saving.save, readings()))).hexdigest()[:16]
+    digest = hashlib.sha256(b"".join(map(saving.save, parsed_pages()))).hexdigest()[:16]
 
-    assert digest == DIGESTS.get(saving.PARSER_VERSION), "raise PARSER_VERSION, and add its digest"
+    assert digest == DIGESTS.get(PARSER_VERSION), "raise PARSER_VERSION, and add its digest"
 
 
-def test_a_saved_reading_is_loaded_whole():
-    for reading in readings():
-        saved = saving.save(reading)
+def test_a_saved_page_is_loaded_whole():
+    for parsed in parsed_pages():
+        saved = saving.save(parsed)
         loaded = saving.load(saved)
 
-        assert (saving.save(loaded), loaded.fields) == (saved, reading.fields)
+        assert (saving.save(loaded), loaded.fields) == (saved, parsed.fields)

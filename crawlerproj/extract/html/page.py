@@ -1,8 +1,6 @@
 """Reads one page. The result depends on its bytes, its URL and the recipe alone."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
@@ -20,36 +18,11 @@ from crawlerproj.extract.html.parsing import PageTooComplex, parse
 from crawlerproj.extract.html.signals import read_signals
 from crawlerproj.extract.html.visible import Media, find_media, media_outside_frame, read_visible
 from crawlerproj.extract.identity import fingerprint
-from crawlerproj.records import Fate, MainContent, Reason, Signals, VisibleContent, failed
+from crawlerproj.extract.model import ExtractOptions, ParsedPage
+from crawlerproj.records import MainContent, Reason, failed
 from crawlerproj.urls import Base
 
 _INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
-
-
-@dataclass(frozen=True)  # With slots it is slow to pickle, which it is for each page.
-class ExtractOptions:
-    """What to take from each collected page."""
-
-    text: bool = False
-    full: bool = False
-    select: Sequence[str] = ()
-    extract: selectors.Rules = field(default_factory=dict)
-    comments: bool = False
-
-
-@dataclass(slots=True)
-class ParsedPage:
-    links: dict[str, str]  # URL to text, in the page's order.
-    hidden: set[str]  # Those of the URLs that only hidden links lead to.
-    moves_to: str | None = None  # Where an instant meta refresh leads.
-    soft_failure: Fate | None = None  # If it is a challenge, or a "not found" page.
-    is_shell: bool = False  # Only a browser can fill it.
-    visible: VisibleContent | None = None
-    signals: Signals = field(default_factory=Signals)
-    main: MainContent | None = None
-    fingerprint: bytes | None = None
-    fields: dict[str, Any] | None = None  # The part of a record that comes from the bytes.
-    matched: Sequence[str] = ()  # The recipe's selectors that found something.
 
 
 def read_page(

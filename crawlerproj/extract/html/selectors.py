@@ -1,16 +1,16 @@
 """The user's own CSS selectors: `select` and `extract`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 import turbohtml
 from turbohtml import Document, Element
 
+from crawlerproj.extract.model import Rules
 from crawlerproj.urls import Base
 
-Rules = Mapping[str, str | Sequence[str]]
 Value = str | list[str] | None
 
 _SUFFIX = re.compile(r"::(?:text|attr\(\s*['\"]?([^\s'\"()]+)['\"]?\s*\))(?=\s*(?:,|$))")

@@ -9,8 +9,8 @@ from crawlerproj.extract.html.content.main import full_content, page_content
 from crawlerproj.extract.html.links import base_of
 from crawlerproj.extract.html.markdown import markdown
 from crawlerproj.extract.html.markdown.references import make_absolute
-from crawlerproj.extract.html.page import ExtractOptions
 from crawlerproj.extract.html.parsing import parse
+from crawlerproj.extract.model import ExtractOptions
 
 
 def source_of(data: bytes, charset: str | None) -> str:

@@ -7,12 +7,11 @@ from typing import Any
 
 import orjson
 
-from crawlerproj.extract import ExtractOptions, read_page
+from crawlerproj.extract import ExtractOptions, parse_body
 from crawlerproj.formats import html_file
 from crawlerproj.options import Options
 from crawlerproj.records import CacheWrite, Lease, Page
 from crawlerproj.rules.cache import change_of
-from crawlerproj.rules.media import charset
 from crawlerproj.store.view import RunView
 
 
@@ -57,7 +56,7 @@ class StoredPages:
     def __init__(self, view: RunView, options: Options) -> None:
         self.main_content = options.content == "main" and not options.select
         self._view = view
-        self._recipe = extract_options_for(options)
+        self._extraction = extract_options_for(options)
         self._html = "html" in options.formats
 
     def __len__(self) -> int:
@@ -70,7 +69,7 @@ class StoredPages:
         return (self._record(page, url) for page, url in self._view.page_urls())
 
     def records_json(self) -> Iterator[bytes]:
-        if self._recipe.text or self._html:
+        if self._extraction.text or self._html:
             return map(orjson.dumps, self.records())
         return (self._view.record_json(page) for page, _ in self._view.page_urls())
 
@@ -86,10 +85,9 @@ class StoredPages:
 
     def _record(self, page: int, url: str) -> Page:
         record = self._view.record(page)
-        if self._recipe.text and "text" not in record:
-            data, content_type = self._view.body(page)
+        if self._extraction.text and "text" not in record:
             rendered = bool(record.get("rendered"))
-            fields = read_page(data, url, charset(content_type), self._recipe, rendered).fields
+            fields = parse_body(self._view.body(page), url, self._extraction, rendered).fields
             record["text"] = fields["text"] if fields else ""
         if self._html:
             record.setdefault("html_file", html_file(url))
