@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from crawlerproj import __version__
 from crawlerproj import option_types as kind
+from crawlerproj.formats import FORMATS
 from crawlerproj.option_types import Format
 from crawlerproj.option_types.network import without_login, without_password, without_query
 from crawlerproj.rules.traps.policy import TrapPolicy
@@ -20,6 +21,8 @@ __all__ = ["DECLARATIONS", "Declaration", "Format", "Group", "Options"]
 Group = Literal["Scope", "Fetching", "Results"]
 # `scope` chooses URLs, and so names the default folder. Neither may change on a resume.
 Mark = Literal["scope", "fixed"]
+
+_FORMATS = [f"`{name}`" for name in FORMATS]
 
 
 @dataclass(frozen=True)
@@ -366,7 +369,7 @@ class Options(BaseModel):
     formats: kind.Formats = option(
         ["jsonl", "markdown"],
         "Results",
-        "Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html` and `urls`.",
+        f"Files to write: any of {', '.join(_FORMATS[:-1])} and {_FORMATS[-1]}.",
         metavar="FORMAT",
     )
     content: kind.Content = option(

@@ -1,4 +1,9 @@
-"""Pages in, one file format out."""
+"""The registry of output formats, each of which turns a run's pages into files.
+
+To add one, write a module with a `Format` and list that in `FORMATS`. Then run
+docs/generate_options.py. The options import this package, so a format that needs a heavy library
+imports it in the function that uses it.
+"""
 
 from crawlerproj.formats.base import Format, Pages
 from crawlerproj.formats.html import HTML, html_file

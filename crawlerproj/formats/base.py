@@ -31,10 +31,12 @@ class Pages(Protocol):
 
 @dataclass(frozen=True)
 class Format:
+    """One value of the `formats` option, and how its files are made."""
+
     name: str
     path: str  # A file in the crawl's folder, or a folder there if it ends in a slash.
     files: Callable[[Pages], Iterable[tuple[str, Chunks]]]  # Each one's name and content.
-    names: Callable[[Pages], Iterable[str]]
+    names: Callable[[Pages], Iterable[str]]  # The same names, without making the content.
 
 
 def single_file(name: str, path: str, content: Callable[[Pages], Chunks]) -> Format:

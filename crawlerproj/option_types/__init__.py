@@ -1,16 +1,21 @@
 """The kinds of value that options take, each read from its real type or from a string."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from crawlerproj.formats import FORMATS
 from crawlerproj.option_types import network, patterns, strings, traps
 from crawlerproj.option_types.strings import Count as Count
 from crawlerproj.option_types.strings import Positive as Positive
 from crawlerproj.option_types.strings import Spelling, T
 
-Format = Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls"]
+if TYPE_CHECKING:  # A type checker can't evaluate a computed `Literal`.
+    Format = str
+else:
+    Format = Literal[*FORMATS]
+
 _COMMAS = strings.list_of(lambda text: text.split(","))
 _UNIQUE = AfterValidator(strings.unique)
 
