@@ -140,7 +140,7 @@ NO_WEB_TARGET = skipped(Reason.NOT_HTML, "redirects to no web address")
 
 
 def timestamp() -> str:
-    """Now, as records and reports write it."""
+    """The current time, as records and reports write it."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
@@ -155,7 +155,7 @@ def describe(error: BaseException) -> str:
 
 @dataclass(slots=True)
 class Link:
-    """A way to a URL. Middlewares give it its `key`, and a `refusal` if it isn't followed."""
+    """A link to a URL. Middlewares give it its `key`, and a `refusal` if it isn't followed."""
 
     url: str
     key: str = ""

@@ -161,7 +161,7 @@ class Crawl:
         summary = RunSummary(Verdict(self.verdict), written.get("error"))
         summary.changes = Counter(written["changes"]) if written.get("changes") else None
         summary.rewrite = written.get("rewrite")
-        summary.take_stock(view, Options.model_validate(self._run.options))
+        summary.read_totals(view, Options.model_validate(self._run.options))
         return summary
 
     def _read_report(self) -> Report | None:

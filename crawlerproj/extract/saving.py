@@ -1,4 +1,4 @@
-"""A reading as JSON, so that a page that hasn't changed needn't be read again."""
+"""Saves a `ParsedPage` as JSON, so that a page that hasn't changed needn't be parsed again."""
 
 import hashlib
 
@@ -9,12 +9,15 @@ from crawlerproj.records import MainContent, Signals, VisibleContent
 
 
 def cache_key(extraction: ExtractOptions | None) -> str:
-    """The same for two recipes only if they read a page the same way."""
+    """A key that is the same for two sets of options only if they parse a page the same way."""
     return hashlib.sha256(orjson.dumps([PARSER_VERSION, extraction])).hexdigest()[:16]
 
 
 def save(parsed: ParsedPage) -> bytes:
-    """Empty for the rare page that is an impostor, which is read anew."""
+    """Serialises a parsed page.
+
+    Empty for a challenge, soft 404 or refresh, which is parsed anew.
+    """
     visible, main = parsed.visible, parsed.main
     if visible is None:
         return b""
@@ -28,7 +31,7 @@ def save(parsed: ParsedPage) -> bytes:
 
 
 def load(saved: bytes) -> ParsedPage:
-    """For what `save` gave under this `PARSER_VERSION`."""
+    """Restores a page that `save` serialised under this `PARSER_VERSION`."""
     *found, fingerprint, about, signals, main = orjson.loads(saved)
     links, hidden, is_shell, fields, matched = found
     if fields:

@@ -19,7 +19,7 @@ class Boilerplate:
     """The blocks at the edges of more than half of a host's pages."""
 
     def __init__(self, sample: Iterable[tuple[str, str]]) -> None:
-        """`sample` has the URL and the content of some pages."""
+        """Learns the repeated blocks from `sample`: the URL and the content of some pages."""
         pages: Counter[str] = Counter()
         blocks: Counter[tuple[str, str]] = Counter()
         for url, content in sample:
@@ -34,7 +34,10 @@ class Boilerplate:
         }
 
     def trim(self, url: str, content: str, code: str = "") -> str:
-        """Plain text has no fences, so `code` says what stands in the page's."""
+        """Removes the repeated blocks from both ends of a page's content.
+
+        Plain text has no fences, so `code` says what stands in the page's.
+        """
         if not self._repeated:
             return content
         leading = self._run(_leading(content), url, code)
@@ -75,7 +78,7 @@ def _trailing(content: str) -> Iterator[str]:
 
 
 def _up_to_code(blocks: Iterable[str]) -> Iterator[str]:
-    """Code may hold blank lines, and is never cut."""
+    """Yields blocks until the first with code, which may hold blank lines and is never cut."""
     for block in islice(blocks, _EDGE):
         if any(fence in block for fence in _FENCES):
             return
@@ -83,5 +86,5 @@ def _up_to_code(blocks: Iterable[str]) -> Iterator[str]:
 
 
 def _normal(block: str, url: str) -> str:
-    """A link to the page itself, such as "Back to top", reads the same on every page."""
+    """Normalises a block, so that a link such as "Back to top" reads the same on every page."""
     return block.strip().replace(f"({url}#", "(#")

@@ -24,7 +24,7 @@ def _escaped(markup: re.Pattern[str], text: str) -> str:
 
 
 def context_header(pages: Pages) -> bytes:
-    """With no date, so that the same site gives the same bytes."""
+    """The document's heading. It has no date, so that the same site gives the same bytes."""
     hosts = list(dict.fromkeys(map(host_of, pages.seeds())))
     more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
     count = len(pages)

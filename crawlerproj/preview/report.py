@@ -35,7 +35,10 @@ _READ = (Outcome.COLLECTED, Outcome.TRAVERSED, Outcome.DUPLICATE)
 
 @dataclass(frozen=True)
 class Row:
-    """`given` and `proposed` count its URLs by what those rules would do to them."""
+    """One URL pattern of the preview.
+
+    `given` and `proposed` count its URLs by what those rules would do to them.
+    """
 
     host: str
     pattern: str
@@ -49,7 +52,7 @@ class Row:
 @dataclass(frozen=True)
 class Preview:
     requests: int
-    ran_out: bool  # The budget ended before every kind of URL had its turn.
+    ran_out: bool  # The budget ended before every kind of URL was sampled.
     rows: list[Row]
     other_sites: dict[str, int]
     delimiter: str | None
@@ -59,7 +62,7 @@ class Preview:
 
 
 def for_the_sample(given: Collection[str], options: Options) -> dict[str, object]:
-    """The options to change. `given` names those that the user typed."""
+    """The options to change so that a crawl takes a sample. `given` names those that were typed."""
     # A budget in a config file is the whole crawl's, so it can only shorten the sample.
     changes: dict[str, object] = {
         name: min(usual, getattr(options, name) or usual)
@@ -73,7 +76,10 @@ def for_the_sample(given: Collection[str], options: Options) -> dict[str, object
 
 
 def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Preview:
-    """`like` are URLs of wanted pages. Raises `CrawlError` if no page could be read."""
+    """Builds the preview from a sampled run.
+
+    `like` are URLs of wanted pages. Raises `CrawlError` if no page could be read.
+    """
     entries = list(view.entries())
     if not any(entry.fate.outcome in _READ for entry in entries):
         raise CrawlError(_why_nothing(entries))
@@ -207,12 +213,12 @@ def _obstacle(entry: Entry) -> str | None:
 def _effects(entries: Sequence[Entry], rules: Options, sample: Sample) -> dict[str, str]:
     """What rules would do to each URL, if the site had only the links that the sample saw."""
     scope = scope_for(rules, sample.seeds)
-    refusals = {entry.url: scope.refusal(entry.url, entry.depth) for entry in entries}
-    reached = _reached(entries, sample, {url for url in refusals if not refusals[url]})
+    skip_reasons = {entry.url: scope.refusal(entry.url, entry.depth) for entry in entries}
+    reached = _reached(entries, sample, {url for url in skip_reasons if not skip_reasons[url]})
     effects = {}
     for entry in entries:
-        if refusal := refusals[entry.url]:
-            effect = f"skip: {refusal.reason}"
+        if skip := skip_reasons[entry.url]:
+            effect = f"skip: {skip.reason}"
         elif entry.url not in reached:
             effect = CUT_OFF
         elif entry.fate.outcome is Outcome.REDIRECTED:

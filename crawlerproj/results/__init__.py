@@ -1,1 +1,1 @@
-"""Views of the ledger: files, report, summary and explanations."""
+"""What is made from the ledger: files, the report, the summary and explanations."""

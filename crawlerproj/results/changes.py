@@ -27,7 +27,10 @@ class Change(NamedTuple):
 
 
 def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> None:
-    """`asked` is for a run that asked the site about the pages that were stored."""
+    """Records which pages of earlier runs are gone.
+
+    `asked` is for a run that asked the site about the pages that were stored.
+    """
     answers, before = ResponseCache(folder.database, run.id), folder.runs.latest_good()
     # Under other rules, a page that wasn't met may only be out of reach.
     whole = asked and complete and before is not None and before.rules == run.rules
@@ -51,7 +54,7 @@ def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> N
 
 
 def changes(view: RunView) -> Iterator[Change]:
-    """Each kind in turn, in natural order of URL."""
+    """Yields a run's changes, kind by kind, in natural order of URL."""
     for change, kind in _WORDS.items():
         yield from (Change(kind, url) for url in view.page_urls_by_change(change))
     for kind in (GONE, VIEW):
@@ -68,7 +71,10 @@ def _why_gone(entry: Entry | None, whole: bool) -> str | None:
 
 
 def _is_unread(entry: Entry | None, view: RunView, keys: PageKeys) -> bool:
-    """By where its redirects end, since a site may send all to one page while it is down."""
+    """Whether a URL could not be read, judged by where its redirects end.
+
+    A site may send every URL to one page while it is down.
+    """
     passed = set()
     while entry and entry.fate.outcome is Outcome.REDIRECTED and entry.id not in passed:
         passed.add(entry.id)

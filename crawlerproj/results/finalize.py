@@ -44,7 +44,7 @@ class Finale:
         try:
             run = self._folder.runs.numbered(self._run.id)
             summary = RunSummary((run and run.verdict) or Verdict.INTERRUPTED, by_another=True)
-            summary.take_stock(self._folder.view(self._run.id), self._options)
+            summary.read_totals(self._folder.view(self._run.id), self._options)
         except CrawlError as failure:
             return RunSummary(Verdict.FAILED, str(failure))
         return summary
@@ -52,7 +52,7 @@ class Finale:
     def _write_all(self, interrupted: bool) -> RunSummary:
         folder, view = self._folder, self._folder.view(self._run.id)
         summary = RunSummary(Verdict.INTERRUPTED)
-        summary.take_stock(view, self._options)
+        summary.read_totals(view, self._options)
         if not interrupted:
             summary.verdict = verdict_with(summary.sitemaps, verdict_of(summary.fates))
         if summary.verdict not in (Verdict.INTERRUPTED, Verdict.FAILED):
@@ -91,7 +91,7 @@ class Finale:
         folder, summary = self._folder, RunSummary(Verdict.FAILED, error)
         with contextlib.suppress(CrawlError):
             folder.reopen()
-            summary.take_stock(folder.view(self._run.id), self._options)
+            summary.read_totals(folder.view(self._run.id), self._options)
             folder.check_free([REPORT, REPORT_PAGE])
             with folder.writing():
                 (folder.path / REPORT).unlink(missing_ok=True)

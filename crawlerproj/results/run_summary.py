@@ -38,7 +38,8 @@ class RunSummary:
             outcomes[fate.outcome] += count
         return outcomes
 
-    def take_stock(self, view: RunView, options: Options) -> None:
+    def read_totals(self, view: RunView, options: Options) -> None:
+        """Fills in the counts and notes that the ledger has for the run."""
         self.fates, self.examples = view.fates()
         self.requests = view.requests()
         self.probes = view.probes()

@@ -13,10 +13,10 @@ _LISTED = 5
 class State(StrEnum):
     READ = "read"
     CUT = "cut"  # At one of the protocol's limits, or one of ours on indexes.
-    UNREAD = "unread"  # The crawl ended before its turn.
+    UNREAD = "unread"  # The crawl ended before it was fetched.
     MISSING = "missing"  # Nothing named it, and it isn't there.
     UNUSABLE = "unusable"  # For a reason that another try would not change.
-    FAILED = "failed"  # For a passing reason.
+    FAILED = "failed"  # For a transient reason.
 
 
 class SitemapNote(TypedDict):
@@ -35,7 +35,7 @@ def sitemap_notes(view: RunView) -> list[SitemapNote]:
 
 
 def verdict_with(sitemaps: Sequence[SitemapNote], verdict: Verdict) -> Verdict:
-    """A sitemap that wasn't read in full may list pages that no link leads to."""
+    """Lowers a verdict if a sitemap wasn't read in full: it may list otherwise unlinked pages."""
     states = {note["state"] for note in sitemaps}
     if State.FAILED in states and verdict in (Verdict.COMPLETE, Verdict.LIMITED):
         return Verdict.INCOMPLETE
@@ -45,7 +45,7 @@ def verdict_with(sitemaps: Sequence[SitemapNote], verdict: Verdict) -> Verdict:
 
 
 def sitemap_lines(sitemaps: Sequence[SitemapNote]) -> Iterator[str]:
-    """For the summary."""
+    """Yields the summary's lines about sitemaps."""
     if not sitemaps:
         return
     read = sum(note["state"] in (State.READ, State.CUT) for note in sitemaps)

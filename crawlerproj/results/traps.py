@@ -17,7 +17,7 @@ class StoppedBranch(TypedDict):
 
 
 def stopped_branches(view: RunView, fates: Counter[Fate]) -> list[StoppedBranch]:
-    """The largest first."""
+    """Lists a run's stopped branches, the largest first."""
     notes = view.notes(EVIDENCE)
     return [
         StoppedBranch(

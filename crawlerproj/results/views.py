@@ -11,7 +11,7 @@ _MOST_ANCESTORS = 1000
 
 
 def views_by_kind(fates: Counter[Fate]) -> dict[str, int]:
-    """The commonest kind first."""
+    """Counts the views that were left out, the commonest kind first."""
     kinds: Counter[str] = Counter()
     for fate, count in fates.items():
         if fate.reason is Reason.VIEW:
@@ -29,7 +29,7 @@ def is_view_or_copy(entry: Entry) -> bool:
 
 
 def view_above(key: str, before: RunView, now: RunView, keys: PageKeys) -> Entry | None:
-    """For a page that this run never met: the view through which the run before had reached it."""
+    """Finds the view through which the run before reached a page that this run never met."""
     earlier = before.find(key)
     for _ in range(_MOST_ANCESTORS):
         if earlier is None or (earlier := before.parent_of(earlier)) is None:

@@ -16,7 +16,7 @@ class Kind(StrEnum):
 
 
 def kind_of(address: str) -> Kind:
-    """Raises ValueError if `address` is not an IP address."""
+    """Classifies an IP address. Raises ValueError if `address` is not one."""
     ip = _unwrapped(ip_address(address))
     if ip.is_loopback or ip.is_unspecified or ip in _THIS_HOST:
         return Kind.LOOPBACK
@@ -36,7 +36,7 @@ def literal_kind(hostname: str) -> Kind | None:
 
 
 class AddressPolicy:
-    """Public addresses, and as many of the others as `allow_private` or the seeds open."""
+    """Allows public addresses, and as many of the others as `allow_private` or the seeds open."""
 
     def __init__(self, allow_private: bool | None) -> None:
         self._follows_seeds = allow_private is None
@@ -51,7 +51,7 @@ class AddressPolicy:
 
 
 def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """An IPv6 address that carries an IPv4 one reaches that one."""
+    """The IPv4 address that an IPv6 one carries and so reaches, or else the address itself."""
     if isinstance(ip, IPv4Address) or ip.is_loopback:
         return ip
     if any(ip in network for network in _CARRY_IPV4):

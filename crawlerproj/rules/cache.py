@@ -4,7 +4,7 @@ from crawlerproj.records import Fate, Lease, Outcome, Reason, skipped
 from crawlerproj.rules import retries, robots, verdict
 
 NOT_STORED = skipped(Reason.BUDGET, "not stored, and `cache` is offline")
-_PASSING = (Reason.TLS, Reason.BLOCKED, Reason.RENDER_ERROR)
+_TRANSIENT_REASONS = (Reason.TLS, Reason.BLOCKED, Reason.RENDER_ERROR)
 
 
 def stored_body(lease: Lease, mode: str) -> int | None:
@@ -31,8 +31,8 @@ def falls_back(lease: Lease, fate: Fate, mode: str) -> bool:
     if stored.body is None and stored.fate.outcome is not Outcome.REDIRECTED:
         return False
     server_error = fate.reason is Reason.HTTP_ERROR and (fate.status or 500) >= 500
-    passing = retries.is_transient(fate) or robots.was_unavailable(fate)
-    return passing or server_error or fate.reason in _PASSING
+    transient = retries.is_transient(fate) or robots.was_unavailable(fate)
+    return transient or server_error or fate.reason in _TRANSIENT_REASONS
 
 
 def is_lasting(fate: Fate) -> bool:

@@ -26,7 +26,10 @@ class CredentialHosts:
 
 
 class Credentials:
-    """`logins` has an `Authorization` header for each origin that was seeded with a login."""
+    """Chooses the headers and cookies that a request may carry.
+
+    `logins` has an `Authorization` header for each origin that was seeded with a login.
+    """
 
     def __init__(
         self,

@@ -27,7 +27,7 @@ class PathPattern:
             self._pattern = re.compile(_glob(text))
 
     def matches(self, target: str) -> bool:
-        """`target` is a path with any query."""
+        """Whether the pattern matches `target`, which is a path with any query."""
         if self._is_regex:
             return search_url(self._pattern, target)
         seen = target if self._sees_query else target.partition("?")[0]

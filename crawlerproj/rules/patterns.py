@@ -123,16 +123,19 @@ class Pattern:
         return self._text().replace(_NUMBER, "{n}").replace(_ANY, "*")
 
     def regex(self) -> str:
-        """For the path and query, with no anchor at either end."""
+        """A regex for the pattern's path and query, with no anchor at either end."""
         path, mark, query = self._text().partition("?")
         return _regex(path, "[^/?]+") + _regex(mark + query, "[^&]*")
 
     def nested_regex(self) -> str:
-        """For the path, where a wildcard also stands for any number of folders."""
+        """A regex for the path, where a wildcard also stands for any number of folders."""
         return _regex(self.path._text(), "[^?]+").replace("[^?]+/[^?]+/", "[^?]+/")
 
     def deeper_regex(self) -> str | None:
-        """For a name that is no number, below any number of folders. None unless it has `*/*`."""
+        """A regex for a name that is no number, below any folders.
+
+        None unless the path has `*/*`.
+        """
         at = self.name_at
         if self.names or self.segments[max(at - 1, 0) : at + 1] != (_ANY, _ANY):
             return None
@@ -141,20 +144,20 @@ class Pattern:
         return rf"{folders}/[^/?]*[^/?\d][^/?]*{end}(\?|$)"
 
     def kind_regex(self) -> str | None:
-        """For the path up to the last folder that names a kind of page, if one does."""
+        """A regex for the path up to the last folder that names a kind of page, if one does."""
         places = [at for at in range(len(self.segments) - 1) if _names_a_kind(self, at)]
         if not places:
             return None
         return _regex(f"/{'/'.join(self.segments[: places[-1] + 1])}/", "[^/?]+")
 
     def fixed_regex(self) -> str:
-        """For the folders before the first wildcard or number. The section's, if there are none."""
+        """A regex for the folders before the first wildcard or number, or else for the section."""
         fixed = list(takewhile(lambda at: not self.is_open(at), range(self.name_at)))
         folders = "".join(f"/{self.segments[at]}" for at in fixed)
         return _regex(folders + "/", "") if fixed else self.section_regex()
 
     def section_regex(self) -> str:
-        """For the start of all paths in this pattern's part of the site."""
+        """A regex for the start of all paths in this pattern's part of the site."""
         if len(self.segments) > self.pinned + 1 and self.segments[self.pinned + 1 :] != ("",):
             return _regex(f"/{'/'.join(self.segments[: self.pinned + 1])}/", "[^/?]+")
         path = _regex("/" + "/".join(self.segments), "[^/?]+")
@@ -162,7 +165,7 @@ class Pattern:
         return path if is_named_folder else path + r"([?;]|$)"
 
     def opened_at(self, at: int) -> Self:
-        """With any name in place of one part. An extension such as `.html` stays."""
+        """The pattern with any name in place of one part. An extension such as `.html` stays."""
         is_file = at == len(self.segments) - 1
         extension = _PAGE_EXTENSION.search(self.parts[at]) if is_file else None
         parts = (
@@ -190,7 +193,7 @@ Groups = dict[Pattern, list[Sighting]]
 
 
 def group(sightings: Iterable[Sighting], seeds: Sequence[str] = ()) -> Groups:
-    """Each URL in exactly one pattern, the largest pattern first."""
+    """Puts each URL in exactly one pattern, the largest pattern first."""
     groups: Groups = {}
     for seen in sightings:
         groups.setdefault(Pattern.of(seen.url, seeds, seen.ignored), []).append(seen)
@@ -313,7 +316,10 @@ def _size(groups: Groups, patterns: Iterable[Pattern]) -> int:
 
 
 def _merge_under_unopened_listings(groups: Groups, at: int) -> None:
-    """If `/shoes/` led to `/shoes/*` and `/hats/` to `/hats/*`, an unopened `/bags/` will too."""
+    """Extends a pattern of items to the folders whose listings were not fetched.
+
+    If `/shoes/` led to `/shoes/*` and `/hats/` to `/hats/*`, an unopened `/bags/` will too.
+    """
     pattern_of = {seen.url: pattern for pattern, members in groups.items() for seen in members}
     unfinished = {p for p, members in groups.items() if not all(seen.opened for seen in members)}
     families: defaultdict[tuple[Pattern, Pattern], set[Pattern]] = defaultdict(set)

@@ -16,7 +16,10 @@ def default_budget(limit: int | None) -> int:
 
 
 class PrefixBudget:
-    """`budget` holds for every first segment, and `by_path` for the paths that it names."""
+    """Counts the URLs under each prefix against a cap.
+
+    `budget` holds for every first segment, and `by_path` for the paths that it names.
+    """
 
     def __init__(self, budget: int | None, by_path: Mapping[str, int] | None = None) -> None:
         self._budget = budget
@@ -36,7 +39,7 @@ class PrefixBudget:
         return None
 
     def account(self, key: str) -> tuple[str, int | None]:
-        """Its prefix, with the origin, and that prefix's budget."""
+        """A page key's prefix, with the origin, and that prefix's budget."""
         origin = origin_of(key)
         for path, most in self._by_path:
             if key.startswith(path, len(origin)):

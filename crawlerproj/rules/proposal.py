@@ -71,7 +71,7 @@ def patterns_like(examples: Collection[str], sample: Sample) -> list[Pattern]:
 
 
 def delimiter_for(wanted: Collection[str], sample: Sample) -> str | None:
-    """Keeps each section that may lead to a wanted URL. None if that would keep nothing out."""
+    """A regex for the sections that may lead to a wanted URL. None if it would keep nothing out."""
     telling = set(wanted) - sample.menu
     leads = {url for url, links in sample.links.items() if not telling.isdisjoint(links)}
     needed = {*wanted, *leads}
@@ -195,6 +195,6 @@ def _holds_at_any_depth(pattern: Pattern, url: str) -> bool:
 
 
 def _is_by_a_seed(pattern: Pattern, sample: Sample) -> bool:
-    """Whoever starts at `/docs/` or `/Feats.aspx` is after what lies there."""
+    """Whether a pattern lies by a seed. Whoever starts at `/docs/` is after what lies there."""
     stems = tuple(seed.partition("?")[0].removesuffix("index.html") for seed in sample.seeds)
     return all(seen.url.startswith(stems) for seen in sample.groups[pattern])

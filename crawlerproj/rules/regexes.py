@@ -5,7 +5,7 @@ from typing import cast
 
 
 def compiled(regex: str, *, linear: bool = False) -> re.Pattern[str]:
-    """Raises `re.error`, and `ImportError` if RE2 is wanted and not installed."""
+    """Compiles a regex. Raises `re.error`, or `ImportError` if RE2 is wanted and not installed."""
     if not linear:
         return re.compile(regex)
     import re2

@@ -1,4 +1,4 @@
-"""Which faults pass, and how long to wait for that."""
+"""Which failures are transient, and how long to wait before another try."""
 
 import time
 from email.utils import mktime_tz, parsedate_tz
@@ -7,12 +7,12 @@ from crawlerproj.records import Fate, Reason
 
 MAX_RETRY_AFTER = 600.0
 _MAX_BACKOFF = 30.0
-_PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+_TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 
 
 def is_transient(fate: Fate) -> bool:
     if fate.reason is Reason.HTTP_ERROR:
-        return fate.status in _PASSING_STATUSES
+        return fate.status in _TRANSIENT_STATUSES
     return fate.reason in (Reason.TIMEOUT, Reason.CONNECTION)
 
 

@@ -34,7 +34,10 @@ class Robots:
 
 
 def forbids_everything(status: int) -> bool:
-    """A server that is failing or shedding load may have rules that it couldn't send."""
+    """Whether this status for robots.txt closes the whole origin.
+
+    A server that is failing or shedding load may have rules that it couldn't send.
+    """
     return status >= 500 or status == 429
 
 

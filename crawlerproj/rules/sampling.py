@@ -14,7 +14,7 @@ _OF_A_DEPTH = 50
 
 
 class Sampler:
-    """More `requests` than usual raise every share in proportion."""
+    """Chooses the URLs of a sample. More `requests` than usual raise every share in proportion."""
 
     def __init__(self, seeds: Sequence[str], requests: int) -> None:
         self._seeds = seeds

@@ -40,7 +40,7 @@ class DomainPattern:
 
 
 class Scope:
-    """The rules in the order in which they are asked. The first to refuse gives the reason."""
+    """Decides which links are followed and collected. The first rule to refuse gives the reason."""
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ _OUTAGE_PAUSES = (1.0, 2.0, 4.0, 8.0, 16.0)
 
 
 class HostThrottle:
-    """Grows by one request while the host copes, and halves when it asks for less.
+    """One host's request rate: up by one request while it copes, and halved when it asks for less.
 
     Times are seconds on any one monotonic clock.
     """
@@ -32,7 +32,7 @@ class HostThrottle:
 
     @property
     def gap(self) -> float:
-        """Between the last request and the next."""
+        """The seconds to leave between the last request and the next."""
         return max(self._delay, self.crawl_delay, self._penalty) + self._extra
 
     @property
@@ -62,7 +62,7 @@ class HostThrottle:
             self.slots -= 1
 
     def overloaded(self, sent_at: float, now: float, *, rate_limited: bool) -> None:
-        """After a 503, or a 429 (`rate_limited`), which also widens the gap between requests."""
+        """Slows down after a 503, or a 429 (`rate_limited`), which also widens the gap."""
         self._unreached = self._outage_pauses = 0
         if sent_at < self._slowed_at:  # It left before we slowed down, so it is no news.
             return

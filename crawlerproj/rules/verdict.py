@@ -1,4 +1,4 @@
-"""What a run's fates add up to."""
+"""Derives a run's verdict from the outcomes of its URLs."""
 
 from collections.abc import Collection
 

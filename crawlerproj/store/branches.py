@@ -1,4 +1,4 @@
-"""The ledger as trap control uses it: which pages bore fruit, and which URLs are held back."""
+"""The ledger as trap control uses it: which pages are productive, and which URLs are held back."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -24,7 +24,9 @@ class Productive(NamedTuple):
 
 
 class Branches:
-    """A held URL is still `queued`, but is not leased until it is released.
+    """Reads and writes trap control's columns for one run.
+
+    A held URL is still `queued`, but is not leased until it is released.
 
     Holds are written as numbers in the SQL, which lets SQLite use their partial indexes.
     """
@@ -41,7 +43,7 @@ class Branches:
 
     @atomic
     def standing(self, entry: int) -> tuple[int | None, int, bool]:
-        """A row's account, its standing and whether it is fruitful."""
+        """A row's budget id (`account`), its standing and whether it is productive."""
         account, standing, fruitful = self._db.row(
             "SELECT account, standing, fruitful FROM urls WHERE id = ?", entry
         )
@@ -49,7 +51,7 @@ class Branches:
 
     @atomic
     def mark_productive(self, entry: int | None) -> list[Productive]:
-        """Makes a page and its ancestors fruitful. Gives those that were not so before."""
+        """Marks a page and its ancestors as productive. Returns those that were not so before."""
         turned = []
         sql = "SELECT parent, id, account, standing, suspicion FROM urls WHERE id = ?"
         while row := self._db.row(f"{sql} AND fruitful = 0", entry):
@@ -75,13 +77,13 @@ class Branches:
 
     @atomic
     def parked(self) -> Counter[int]:
-        """How many URLs each account has parked."""
+        """Counts the parked URLs of each budget."""
         sql = "SELECT account, count(*) FROM urls WHERE run = ? AND hold = 2 GROUP BY account"
         return Counter(dict(self._db.rows(sql, self._run)))
 
     @atomic
     def release(self, hold: Hold, account: int, count: int, skip: int = 0) -> list[Released]:
-        """The account's oldest URLs, after `skip` of them."""
+        """Releases a budget's `count` oldest held URLs, after `skip` of them."""
         return self._release(
             hold,
             f"run = ? AND hold = {hold:d} AND account = ? ORDER BY id LIMIT ? OFFSET ?",

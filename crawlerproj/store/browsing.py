@@ -21,12 +21,12 @@ class Browsing:
         self._db, self._run = database, run
 
     def page_ids(self, skip: int = 0, most: int = -1) -> Iterator[int]:
-        """In natural order of URL."""
+        """Yields a range of the pages' ids, in natural order of URL."""
         sql = "SELECT id FROM pages WHERE run = ? ORDER BY sort_key, url LIMIT ? OFFSET ?"
         return (page for (page,) in self._db.rows(sql, self._run, most, skip))
 
     def uncollected(self) -> list[Group]:
-        """The largest first."""
+        """Groups the URLs that were not collected by outcome and reason, the largest first."""
         rows = self._db.rows(
             """SELECT outcome, reason, count(*) FROM urls WHERE +run = ? AND outcome != 'collected'
                GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2""",
@@ -35,7 +35,7 @@ class Browsing:
         return [Group(Outcome(how), Reason(why) if why else None, size) for how, why, size in rows]
 
     def members(self, group: Group, skip: int, most: int) -> list[Entry]:
-        """In the order in which they were first seen."""
+        """Lists a range of a group's URLs, in the order in which they were first seen."""
         rows = self._db.rows(
             """SELECT u.id, u.url, u.detail, u.status, u.depth, p.url
                FROM urls u LEFT JOIN urls p ON p.id = u.parent

@@ -38,7 +38,7 @@ class ResponseCache:
 
     @atomic
     def page_readings(self, pages: Iterable[int], recipe: str) -> dict[int, tuple[str, bytes]]:
-        """The URL and the reading of each of some stored pages, if that was by this recipe."""
+        """The URL and the saved `ParsedPage` of some pages, if `recipe` is their cache key."""
         sql = """SELECT url, reading FROM pages p JOIN bodies b ON b.id = p.body
                  WHERE p.id = ? AND recipe = ?"""
         rows = ((page, self._db.row(sql, page, recipe)) for page in pages)
@@ -53,7 +53,7 @@ class ResponseCache:
 
     @atomic
     def parsed(self, body: int, recipe: str) -> tuple[bytes, Slots]:
-        """What was read from a body, which is empty unless that was by the same recipe."""
+        """A body's saved `ParsedPage`, empty unless `recipe` is its cache key, and its ad slots."""
         sql = "SELECT CASE WHEN recipe = ? THEN reading END, slots FROM bodies WHERE id = ?"
         reading, slots = self._db.row(sql, recipe, body)
         return self._packer.unpack(reading) if reading else b"", slots and orjson.loads(slots)
@@ -61,7 +61,7 @@ class ResponseCache:
     def keep(
         self, lease: Lease, fate: Fate, answer: CacheWrite, content_hash: str | None
     ) -> int | None:
-        """Gives the id of the answer's body, if it has one."""
+        """Stores a URL's answer, and returns the id of its body if it has one."""
         body = answer.body
         if isinstance(body, bytes):
             slots = None if answer.slots is None else orjson.dumps(answer.slots)
@@ -98,7 +98,7 @@ class ResponseCache:
         return ((key, url, view.find(key)) for key, url in rows)
 
     def forget(self, gone: list[str]) -> None:
-        """If a page that is gone comes back, it is new."""
+        """Forgets the pages that are gone, so that one which comes back is new."""
         sql = "UPDATE answers SET content_hash = NULL WHERE key = ?"
         self._db.write_many(sql, ((key,) for key in gone))
 

@@ -18,7 +18,7 @@ def to_fate(outcome: str, reason: str | None, detail: str, status: int | None) -
 
 
 class Packer:
-    """zstd with its contexts reused, so for one thread at a time."""
+    """Compresses and decompresses with zstd. It reuses its contexts, so one thread at a time."""
 
     def __init__(self) -> None:
         self.pack = zstandard.ZstdCompressor(level=1).compress
@@ -26,7 +26,7 @@ class Packer:
 
 
 def _plain(value: object) -> object:
-    """A pipeline may add values that JSON lacks, such as sets, decimals and nested items."""
+    """Converts what a pipeline may add and JSON lacks, such as sets, decimals and nested items."""
     if isinstance(value, Mapping):
         return dict(value)
     return sorted(value, key=str) if isinstance(value, set | frozenset) else str(value)

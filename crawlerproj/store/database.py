@@ -15,47 +15,59 @@ T = TypeVar("T")
 
 
 class Database(ABC):
-    """Parameters are `?` or `?N`. Every fault is raised as a `CrawlError`."""
+    """A connection to the ledger's database.
+
+    Parameters are `?` or `?N`. Every fault is raised as a `CrawlError`.
+    """
 
     @abstractmethod
     def rows(self, sql: str, *values: object) -> Iterator[Any]:
-        """They may all be in memory at once, so a query that grows with the crawl has a LIMIT."""
+        """Runs a query and yields its rows.
+
+        They may all be in memory at once, so a query that grows with the crawl has a LIMIT.
+        """
 
     def row(self, sql: str, *values: object) -> Any:
         return next(self.rows(sql, *values), None)
 
     @abstractmethod
     def write(self, sql: str, *values: object) -> int:
-        """Gives the number of rows that it changed."""
+        """Runs a statement, and returns the number of rows that it changed."""
 
     @abstractmethod
     def write_many(self, sql: str, rows: Iterable[Values]) -> None: ...
 
     @abstractmethod
     def insert(self, sql: str, *values: object) -> int:
-        """Gives the new row's id."""
+        """Runs an INSERT, and returns the new row's id."""
 
     @abstractmethod
     def commit(self) -> None:
-        """When it returns, all that was written before would survive a kill."""
+        """Makes all that was written so far survive a kill."""
 
     @abstractmethod
     def close(self) -> None:
-        """What was not committed is dropped."""
+        """Closes the connection, and drops what was not committed."""
 
     def prepare_to_close(self) -> None:  # noqa: B027
         """Starts, in the background, work that `close` would otherwise have to do."""
 
     def atomically(self, work: Callable[[], T]) -> T:
-        """What `work` writes is committed whole or not at all. It may be run more than once."""
+        """Runs `work` in a transaction, committed whole or not at all.
+
+        It may be run more than once.
+        """
         return work()
 
     async def transact(self, work: Callable[[], T]) -> T:
-        """`atomically`, without holding up the event loop. Calls finish in the order made."""
+        """Runs `work` as `atomically` does, without blocking the event loop.
+
+        Calls finish in order.
+        """
         return work()
 
     def fit(self, text: str) -> str:
-        """What stands for the text in an index. Texts that differ stay different."""
+        """Shortens a text to fit in an index. Texts that differ stay different."""
         return text
 
 

@@ -24,9 +24,12 @@ class FolderInUse(UsageError):
 
 
 class Folder:
-    """With `lock`, no other process may crawl into the folder or export from it meanwhile."""
+    """An open crawl folder with its ledger.
 
-    _mark = ""  # Comes before its files' names, in a ledger that serves several folders.
+    With `lock`, no other process may crawl into the folder or export from it meanwhile.
+    """
+
+    _file_prefix = ""  # Comes before its files' names, in a ledger that serves several folders.
 
     def __init__(self, path: Path, *, lock: bool = False, create: bool = False) -> None:
         self.path = path
@@ -71,16 +74,19 @@ class Folder:
             path = self.path / name
             taken = os.path.lexists(path) and not (name.endswith("/") and path.is_dir())
             sql = "SELECT 1 FROM files WHERE name = ?"
-            if taken and not self.database.row(sql, self._mark + name):
+            if taken and not self.database.row(sql, self._file_prefix + name):
                 raise UsageError(
                     f"{path} was not written by this crawl, and would be overwritten."
                     " Move it away, or choose another `out`."
                 )
 
     def claim(self, names: Iterable[str]) -> None:
-        """Comes before a file is written, so that a kill leaves none that seems foreign."""
+        """Records files as ours.
+
+        Call it before they are written, so that a kill leaves none that seems foreign.
+        """
         sql = "INSERT INTO files VALUES (?) ON CONFLICT DO NOTHING"
-        self.database.write_many(sql, ((self._mark + name,) for name in names))
+        self.database.write_many(sql, ((self._file_prefix + name,) for name in names))
         self.database.commit()
 
     def remove(self, names: Collection[str]) -> None:
@@ -94,7 +100,7 @@ class Folder:
             with contextlib.suppress(OSError):  # It holds other files too.
                 (self.path / parent).rmdir()
         sql = "DELETE FROM files WHERE name = ?"
-        self.database.write_many(sql, ((self._mark + name,) for name in names))
+        self.database.write_many(sql, ((self._file_prefix + name,) for name in names))
         self.database.commit()
 
     def forget(self) -> None:

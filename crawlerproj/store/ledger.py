@@ -44,7 +44,7 @@ class Outdated(Exception):
 
 
 class Source(NamedTuple):
-    """How some links were come by."""
+    """How some links were found."""
 
     depth: int  # Theirs, not their parent's.
     parent: int | None = None
@@ -85,7 +85,7 @@ class StoredPage(NamedTuple):
 
 @dataclass(slots=True)
 class Added:
-    """What some links changed."""
+    """What adding some links changed in the ledger."""
 
     queued: Counter[str] = field(default_factory=Counter)  # By host.
     promoted: Counter[str] = field(default_factory=Counter)  # Queued before, but deeper.
@@ -95,7 +95,10 @@ class Added:
 
 
 class Ledger:
-    """One run, for a process that has it to itself. `postgres/ledger.py` shares one."""
+    """The ledger of one run, for a process that has it to itself.
+
+    `postgres/ledger.py` shares one.
+    """
 
     def __init__(self, database: Database, run: int) -> None:
         self._db, self._run = database, run
@@ -132,7 +135,7 @@ class Ledger:
 
     @atomic
     def lease(self, host: str, count: int) -> list[Lease]:
-        """The host's next URLs, breadth first."""
+        """Leases a host's next URLs, breadth first."""
         leases = [Lease(*row) for row in self._take(host, count)]
         for lease in leases:
             lease.stored = self.cache.find(lease)
@@ -240,7 +243,7 @@ class Ledger:
 
     @atomic
     def commit(self, seconds: float) -> None:
-        """`seconds` is how long the run has taken so far."""
+        """Commits what was written, together with `seconds`: how long the run has taken so far."""
         self._db.write("UPDATE runs SET seconds = ? WHERE id = ?", seconds, self._run)
         self._db.commit()
 
@@ -252,7 +255,7 @@ class Ledger:
         )
 
     def _insert(self, rows: list[NewRow], source: Source) -> Collection[str]:
-        """Gives the keys that another process has added meanwhile."""
+        """Inserts new rows, and returns the keys that another process has added meanwhile."""
         self._db.write_many(
             """INSERT INTO urls (run, place, key, url, host, outcome, reason, detail, hold, account,
                                  suspicion, depth, parent, requested_url, hops, laps)

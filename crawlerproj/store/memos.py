@@ -10,20 +10,20 @@ _RUNS_REMEMBERED = 30
 
 
 class Memos:
-    """A key stands for all that the answer depends on."""
+    """Stored answers by topic and key. A key stands for all that its answer depends on."""
 
     def __init__(self, database: Database, run: int) -> None:
         self._db, self._run = database, run
 
     def peek(self, topic: str, key: str) -> Any:
-        """None if there is no such memo."""
+        """Returns a memo, or None if there is none, without counting that as a use."""
         sql = "SELECT value FROM memos WHERE topic = ? AND key = ?"
         row = self._db.row(sql, topic, self._db.fit(key))
         return orjson.loads(row[0]) if row else None
 
     @atomic
     def recall(self, topic: str, key: str) -> Any:
-        """`peek`, which also counts as a use."""
+        """Returns a memo as `peek` does, and counts that as a use."""
         value = self.peek(topic, key)
         if value is not None:
             sql = "UPDATE memos SET run = ? WHERE topic = ? AND key = ?"
@@ -32,7 +32,7 @@ class Memos:
 
     @atomic
     def keep(self, topic: str, key: str, value: object) -> None:
-        """Commits at once, because the answer may have been paid for."""
+        """Stores a memo and commits at once, because the answer may have been paid for."""
         self._db.write(
             """INSERT INTO memos VALUES (?, ?, ?, ?)
                ON CONFLICT (topic, key) DO UPDATE SET run = excluded.run, value = excluded.value""",

@@ -49,7 +49,10 @@ class Runs:
         return run
 
     def resume(self, run: RunInfo, options: Mapping[str, Any]) -> RunInfo:
-        """Puts back what was in flight or parked, and what a budget, now perhaps larger, cut."""
+        """Reopens an interrupted run.
+
+        Puts back what was in flight or parked, and what a budget, now perhaps larger, cut.
+        """
         self._db.write("UPDATE runs SET options = ? WHERE id = ?", json.dumps(options), run.id)
         self._db.write(
             """UPDATE urls SET outcome = 'queued', reason = NULL, hold = 0, ended = NULL
@@ -66,12 +69,12 @@ class Runs:
         )
 
     def end(self, run: int, verdict: Verdict) -> None:
-        """Also forgets old runs, so that a daily crawl doesn't grow the ledger for ever."""
+        """Ends a run and forgets old ones, so that daily crawls don't grow the ledger for ever."""
         self._db.atomically(lambda: self._end(run, verdict))
         self._db.commit()
 
     def _note_columns(self, name: str, value: object) -> tuple[str, bytes]:
-        """A name that is too long for the index follows the value, on a line of its own."""
+        """Encodes a note. A name too long for the index follows the value, on a line of its own."""
         fitted, data = self._db.fit(name), orjson.dumps(value)
         return fitted, data if fitted == name else b"\n".join((data, name.encode()))
 

@@ -1,4 +1,4 @@
-"""The URLs whose turn has come and gone, a page of them at a time: a job's results."""
+"""Reads the URLs that have their outcome, a range at a time: a job's results."""
 
 import time
 from collections.abc import Iterator
@@ -66,7 +66,10 @@ class Settled:
         skip: int = 0,
         most: int = -1,
     ) -> Iterator[Row]:
-        """By time, later rows only ever come after earlier ones, so paging a live run is safe."""
+        """Yields a range of the rows, in some order.
+
+        By time, later rows only ever come after earlier ones, so paging a live run is safe.
+        """
         if length := self._length_of(order, kind):
             beyond, direction = ("<=", "DESC") if backwards else (">", "ASC")
             ids = self._db.rows(
@@ -98,7 +101,7 @@ class Settled:
         return Totals(**counts)
 
     def page_of(self, row: Row) -> int | None:
-        """The id of its record. That of a duplicate is its twin's."""
+        """The id of a row's record. A duplicate has that of the page which it repeats."""
         url = row.fate.detail if row.fate.outcome is Outcome.DUPLICATE else row.url
         return self.page_at(url)
 
@@ -108,7 +111,7 @@ class Settled:
         return page[0] if page else None
 
     def body_of(self, row: Row) -> Body | None:
-        """Only the latest run's rows have theirs."""
+        """A row's stored body. Only the latest run's rows have one."""
         found = self._db.row(
             """SELECT data, content_type FROM answers a JOIN bodies b ON b.id = a.body
                WHERE a.key = ? AND a.run = ?""",
@@ -124,10 +127,10 @@ class Settled:
         return count, [url for (url,) in self._db.rows(sql, since, most, skip)]
 
     def seal(self) -> None:
-        """For a run that will never go on. Harmless to repeat.
+        """Closes a run that will never go on, for fast paging. Harmless to repeat.
 
-        Settles what was still queued, and each seed that only led to another's page. Then ranks
-        the rows, because even with an index OFFSET walks past every row before a page.
+        Settles what was still queued, and each seed that only led to another's page. Then ranks the
+        rows, because even with an index OFFSET walks past every row before a page.
         """
         self._db.write(
             """UPDATE urls SET outcome = 'skipped', reason = 'budget', hold = 0,
@@ -156,7 +159,7 @@ class Settled:
         self._db.commit()
 
     def _length_of(self, order: Order, kind: Kind | None) -> int | None:
-        """None unless that list has been ranked."""
+        """The length of a list of rows, or None unless that list has been ranked."""
         if not self._db.row("SELECT 1 FROM sqlite_master WHERE name = 'ranks'"):
             return None
         sql = "SELECT max(rank) FROM ranks WHERE run = ? AND list = ?"

@@ -15,11 +15,13 @@ _APPLICATION_ID = int.from_bytes(b"crwl")
 
 
 class SqliteDatabase(Database):
-    """Writes gather in one transaction until `commit`. It answers in microseconds, so it is
-    called on the event loop.
+    """The ledger's SQLite file.
 
-    After one error every write fails. SQLite may have rolled back by then, and a later write
-    that went through could record a page whose links were lost.
+    Writes gather in one transaction until `commit`. It answers in microseconds, so it is called on
+    the event loop.
+
+    After one error every write fails. SQLite may have rolled back by then, and a later write that
+    went through could record a page whose links were lost.
 
     With `create`, which is for a crawl, an older format is upgraded. Reading changes nothing.
     """

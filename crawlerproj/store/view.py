@@ -1,4 +1,4 @@
-"""One run, to read. Everything is streamed, so memory doesn't grow with the crawl."""
+"""Reads one run from the ledger. Everything is streamed, so memory doesn't grow with the crawl."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -79,7 +79,7 @@ class RunView:
         return (url for _, url in self._by_id(sql + " AND parent IS NULL" * (not redirected_to)))
 
     def sitemap_urls(self) -> Iterator[str]:
-        """Those that sitemaps gave: no seeds, yet with no parent."""
+        """The URLs that sitemaps gave, which are no seeds and yet have no parent."""
         sql = "SELECT id, url FROM urls WHERE +run = ? AND depth = 1 AND parent IS NULL"
         return (url for _, url in self._by_id(sql))
 
@@ -130,7 +130,9 @@ class RunView:
         return Body(self._unpack(data), content_type)
 
     def _by_id(self, sql: str, column: str = "id", count: int = _ROWS_AT_ONCE) -> Iterator[Any]:
-        """In batches: an open cursor would hold up SQLite's log, and not survive a restart.
+        """Yields a query's rows in batches.
+
+        An open cursor would hold up SQLite's log, and not survive a restart.
 
         A `+run` in the query keeps the database on the table's own order, which needs no sorting.
         """

@@ -65,9 +65,7 @@ def test_a_body_is_parsed_in_the_charset_of_its_header(media_type):
 
 
 @pytest.mark.parametrize("content_type", ["application/pdf", "", "text/html"])
-def test_a_registered_parser_gets_its_documents_however_they_are_labelled(
-    monkeypatch, content_type
-):
+def test_a_new_parser_gets_its_documents_however_they_are_labelled(monkeypatch, content_type):
     parsed = ParsedPage({}, set())
     pdf = Parser(
         ["application/pdf"],

@@ -1,4 +1,4 @@
-"""Where a page leads."""
+"""Finds the links of a page."""
 
 from turbohtml import Document, Element
 
@@ -18,7 +18,7 @@ def base_of(document: Document, url: str) -> tuple[str, Base]:
 def find_links(
     document: Document, base: Base, rendered: bool = False
 ) -> tuple[dict[str, str], set[str]]:
-    """Each URL once, with the first text that it is given; and those that are hidden."""
+    """Returns each linked URL with its first text, and the URLs that only hidden links lead to."""
     links: dict[str, str] = {}
     concealed = set(document.select(_MARKED_HIDDEN)) if rendered else hidden_links(document)
     shown = set()
@@ -40,7 +40,10 @@ def find_links(
 
 
 def keep_on_route(document: Document, url: str) -> None:
-    """On a route, a link to a place in the page would lead to the app's front page."""
+    """Keeps links within the page on the page's hash route.
+
+    On a route, a link to a place in the page would lead to the app's front page.
+    """
     if route := route_of(url):
         for link in document.select('a[href^="#"]:not([href^="#/"], [href^="#!"])'):
             link.attrs["href"] = route

@@ -59,7 +59,10 @@ def _languages(document: Document) -> Iterator[str]:
 
 
 def _meta(document: Document, *names: str) -> Iterator[str]:
-    """In the order of the names. Sites confuse `name` with `property`, so either will do."""
+    """Yields the content of the named <meta> elements, in the order of the names.
+
+    Sites confuse `name` with `property`, so either will do.
+    """
     found: dict[str, list[str]] = {name: [] for name in names}
     for meta in document.find_all("meta"):
         for attribute in ("name", "property", "http-equiv"):

@@ -1,4 +1,4 @@
-"""Reads one page. The result depends on its bytes, its URL and the recipe alone."""
+"""Parses one HTML page. The result depends on its bytes, its URL and the options alone."""
 
 import hashlib
 from typing import Any
@@ -32,7 +32,10 @@ def read_page(
     extraction: ExtractOptions | None,
     rendered: bool = False,
 ) -> ParsedPage:
-    """With no recipe, no record is made. `rendered` is for the browser's snapshot of a page."""
+    """Parses an HTML page into its links, its signals and, with `extraction`, its record's fields.
+
+    `rendered` is for the browser's snapshot of a page.
+    """
     document = parse(data, charset, url)
     if challenge := challenge_of(document):
         return ParsedPage({}, set(), soft_failure=failed(Reason.BLOCKED, challenge))

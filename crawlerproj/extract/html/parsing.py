@@ -1,4 +1,4 @@
-"""Bytes to a tree, within limits that bound the time and memory of all later steps."""
+"""Parses bytes into a tree, within limits that bound the time and memory of all later steps."""
 
 import re
 from functools import partial
@@ -34,7 +34,10 @@ class PageTooComplex(ValueError):
 
 
 def parse(data: bytes, charset: str | None, url: str = "") -> Document:
-    """Raises PageTooComplex. The page's URL counts, as each relative link repeats it."""
+    """Parses HTML into a tree, or raises `PageTooComplex`.
+
+    The page's URL counts towards the limits, as each relative link repeats it.
+    """
     if len(data) > _STEP and (tags := data.count(b"<")) > _STEP:
         _check(tags, MOST_TAGS, "tags")
         _check_in_steps(data, charset)
@@ -60,7 +63,7 @@ def _parse(data: bytes, charset: str | None) -> Document:
 
 
 def _open_shadow_roots(document: Document) -> None:
-    """A browser shows what these templates hold, so it is a part of the page like any other."""
+    """Makes declarative shadow roots ordinary parts of the page, since a browser shows them."""
     for _ in range(_SHADOW_LEVELS):
         roots = [t for t in document.find_all("template") if "shadowrootmode" in t.attrs]
         if not roots:
@@ -84,7 +87,10 @@ def _count(root: Node, path: str) -> int:
 
 
 def _check_in_steps(data: bytes, charset: str | None) -> None:
-    """One tag can make 17 elements and the parser can't be stopped, so try ever longer starts."""
+    """Checks the limits on ever longer starts of a page, before it is parsed whole.
+
+    One tag can make 17 elements, and the parser can't be stopped.
+    """
     data = _TEMPLATE_INITIAL.sub(b"x", data)  # What a <template> holds would go uncounted.
     end = 0
     while step := _ONE_STEP.match(data, end):
@@ -93,7 +99,7 @@ def _check_in_steps(data: bytes, charset: str | None) -> None:
 
 
 def _check_tree(document: Document, size: int) -> int:
-    """Returns the number of elements."""
+    """Checks a tree against the limits, and returns the number of its elements."""
     elements = _count(document, "/descendant::*")
     _check(elements, MOST_ELEMENTS, "elements")
     if elements > MOST_DEEP_ELEMENTS or size > MOST_DEEP_CHARACTERS:
@@ -112,7 +118,7 @@ def _check_depth(document: Document) -> None:
 
 
 def _check_ancestors(document: Document) -> None:
-    """Selectors read an element's attributes again for each of its descendants."""
+    """Limits the attributes of ancestors, which selectors read again for each descendant."""
     if _count(document, f"/descendant::*/@*[{MOST_ATTRIBUTES + 1}]"):
         raise PageTooComplex(f"an element has more than {MOST_ATTRIBUTES:,} attributes")
     if _count(document, f"//@class[string-length() > {LONGEST_CLASS}]"):

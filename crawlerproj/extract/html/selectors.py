@@ -27,7 +27,7 @@ class Selector(NamedTuple):
 
 
 def check_css(css: str) -> None:
-    """Raises ValueError, saying what is wrong."""
+    """Raises a ValueError that says what is wrong, if a CSS selector is not valid."""
     if css.lstrip().startswith(("/", "./")):
         raise ValueError("XPath is not supported; write a CSS selector")
     if "::" in re.sub(r"\[[^\]]*\]", "", css):
@@ -37,7 +37,7 @@ def check_css(css: str) -> None:
 
 @cache
 def read_selector(text: str) -> Selector:
-    """A selector of `extract`, which may end in `::attr(NAME)` or `::text`."""
+    """Parses a selector of `extract`, which may end in `::attr(NAME)` or `::text`."""
     attributes = {suffix[1] for suffix in _SUFFIX.finditer(text)} or {None}
     if len(attributes) > 1:
         raise ValueError("the selectors of one field must all end in the same ::attr()")
@@ -90,7 +90,7 @@ def gathered(elements: Sequence[Element]) -> Element:
 
 
 def text_of(element: Element) -> str:
-    """On one line, with a space wherever a browser would start a new one."""
+    """An element's text on one line, with a space wherever a browser would start a new one."""
     if element.tag in ("script", "style", "title", "textarea"):
         return element.text.strip()
     parts: list[str] = []
@@ -108,7 +108,10 @@ def text_of(element: Element) -> str:
 
 
 def _append_table_part(whole: Element, part: Element) -> None:
-    """Rows that follow each other stay one table, and a lone cell is a paragraph."""
+    """Appends a selected row or cell.
+
+    Rows that follow each other stay one table, and a lone cell is a paragraph.
+    """
     if part.tag in ("td", "th"):
         part.tag = "div"
         whole.append(part)

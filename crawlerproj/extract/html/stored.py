@@ -27,7 +27,7 @@ def content_of(
     *,
     as_html: bool,
 ) -> str:
-    """As Markdown or HTML, less the elements that the selectors of `without` match."""
+    """A stored page's content as Markdown or HTML, less what the selectors of `without` match."""
     document = parse(data, charset, url)
     _, base = base_of(document, url)
     for css in without:

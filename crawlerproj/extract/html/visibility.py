@@ -147,13 +147,13 @@ class _Page:
 
 
 def _may_hold_link(element: Element) -> bool:
-    """Most hidden elements are icons and labels. A large one is not searched, to stay linear."""
+    """Whether a hidden element may hold a link. A large one is not searched, to stay linear."""
     tags = [inner.tag for inner in islice(element.iter_elements(include_self=True), 4)]
     return len(tags) == 4 or any(tag in _LINKS for tag in tags)
 
 
 def _has_handle(element: Element) -> bool:
-    """Scripts and stylesheets, which are not read, find elements by these."""
+    """Whether an element has an attribute by which a script or a stylesheet could show it."""
     if element.attr("class") or element.attr("id") or element.attr("name") or "-" in element.tag:
         return True
     return any(name.startswith(_SCRIPTED_ATTRIBUTES) for name in element.attrs)
@@ -176,7 +176,7 @@ def _is_offered(link: Element) -> bool:
 
 
 def _is_beside_control(element: Element) -> bool:
-    """A toggle stands next to what it opens, or next to the list whose tail it opens."""
+    """Whether a toggle stands next to an element, or next to the list whose tail it is."""
     for node in (element, *islice(element.ancestors, 2)):
         if _tag_of(node) in _PAGE_TAGS:
             break
@@ -188,7 +188,7 @@ def _is_beside_control(element: Element) -> bool:
 
 
 def _is_in_a_set(link: Element) -> bool:
-    """A run of hidden links in a box of their own is a list of choices, such as of countries."""
+    """Whether a link is one of a run in a box of their own, such as a choice of countries."""
     near = (*islice(link.previous_siblings, 8), *islice(link.next_siblings, 8))
     others = sum(isinstance(n, Element) and n.tag == "a" and is_concealed(n) for n in near)
     return others + 1 >= _MANY_LINKS and _tag_of(link.parent) not in _PAGE_TAGS
@@ -203,7 +203,10 @@ def _is_control(element: Element, *, adjacent: bool) -> bool:
 
 
 def _looks_like_content(element: Element) -> bool:
-    """Bait is a link or two. A row, a picture or a block with headings waits for a script."""
+    """Whether a hidden element is a row, a picture or a block with headings.
+
+    Bait is a link or two.
+    """
     if element.tag in _CONTENT_TAGS or element.tag in ("li", "tr", "tbody", "dd", "ul", "ol"):
         return True
     inside = _first_inside(element, _MANY_ELEMENTS)
@@ -306,7 +309,7 @@ def _pixels(value: str | None) -> float | None:
 
 @lru_cache(maxsize=2048)
 def _declarations(text: str) -> dict[str, str]:
-    """The last value of each property wins, unless an earlier one is `!important`."""
+    """Parses an inline style. A property's last value wins, unless an earlier is `!important`."""
     normal: dict[str, str] = {}
     important: dict[str, str] = {}
     for declaration in _NOT_DECLARATIONS.sub(" ", text.lower()).split(";"):

@@ -98,7 +98,7 @@ def _quoted(text: str) -> str:
 
 @contextlib.contextmanager
 def _retagged(elements: list[Element], tag: str) -> Iterator[None]:
-    """Changes how the text renderer treats some elements, which is cheaper than a copy."""
+    """Retags some elements for a while, to change their rendered text without copying the tree."""
     tags = [element.tag for element in elements]
     for element in elements:
         element.tag = tag

@@ -17,7 +17,7 @@ ERRORS = "rewrite_errors"  # and that of the run's notes.
 
 
 def write_rewritten(folder: Folder, run: int, pages: Pages, model: str) -> dict[str, Any]:
-    """Gives the report's account of it."""
+    """Writes the rewritten document, and returns what the report says about it."""
     memos = folder.memos(run)
     counts = Counter(rewritten=0, unchanged=0, kept=0, characters_before=0, characters_after=0)
 

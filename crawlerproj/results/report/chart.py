@@ -9,7 +9,7 @@ _TIME_UNITS = ((86400, "d"), (3600, "h"), (60, "min"))
 
 
 def chart(points: Sequence[tuple[float, int]]) -> str:
-    """`points` are seconds and pages, in order."""
+    """Draws pages over time. `points` are seconds and pages, in order."""
     seconds = max(points[-1][0], 0.01)
     most = max(1, *(pages for _, pages in points))
     unit, unit_name = next((u for u in _TIME_UNITS if seconds >= 3 * u[0]), (1, "s"))

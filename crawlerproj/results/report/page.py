@@ -173,7 +173,7 @@ def _link(url: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """Our own sentences, which put the names of options in backticks."""
+    """Renders one of our own sentences, which put the names of options in backticks, as HTML."""
     return re.sub(r"`(\w[\w.]*)`", r"<code>\1</code>", _text(text))
 
 

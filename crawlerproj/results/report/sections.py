@@ -21,7 +21,7 @@ class Section:
 
 
 def sections_of(sorted_urls: Iterable[str]) -> Section:
-    """The parts of the result are the hosts."""
+    """Builds the tree of sections from sorted URLs. The root's parts are the hosts."""
     root = Section("")
     for folder, urls in groupby(sorted_urls, _folder):
         count = sum(1 for _ in urls)

@@ -8,7 +8,7 @@ _GAP_SHARE = 1 / 40
 
 
 def until_next_sample(seconds: float) -> float:
-    """Gaps grow with the run's age: an hour takes about 340 samples, and a month 600."""
+    """Seconds until the next sample. Gaps grow: an hour takes about 340 samples, a month 600."""
     return max(_LEAST_GAP, seconds * _GAP_SHARE)
 
 
@@ -17,6 +17,6 @@ def sample(seconds: float, pages: int) -> dict[str, int]:
 
 
 def timeline(view: RunView, seconds: float, pages: int) -> list[tuple[float, int]]:
-    """From the start to `seconds` and `pages`, which are the run's last."""
+    """A run's samples, from its start to `seconds` and `pages`, which are its last."""
     samples = sorted((float(time), count) for time, count in view.notes(TIMELINE).items())
     return [(0.0, 0), *(point for point in samples if point[0] < seconds), (seconds, pages)]

@@ -25,6 +25,8 @@ _SEPARATOR = re.compile("[&;]")
 
 
 class Address(NamedTuple):
+    """A URL, split into its path, its parameters and its pager."""
+
     bare: str  # The URL less its query.
     segments: tuple[str, ...]
     parameters: dict[str, str]  # Names in lower case. A repeated one's values are joined.
@@ -37,8 +39,8 @@ class Address(NamedTuple):
         return turned or bool(_PAGE_IN_PATH.search(self.bare))
 
     @property
-    def intricacy(self) -> tuple[int, int, int]:
-        """Sorts the plainer of two addresses first."""
+    def complexity(self) -> tuple[int, int, int]:
+        """A sort key that puts the plainer of two addresses first."""
         return self.revisions, len(self.parameters), len(self.segments)
 
     @property
@@ -48,7 +50,7 @@ class Address(NamedTuple):
 
     @property
     def timeless(self) -> tuple[str, ...]:
-        """What it names, whatever the revision."""
+        """The parts of the address that stay the same at every revision."""
         values = (value for name, value in self.parameters.items() if name not in _REF_NAMES)
         parts = (*self.segments, *values)
         kept = (part for part in parts if without_hashes(part) and part.lower() not in _LATEST_REFS)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crawlerproj.records import MainContent
 from crawlerproj.rules.traps.addresses import without_hashes
-from crawlerproj.rules.traps.phrases import phrase_marks, tokens_of
+from crawlerproj.rules.traps.phrases import phrase_hashes, tokens_of
 
 PROSE = 8  # Tokens in a row, outside links.
 
@@ -37,11 +37,14 @@ class Line(NamedTuple):
     def prose(self) -> set[int]:
         """The phrases of its runs that are long enough to be sentences."""
         wordy = (run for run in self.runs if sum(map(str.isalpha, run)) >= PROSE)
-        return {phrase for run in wordy for phrase in phrase_marks(run)}
+        return {phrase for run in wordy for phrase in phrase_hashes(run)}
 
 
 class Content:
-    """Each form of it is made when first asked for, since most pages are never compared."""
+    """A page's main content in the forms by which pages are compared.
+
+    Each form is made when first asked for, since most pages are never compared.
+    """
 
     def __init__(self, url: str, key: str, main: MainContent, fingerprint: bytes | None) -> None:
         self.url, self.key, self.main, self.fingerprint = url, key, main, fingerprint
@@ -65,8 +68,8 @@ class Content:
 
     @cached_property
     def phrases(self) -> set[int]:
-        """Across lines too, as another page may wrap or join them differently."""
-        return set(phrase_marks([token for line in self.lines for token in line.tokens]))
+        """Its phrases, across lines too, as another page may wrap or join them differently."""
+        return set(phrase_hashes([token for line in self.lines for token in line.tokens]))
 
     @cached_property
     def prose(self) -> set[int]:

@@ -15,7 +15,7 @@ _NOVELTIES = {
 
 
 def evidence(templates: Sequence[Template], policy: TrapPolicy) -> str:
-    """For the templates of one branch."""
+    """Says why a branch was stopped, from what its templates have recorded."""
     judged = sum((Counter(template.judged) for template in templates), Counter[str]())
     counts = [f"{judged[name]:,} {words}" for name, words in _NOVELTIES.items() if judged[name]]
     parts = [f"of {judged.total():,} URLs fetched, {', '.join(counts)}"] if counts else []

@@ -17,11 +17,13 @@ _SAMPLED_SHARE = 0.02
 _MOST_SAMPLES = 200
 _MOST_GROUPS = 20_000
 _VIEWS_TO_EXCUSE = 3
-_REFUSALS = (401, 403, 405)
+_DENIED_STATUSES = (401, 403, 405)
 
 
 @dataclass(slots=True)
 class Group:
+    """Suspect links of one kind, and what those that were fetched turned out to be."""
+
     suspicion: Suspicion
     credit: int = 0  # How many of its URLs may be fetched without waiting for a verdict.
     pages: int = 0
@@ -59,7 +61,7 @@ class Group:
         return min(least + _SAMPLED_SHARE * parked, _MOST_SAMPLES / 2 + least)
 
     def note_page(self) -> None:
-        """One of its URLs gave a real page, or led to one."""
+        """Credits the group for a URL that gave a real page, or led to one."""
         earned = _TOOL_CREDIT if self.suspicion.is_strong else _PAGE_CREDIT
         self.credit = min(self.credit + earned, _MOST_CREDIT)
         self.pages += 1
@@ -76,7 +78,7 @@ class Group:
         self.example = self.example or url
 
     def note_neither(self) -> None:
-        """One gave a dead link or an unrelated duplicate, which says nothing of the rest."""
+        """Refunds a URL that gave a dead link or an unrelated duplicate, which proves nothing."""
         self.credit = min(self.credit + 1, _MOST_CREDIT)
 
     def refusal(self, parked: int) -> Fate:
@@ -89,7 +91,7 @@ class Group:
 
     def excuse(self, failure: Fate) -> Fate | None:
         """The fate of one of its URLs that failed, if that is known to have been a view."""
-        is_closed_form = self.suspicion.kind is ViewKind.FORM and failure.status in _REFUSALS
+        is_closed_form = self.suspicion.kind is ViewKind.FORM and failure.status in _DENIED_STATUSES
         if not (self._fails_as_view or (is_closed_form and failure.reason is Reason.HTTP_ERROR)):
             return None
         evidence = f"links with {self.suspicion.sign} are views, and this one failed"
@@ -103,17 +105,20 @@ class Groups:
 
     def __init__(self) -> None:
         self._by_name: dict[str, Group] = {}
-        self._by_account: dict[int, Group] = {}
+        self._by_budget_id: dict[int, Group] = {}
 
     def of(self, suspicion: Suspicion) -> Group | None:
-        """None once there are too many, and then its links are fetched like plain ones."""
+        """Finds or makes a suspicion's group.
+
+        None if there are too many: the link counts as plain.
+        """
         if suspicion.group not in self._by_name and len(self._by_name) < _MOST_GROUPS:
             group = self._by_name[suspicion.group] = Group(suspicion)
-            self._by_account[group.account] = group
+            self._by_budget_id[group.account] = group
         return self._by_name.get(suspicion.group)
 
-    def get(self, account: int) -> Group | None:
-        return self._by_account.get(account)
+    def get(self, budget_id: int) -> Group | None:
+        return self._by_budget_id.get(budget_id)
 
     def samples(self, parked: Mapping[int, int]) -> Iterator[tuple[int, int]]:
         """Each group that may try one more of its `parked` URLs, and how many it has tried.
@@ -122,8 +127,8 @@ class Groups:
         """
         due = [
             group
-            for account, count in parked.items()
-            if (group := self.get(account))
+            for budget_id, count in parked.items()
+            if (group := self.get(budget_id))
             and group.misses < group.quota(count)
             and group.samples < _MOST_SAMPLES + group.quota(count)
         ]

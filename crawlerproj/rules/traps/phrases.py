@@ -36,6 +36,7 @@ def url_tokens(key: str) -> set[str]:
 
 
 def echoes_of(key: str, title: str) -> set[str]:
+    """The words of a page's URL and title, which any generated page can repeat in its text."""
     return url_tokens(key).union(tokens_of(title))
 
 
@@ -56,25 +57,25 @@ def masked(text: str) -> str:
 
 
 def mark(text: str, kind: int = 0) -> int:
-    """Texts of different kinds have different marks."""
+    """Hashes a text. The same text has another hash for each `kind`."""
     return hash((crc32(text.encode(errors="replace")), len(text), kind))
 
 
-def line_marks(lines: Sequence[str]) -> Iterator[int]:
-    """Each line's `mark`, with no call in Python."""
+def line_hashes(lines: Sequence[str]) -> Iterator[int]:
+    """Hashes each line as `mark` does, with no call in Python."""
     encoded = map(str.encode, lines, repeat("utf-8"), repeat("replace"))
     return map(hash, zip(map(crc32, encoded), map(len, lines), repeat(0)))
 
 
-def phrase_marks(tokens: Sequence[str]) -> list[int]:
-    """A mark for the phrase that starts at each token, or one for all of a shorter line."""
+def phrase_hashes(tokens: Sequence[str]) -> list[int]:
+    """Hashes the phrase that starts at each token, or the whole line if it is shorter."""
     codes = list(map(crc32, map(str.encode, tokens)))
     if len(codes) < PHRASE:
         return [hash((*codes, 0, 0, 0, 0))] if codes else []
     return list(map(hash, zip(codes, codes[1:], codes[2:], codes[3:], strict=False)))
 
 
-def holding(phrases: list[int], flags: Iterable[bool]) -> set[int]:
+def phrases_containing(phrases: list[int], flags: Iterable[bool]) -> set[int]:
     """The phrases that hold a flagged token."""
     held: set[int] = set()
     for at in compress(count(), flags):
@@ -83,7 +84,7 @@ def holding(phrases: list[int], flags: Iterable[bool]) -> set[int]:
 
 
 class Memory:
-    """A set of marks in 8 MiB, where a new mark may take an old one's place.
+    """A set of hashes in 8 MiB, where a new hash may take an old one's place.
 
     So it forgets as the crawl grows. That only makes a page look new, which costs no page.
     """
@@ -91,21 +92,21 @@ class Memory:
     def __init__(self, saved: bytes = b"") -> None:
         self._slots = array("H", saved) if saved else array("H", [0]) * _SLOTS
 
-    def __contains__(self, mark: int) -> bool:
-        return self._slots[(mark >> 20) & (_SLOTS - 1)] == (mark & 0xFFFF or 1)
+    def __contains__(self, value: int) -> bool:
+        return self._slots[(value >> 20) & (_SLOTS - 1)] == (value & 0xFFFF or 1)
 
-    def unseen(self, marks: Iterable[int]) -> set[int]:
+    def unseen(self, hashes: Iterable[int]) -> set[int]:
         slots, last = self._slots, _SLOTS - 1
-        return {mark for mark in marks if slots[(mark >> 20) & last] != (mark & 0xFFFF or 1)}
+        return {value for value in hashes if slots[(value >> 20) & last] != (value & 0xFFFF or 1)}
 
-    def add(self, marks: Iterable[int]) -> None:
+    def add(self, hashes: Iterable[int]) -> None:
         slots, last = self._slots, _SLOTS - 1
-        for mark in marks:
-            slots[(mark >> 20) & last] = mark & 0xFFFF or 1
+        for value in hashes:
+            slots[(value >> 20) & last] = value & 0xFFFF or 1
 
-    def take(self, marks: Iterable[int]) -> set[int]:
-        """Adds marks, and gives those that were unseen."""
-        unseen = self.unseen(marks)
+    def take(self, hashes: Iterable[int]) -> set[int]:
+        """Adds hashes, and gives those that were unseen."""
+        unseen = self.unseen(hashes)
         self.add(unseen)
         return unseen
 

@@ -1,4 +1,4 @@
-"""URLs that nobody wrote. A site that answers them with new pages is making its pages up."""
+"""Makes up URLs that nobody wrote. A site that answers them with new pages is a generator."""
 
 import random
 import re

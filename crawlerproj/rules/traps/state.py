@@ -15,9 +15,18 @@ _TEMPLATES_A_PREFIX = 256
 _MOST_SITES = 1000
 _MOST_TEMPLATES = 8000
 _MOST_CACHED_SHAPES = 20_000
+# The JSON keys that differ from their fields' names. Ledgers hold them, so they never change.
+_KEY_OF_FIELD = {
+    "volatile_lines": "stamps",
+    "volatile_line_counts": "stamps_shown",
+    "unproductive_streak": "dry",
+    "found_in_prefix": "bred",
+}
+_FIELD_OF_KEY = {key: name for name, key in _KEY_OF_FIELD.items()}
+_HASH_FIELDS = ("text", "volatile_lines", "links", "images", "boilerplate")
 
 
-def marks(values: Any = ()) -> "array[int]":
+def hashes(values: Any = ()) -> "array[int]":
     return array("q", values)
 
 
@@ -26,18 +35,20 @@ class Site:
     """What the first page of an origin, as a rule its seed, shows of all the others."""
 
     seen: bool = False
-    text: "array[int]" = field(default_factory=marks)
-    stamps: "array[int]" = field(default_factory=marks)
-    stamps_shown: list[int] = field(default_factory=list)  # By so many of the later templates.
+    text: "array[int]" = field(default_factory=hashes)
+    volatile_lines: "array[int]" = field(default_factory=hashes)
+    volatile_line_counts: list[int] = field(default_factory=list)  # Later templates with each.
     first_template: int = 0
     later_templates: int = 0
-    links: "array[int]" = field(default_factory=marks)
-    images: "array[int]" = field(default_factory=marks)
+    links: "array[int]" = field(default_factory=hashes)
+    images: "array[int]" = field(default_factory=hashes)
     prefixes: int = 0
 
 
 @dataclass(slots=True)
 class Prefix:
+    """The allowance and the counts that all templates under one first path segment share."""
+
     pool: int = POOL
     samples: int = 0
     candidates: int = 0
@@ -46,32 +57,37 @@ class Prefix:
 
 @dataclass(slots=True)
 class Template:
+    """What is known of the URLs that have one shape, and of their pages."""
+
     id: int
     origin: str
     prefix: str  # With its origin.
     branch: str
-    boilerplate: "array[int]" = field(default_factory=marks)
-    stamps: "array[int]" = field(default_factory=marks)  # The site's that its first page had.
+    boilerplate: "array[int]" = field(default_factory=hashes)
+    volatile_lines: "array[int]" = field(default_factory=hashes)  # Those on its first page.
     first_title: str | None = None
     boilerplate_is_known: bool = False
     judged: dict[str, int] = field(default_factory=dict)  # Pages, by their novelty.
     pages: int = 0
-    dry: int = 0  # Pages since one was fruitful.
+    unproductive_streak: int = 0  # Pages since one was productive.
     found: int = 0  # URLs.
-    bred: int = 0  # URLs that new pages of its own prefix linked to.
+    found_in_prefix: int = 0  # URLs that new pages of its own prefix linked to.
     descendants: int = 0  # New pages whose parent and grandparent were new, in its prefix.
     wordless: int = 0  # Wordless pages whose parent and grandparent were its own.
-    probes: list[list[int]] | None = None  # Each invented URL that gave a page: its mark and links.
+    probes: list[list[int]] | None = None  # Each invented URL that gave a page: its hash and links.
     generator_links: int = 0  # Once it is known as a generator, the links that mark such a page.
     waits_for: str = ""  # Why its URLs wait until the rest is done.
     sign: str = ""  # The last structural check that one of its URLs failed.
-    # Four accounts, by `account % 4`.
+    # Four budgets, by `budget_id % 4`.
     balances: list[int] = field(default_factory=lambda: [0] * 4)
     samples: list[int] = field(default_factory=lambda: [0] * 4)
 
 
 class State:
-    """Past its bounds it lumps templates together, and in the end takes on no more."""
+    """The sites, prefixes and templates that trap control follows.
+
+    Past its bounds it lumps templates together, and in the end takes on no more.
+    """
 
     def __init__(self, saved: bytes = b"{}") -> None:
         data = orjson.loads(saved)
@@ -81,12 +97,13 @@ class State:
         self._by_shape: dict[Shape, Template | None] = {}
 
     def saved(self) -> bytes:
-        templates = list(self.templates.values())
-        data = {"sites": self.sites, "prefixes": self.prefixes, "templates": templates}
+        sites = {name: _dump(site) for name, site in self.sites.items()}
+        templates = list(map(_dump, self.templates.values()))
+        data = {"sites": sites, "prefixes": self.prefixes, "templates": templates}
         return orjson.dumps(data, default=list)
 
     def forgive(self) -> None:
-        """For a state that is older than the ledger, and so may lack credit that was earned."""
+        """Clears all debts, as a state that is older than the ledger may lack earned credit."""
         for prefix in self.prefixes.values():
             prefix.pool, prefix.samples = POOL, 0
         for template in self.templates.values():
@@ -130,6 +147,10 @@ def _id(shape: Shape) -> int:
     return int.from_bytes(hashlib.blake2b("\n".join(shape).encode(), digest_size=6).digest())
 
 
+def _dump(value: Site | Template) -> dict[str, Any]:
+    return {_KEY_OF_FIELD.get(name, name): getattr(value, name) for name in value.__slots__}
+
+
 def _load(kind: type[Any], row: dict[str, Any]) -> Any:
-    packed = ("text", "stamps", "links", "images", "boilerplate")
-    return kind(**{name: marks(value) if name in packed else value for name, value in row.items()})
+    named = ((_FIELD_OF_KEY.get(key, key), value) for key, value in row.items())
+    return kind(**{name: hashes(value) if name in _HASH_FIELDS else value for name, value in named})

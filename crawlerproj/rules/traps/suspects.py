@@ -81,7 +81,10 @@ def rank_of(key: str) -> int:
 def suspicion_of(
     url: str, key: str, label: str, page: LinkingPage, is_linked: Callable[[str], bool]
 ) -> Suspicion | None:
-    """None for a plain link. `is_linked` says whether the crawl has met a link to some page."""
+    """Says why a link may lead to a view, or returns None for a plain link.
+
+    `is_linked` says whether the crawl has met a link to some page.
+    """
     link, source = address_of(key), address_of(page.key)
     tool = tool_in(link, label) or tab_in(link, source)
     rank = _SUSPECT_RANK + rank_of(key) + _ON_VIEW_RANK * page.is_view
@@ -128,7 +131,7 @@ def _is_deep_in_tools(page: LinkingPage) -> bool:
 
 
 def _on_view(link: Address, rank: int) -> Suspicion:
-    """Views breed addresses in every combination, so few distinctions are made among them."""
+    """Suspects a link on a view. Views link to every combination, so the groups are coarse."""
     namespace = "".join(link.segments[-1:]).rpartition(":")[0]
     count = min(len(link.parameters), _PARAMETERS_TOLD_APART)
     group = f"{_folders(link)} on a view {namespace} {commands_in(link)} {count}"
@@ -137,7 +140,7 @@ def _on_view(link: Address, rank: int) -> Suspicion:
 
 
 def _of_later_page(link: Address, page: LinkingPage, rank: int) -> Suspicion | None:
-    """The later pages of a real listing are plain, whatever their addresses hold."""
+    """Suspects the later pages of a view. Those of a real listing are plain."""
     first = page.suspicion
     is_unindexed = page.noindex and not address_of(page.key).is_later_page
     if not (page.is_view or is_unindexed or (first and first.kind in _PAGED_TOOLS)):

@@ -60,7 +60,7 @@ class Candidate:
 
     @cached_property
     def new_images(self) -> set[str]:
-        """Less the thumbnails of the pages that it links to."""
+        """The page's images that no relative has, less thumbnails of the pages that it links to."""
         linked = (line.images for line in self.content.lines if line.leads_to_page)
         shown = self.content.images.difference(*linked)
         return shown.difference(*(other.images for other in self.relatives)) if shown else shown
@@ -85,7 +85,10 @@ class Candidate:
 
 
 def view_of(page: Candidate) -> View | None:
-    """None for a real page. A view needs a sign that it is one, and nothing of its own."""
+    """Says which kind of view a page is, or returns None for a real page.
+
+    A view needs a sign that it is one, and nothing of its own.
+    """
     suspicion = page.suspicion
     if view := _tool_of_another_page(page) or _old_revision(page):
         return view
@@ -146,7 +149,7 @@ def _new_prose(page: Content, relatives: Sequence[Content]) -> set[int]:
 
 
 def _tool_of_another_page(page: Candidate) -> View | None:
-    """Histories, diffs and old revisions have text that their page lacks, and still are views."""
+    """Finds a history, diff or old revision, which is a view though it has text of its own."""
     suspicion, address = page.suspicion, page.address
     if suspicion is None or not (address.parameters or address.pager):
         return None
@@ -197,7 +200,7 @@ def _is_earlier_form(page: Address, other: Address, suspicion: Suspicion) -> boo
     """Whether an address may be another's at some revision: of the same file, or a tool's."""
     same_file = set(_file_names(page)).intersection(_file_names(other))
     is_tool = suspicion.names_tool and not page.ends_in_hash
-    return bool(same_file) or (is_tool and other.intricacy < page.intricacy)
+    return bool(same_file) or (is_tool and other.complexity < page.complexity)
 
 
 def _file_names(address: Address) -> Iterator[str]:

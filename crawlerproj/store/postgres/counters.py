@@ -23,7 +23,7 @@ class Counters:
 
     @atomic
     def exchange(self, changes: Mapping[str, int], wanted: Iterable[str]) -> dict[str, int]:
-        """Adds to some, and then reads some."""
+        """Adds `changes` to their counters, and returns the values of the `wanted` ones."""
         if names := sorted(name for name in changes if changes[name]):  # Locked in one order.
             self._db.write(
                 """INSERT INTO counters SELECT * FROM unnest(?::text[], ?::bigint[]) ON CONFLICT

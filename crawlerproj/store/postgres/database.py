@@ -53,7 +53,9 @@ _NO_USE_WAITING = re.compile(r"authentication|password|does not exist|pg_hba|per
 
 
 class PostgresDatabase(Database):
-    """One crawl's schema. A statement outside `atomically` is a transaction of its own.
+    """A connection to one crawl's schema.
+
+    A statement outside `atomically` is its own transaction.
 
     Work that a lost connection cut short is run again, although its commit may have gone through.
     """
@@ -87,7 +89,7 @@ class PostgresDatabase(Database):
         return iter(self._cursor.execute(_numbered(sql), _plain(values)).fetchall())
 
     def locked(self, sql: str, *values: object) -> list[Any]:
-        """`rows`, for a statement that writes or takes locks."""
+        """Runs a statement that writes or takes locks, and returns its rows."""
         if not self._working_here():
             return self.atomically(lambda: self.locked(sql, *values))
         self._begin()
@@ -108,7 +110,7 @@ class PostgresDatabase(Database):
         return int(self.locked(f"{sql} RETURNING id", *values)[0][0])
 
     def commit(self) -> None:
-        """Each transaction has been committed as it ended."""
+        """Does nothing, since each transaction was committed as it ended."""
 
     def close(self) -> None:
         self.hurry()
@@ -116,7 +118,7 @@ class PostgresDatabase(Database):
         self._connection.close()
 
     def hurry(self) -> None:
-        """For a process that was told to stop, and should not wait for a server that is down."""
+        """Stops waiting long for a server that is down, in a process that was told to stop."""
         self._patience = _HURRIED_PATIENCE
 
     def fit(self, text: str) -> str:
@@ -171,7 +173,10 @@ class PostgresDatabase(Database):
             self.write(sql, *values)
 
     def _begin(self) -> None:
-        """Reads before the first write need no transaction, which saves two round trips."""
+        """Begins the transaction.
+
+        Reads before the first write need none, which saves two round trips.
+        """
         if self._begun:
             return
         self._cursor.execute(f"BEGIN; {self.fence}", prepare=False)
@@ -217,7 +222,7 @@ class PostgresDatabase(Database):
 
 @functools.lru_cache(maxsize=512)
 def _numbered(sql: str) -> str:
-    """As in SQLite, a bare `?` is one more than the highest number so far."""
+    """Numbers a statement's parameters. As in SQLite, a bare `?` follows the highest so far."""
     highest = 0
 
     def number(mark: re.Match[str]) -> str:
@@ -230,7 +235,7 @@ def _numbered(sql: str) -> str:
 
 
 def _plain(values: Iterable[object]) -> list[object]:
-    """Psycopg would send an enum's name, and PostgreSQL's text can't hold a NUL."""
+    """Converts parameters: psycopg would send an enum's name, and PostgreSQL's text has no NUL."""
     return [
         str(x).replace("\0", "\ufffd")
         if isinstance(x, str)

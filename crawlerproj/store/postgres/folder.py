@@ -16,18 +16,20 @@ from crawlerproj.store.postgres.database import PostgresDatabase
 from crawlerproj.store.postgres.workers import Workers
 
 SCHEMA_VERSION = 2  # schema/N.sql makes format N of the one before.
-_GATE_TRIED_EVERY = 0.05
-_MARK = ".crawlerproj.id"
+_LOCK_TRIED_EVERY = 0.05
+_ID_FILE = ".crawlerproj.id"
 
 
 def schema_of(crawl_id: str) -> str:
-    """Readable, and yet no other id's."""
+    """Names a crawl's schema: readably, and differently for every id."""
     words = re.sub(r"[^a-z0-9]+", "_", crawl_id.lower())[:40]
     return f"crawl_{words}_{hashlib.sha256(crawl_id.encode()).hexdigest()[:12]}"
 
 
 class SharedFolder(Folder):
-    """Its lock is the crawl's gate: one process at a time joins, leaves or writes the files.
+    """The folder of a shared crawl.
+
+    An advisory lock lets one process at a time join, leave or write the files.
 
     Between those the folder itself is not touched, so workers may share it.
     """
@@ -40,7 +42,9 @@ class SharedFolder(Folder):
         self.path, self.crawl_id = path, crawl_id
         self.database = PostgresDatabase(store, schema_of(crawl_id))
         self.workers = Workers(self.database)
-        self._gate = int.from_bytes(hashlib.sha256(crawl_id.encode()).digest()[:8], signed=True)
+        self._crawl_lock_id = int.from_bytes(
+            hashlib.sha256(crawl_id.encode()).digest()[:8], signed=True
+        )
         self.had_workers = False  # When that was last asked.
         self._lock = contextlib.ExitStack()
         with contextlib.ExitStack() as opened:
@@ -49,29 +53,31 @@ class SharedFolder(Folder):
             if not create:  # Before a folder is made for a crawl that isn't there.
                 self.database.atomically(lambda: self._prepare(create=False))
             if lock:
-                self._wait_at_gate()
+                self._wait_for_crawl_lock()
                 self._lock.callback(take_lock(path, patience=5).release)
-                self._mark = self._read_mark()
+                self._file_prefix = self._read_file_prefix()
             if create:
                 self.database.atomically(lambda: self._prepare(create=True))
             self._opened = opened.pop_all()
 
     def try_gate(self) -> bool:
-        (taken,) = self.database.row("SELECT pg_try_advisory_lock(?::bigint)", self._gate)
+        """Takes the crawl's advisory lock, if it is free."""
+        (taken,) = self.database.row("SELECT pg_try_advisory_lock(?::bigint)", self._crawl_lock_id)
         if taken:
-            self.database.on_reconnect = self._wait_at_gate
+            self.database.on_reconnect = self._wait_for_crawl_lock
         return bool(taken)
 
     def try_lock(self) -> bool:
-        """Of the folder itself, since a database restart opens the gate to a second writer."""
+        """Takes the folder's own lock if it is free. A database restart drops the advisory one."""
         try:
             self._lock.callback(take_lock(self.path).release)
         except FolderInUse:
             return False
-        self._mark = self._read_mark()
+        self._file_prefix = self._read_file_prefix()
         return True
 
     def open_gate(self) -> None:
+        """Releases the folder's lock and the crawl's advisory lock."""
         self._lock.close()
         self.database.on_reconnect = None
         self.database.row("SELECT pg_advisory_unlock_all()")
@@ -81,11 +87,11 @@ class SharedFolder(Folder):
         return self.had_workers
 
     def own_files(self) -> Iterator[str]:
-        last = self._mark
+        last = self._file_prefix
         sql = "SELECT name FROM files WHERE name > ? AND name ^@ ? ORDER BY name LIMIT 10000"
-        while names := [name for (name,) in self.database.rows(sql, last, self._mark)]:
+        while names := [name for (name,) in self.database.rows(sql, last, self._file_prefix)]:
             last = names[-1]
-            yield from (name.removeprefix(self._mark) for name in names)
+            yield from (name.removeprefix(self._file_prefix) for name in names)
 
     def forget(self) -> None:
         def start_again() -> None:
@@ -99,19 +105,19 @@ class SharedFolder(Folder):
         self.database.atomically(start_again)
 
     def reopen(self) -> None:
-        """An error has cost nothing but its own transaction."""
+        """Does nothing, since an error has cost only its own transaction."""
 
-    def _read_mark(self) -> str:
-        """Tells this folder from the crawl's others, wherever it is mounted or moved to."""
-        file = self.path / _MARK
+    def _read_file_prefix(self) -> str:
+        """Reads the id that tells this folder from the crawl's others, wherever it is moved."""
+        file = self.path / _ID_FILE
         with self.writing():
             if not file.exists():
                 file.write_bytes(uuid.uuid4().hex.encode())
             return f"{hashlib.sha256(file.read_bytes()).hexdigest()[:16]}/"
 
-    def _wait_at_gate(self) -> None:
+    def _wait_for_crawl_lock(self) -> None:
         while not self.try_gate():  # Not in the server, where Ctrl-C would not reach it.
-            time.sleep(_GATE_TRIED_EVERY)
+            time.sleep(_LOCK_TRIED_EVERY)
 
     def _prepare(self, create: bool) -> None:
         database, version = self.database, 0

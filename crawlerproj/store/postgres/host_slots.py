@@ -10,18 +10,21 @@ from crawlerproj.store.postgres.database import PostgresDatabase
 
 class Grant(NamedTuple):
     seats: int  # So many requests may be under way, the one that was asked for included.
-    wait: float  # Seconds until the host may be asked again. At 0, this worker has the turn.
+    wait: float  # Seconds until the host may be asked again. At 0, this worker may ask now.
 
 
 class HostSlots:
-    """Times are the server's, so the workers' clocks need not agree."""
+    """Shares out each host's request slots. Times are the server's, so clocks need not agree."""
 
     def __init__(self, database: PostgresDatabase, worker: int) -> None:
         self._db, self._worker = database, worker
 
     @atomic
     def ask(self, host: str, under_way: int, slots: int, gap: float) -> Grant:
-        """For one more request. Each worker that wants some of the `slots` gets an equal share."""
+        """Asks to send a host one more request.
+
+        Each worker that asks gets an equal share of `slots`.
+        """
         [(wait,)] = self._db.locked(
             """INSERT INTO hosts VALUES (?, now())
                ON CONFLICT (host) DO UPDATE SET host = hosts.host
@@ -32,10 +35,10 @@ class HostSlots:
             "SELECT count(*), coalesce(sum(count), 0) FROM seats WHERE host = ? AND worker != ?",
             *(host, self._worker),
         )
-        seats = min(math.ceil(slots / (others + 1)), slots - taken)
-        granted = wait <= 0 and seats > under_way
+        allowed = min(math.ceil(slots / (others + 1)), slots - taken)
+        granted = wait <= 0 and allowed > under_way
         if gap and granted:
-            seats = under_way + 1
+            allowed = under_way + 1
             sql = (
                 "UPDATE hosts SET ready_at = clock_timestamp() + ? * interval '1 s' WHERE host = ?"
             )
@@ -43,13 +46,16 @@ class HostSlots:
         self._db.write(
             """INSERT INTO seats VALUES (?, ?, ?)
                ON CONFLICT (host, worker) DO UPDATE SET count = excluded.count""",
-            *(host, self._worker, seats if granted else under_way),
+            *(host, self._worker, allowed if granted else under_way),
         )
-        return Grant(seats if granted else 0, max(wait, 0.0))
+        return Grant(allowed if granted else 0, max(wait, 0.0))
 
     @atomic
     def give_back(self, under_way: Mapping[str, int], pauses: Mapping[str, float]) -> None:
-        """Keeps only these seats. `pauses` are the seconds that hosts have asked everyone for."""
+        """Frees this worker's slots, except those `under_way`.
+
+        `pauses` are the seconds that hosts have asked everyone to wait.
+        """
         self._db.write_many(
             """UPDATE hosts
                SET ready_at = greatest(ready_at, clock_timestamp() + ? * interval '1 s')

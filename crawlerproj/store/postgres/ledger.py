@@ -45,7 +45,10 @@ class SharedLedger(Ledger):
 
     @atomic
     def claim(self, lease: Lease, fingerprint: bytes | None) -> Claim | str:
-        """Comes before a page enters the pipelines. For a twin, gives the page that is kept."""
+        """Reserves a page's content and its place under `limit`, before it enters the pipelines.
+
+        For a duplicate, returns the URL of the page that is kept.
+        """
         # Twins queue at this lock, and the next statement sees what those before them did.
         lock = int.from_bytes((fingerprint or lease.id.to_bytes(8))[:4], signed=True)
         if not self._db.locked(
@@ -100,7 +103,10 @@ class SharedLedger(Ledger):
         return super()._finish(lease, fate, page)
 
     def _room(self) -> int:
-        """Under `limit`. Nobody else can take any until this transaction ends."""
+        """How many more pages `limit` allows.
+
+        Nobody else can take any until this transaction ends.
+        """
         assert self._limit is not None
         sql = "SELECT value FROM counters WHERE name = ? FOR UPDATE"
         return self._limit - int(self._db.locked(sql, COUNTED)[0][0])
@@ -175,7 +181,7 @@ class SharedLedger(Ledger):
         self._db.write(sql, self._worker, entry)
 
     def _may_change(self, row: KnownRow) -> bool:
-        """Unless it has changed since it was read, or another worker is at work on it."""
+        """Whether a row is as it was read, and no other worker is at work on it."""
         changed = self._db.write(
             """UPDATE urls SET worker = CASE WHEN outcome = 'queued' THEN worker END
                WHERE id = ? AND outcome = ? AND depth = ? AND hold = ?
@@ -198,7 +204,10 @@ class _SharedBranches(Branches):
         self._db.write(sql, lease.id, self._worker, account)
 
     def _release(self, hold: Hold, condition: str, *values: object) -> list[Released]:
-        """A suspect stays with the worker whose accounts let it go, or another would park it."""
+        """Releases held URLs.
+
+        A suspect stays with this worker, or another's budgets would park it.
+        """
         rows = self._db.rows(
             f"""UPDATE urls SET hold = 0, worker = {self._worker if hold is Hold.PARKED else "NULL"}
                 WHERE hold = {hold:d} AND id = ANY(ARRAY(SELECT id FROM urls WHERE {condition}))

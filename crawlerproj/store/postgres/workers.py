@@ -22,7 +22,10 @@ class Census(NamedTuple):
 
 
 class Workers:
-    """To take a live worker for dead is harmless: what it then writes for its leases is refused."""
+    """The register of a crawl's live workers.
+
+    To take a live worker for dead is harmless: what it then writes for its leases is refused.
+    """
 
     def __init__(self, database: PostgresDatabase) -> None:
         self._db = database
@@ -31,7 +34,7 @@ class Workers:
         self._after_host = ""
 
     def any_left(self) -> bool:
-        """If not, the term is over: a worker that wakes later can write nothing."""
+        """Whether any worker is alive. If none is, one that wakes later can write nothing."""
 
         def count() -> bool:
             [(is_open,)] = self._db.locked("SELECT open FROM term FOR UPDATE")
@@ -70,7 +73,10 @@ class Workers:
 
     @atomic
     def census(self, run: int) -> Census:
-        """Links are written before their page's lease ends, so one snapshot can tell the end."""
+        """Finds the hosts with work, and whether any URL is still queued or leased.
+
+        Links are written before their page's lease ends, so one snapshot can tell the end.
+        """
         self._free_orphans()  # First, because under `depth` one would hold up all deeper URLs.
         if hosts := self._hosts_with_work(run):
             return Census(hosts, True)
@@ -82,7 +88,10 @@ class Workers:
         return Census([], busy)
 
     def leave(self) -> bool:
-        """False if another term has begun, in which `own` may be someone else's number."""
+        """Takes this worker off the register.
+
+        False if another term has begun, in which `own` may be someone else's number.
+        """
         self._db.fence = ""
         self._db.write(f"DELETE FROM workers WHERE id = ? AND EXISTS ({self._term})", self.own)
         self._free_orphans()
@@ -117,7 +126,10 @@ class Workers:
         self._db.write(f"DELETE FROM seats WHERE {_GONE}")
 
     def _hosts_with_work(self, run: int) -> list[str]:
-        """Some of them, in rotation. It hops along the index, so a long queue costs nothing."""
+        """Lists some hosts that have queued URLs, in rotation.
+
+        It hops along the index, so a long queue costs nothing.
+        """
         first_after = """SELECT host FROM urls WHERE run = ?1 AND outcome = 'queued' AND hold = 0
                          AND host > {} AND (worker IS NULL OR worker = ?2) ORDER BY host LIMIT 1"""
         rows = self._db.rows(

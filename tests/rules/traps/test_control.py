@@ -27,7 +27,7 @@ def prose(seed, words=60):
 
 
 class Crawl:
-    """Shows pages to trap control, each as a child of a fruitless page of its own kind."""
+    """Shows pages to trap control, each as a child of an unproductive page of its own kind."""
 
     def __init__(self, control=None, **policy):
         self.control = control or TrapControl(TrapPolicy(**policy), State(), Memory())
@@ -114,7 +114,7 @@ def drain(crawl, pages):
         crawl.is_new(f"/day/{n}", "Day", "Nothing is planned.")
 
 
-def test_an_account_runs_dry_alone_and_fruit_revives_it():
+def test_a_budget_runs_out_alone_and_a_productive_page_renews_it():
     crawl = Crawl()
     drain(crawl, 90)
     assert crawl.has_budget("/day/0")
@@ -233,7 +233,7 @@ def test_checks_are_tuned_or_turned_off_by_name():
 
 
 def follows_chain(crawl, make, pages=130, path="/entry/{}"):
-    """Whether a chain's account lasts, with no fruit from anywhere else."""
+    """Whether a chain's budget lasts, with no productive page anywhere else."""
     for n in range(1000, 1000 + pages):
         if not crawl.has_budget(path.format(n)):
             return False
@@ -307,7 +307,7 @@ def test_a_tree_of_named_pages_is_no_runaway():
         key = f"{SITE}/taxon/{n}"
         for child in range(5):
             crawl.control.found(f"{key}0{child}", None)
-        ticket = crawl.control.ticket(key, key, Standing.INBRED, near=True)
+        ticket = crawl.control.ticket(key, key, Standing.SAME_TEMPLATE, near=True)
         visible = crawl.visible(
             f"/taxon/{n}", prose(n, 2), f'<a href="{key}00">{prose(n + 99, 2)}</a>'
         )

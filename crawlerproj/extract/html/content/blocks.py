@@ -91,7 +91,7 @@ class Block:
 
 @contextmanager
 def measured(root: Element) -> Iterator[Block]:
-    """One pass over the tree, without recursion."""
+    """Measures every element under a root, in one pass and without recursion."""
     blocks = [Block(root, None)]
     for block in blocks:
         if block.tag in _LEAVES or (block.tag == "table" and _has_header_row(block.element)):
@@ -157,7 +157,7 @@ def remove_unless_all(root: Element, elements: Iterable[Element]) -> None:
 
 
 def size_of(node: Node) -> int:
-    """Characters, not counting the source's indentation."""
+    """Counts a node's characters, less the source's indentation."""
     text = node.text.strip()
     return len(text) - 2 * text.count("  ") - text.count("\t")
 

@@ -52,7 +52,10 @@ _MENU_DEPTH = 3  # Elements from a dish down to its price.
 
 
 def remove_landmarks(root: Element, landmarks: list[Element], kept: set[Node]) -> None:
-    """Spares a table of contents, a quotation's source, and a <nav> that is all a <main> offers."""
+    """Removes the elements whose tag or role says that they are the page's frame.
+
+    Spares a table of contents, a quotation's source, and a <nav> that is all a <main> offers.
+    """
     spared = kept | lineage(root.iter_elements("pre"))
     doomed = [
         landmark
@@ -96,7 +99,10 @@ def _is_byline(block: Block) -> bool:
 
 
 def _without_sole_text(overlays: list[Block], page: Block) -> list[Block]:
-    """What has no control to close it, and only headings and links around it, overlays nothing."""
+    """Drops from the overlays any that is the page's only text.
+
+    What has no control to close it, and only headings and links around it, overlays nothing.
+    """
     largest = max(overlays, key=lambda block: block.prose, default=None)
     if largest is None or largest.prose < _WRAPPER_SHARE * page.prose:
         return overlays
@@ -124,7 +130,7 @@ def _is_part_of_text(block: Block, hint: Hint) -> bool:
 
 
 def _is_thumbnail(block: Block) -> bool:
-    """A picture that opens in a lightbox is not the lightbox."""
+    """Whether a block is a picture that opens in a lightbox, and so not the lightbox itself."""
     element = block.element
     return "lightbox" in (element.attr("class") or "") and element.matches(
         "a:has(> img), :has(> a > img)"
@@ -132,7 +138,7 @@ def _is_thumbnail(block: Block) -> bool:
 
 
 def _is_in_linkless_menu(block: Block) -> bool:
-    """A menu of sentences with no links lists dishes, or is a chapter about menus."""
+    """Whether a block is in a "menu" of sentences with no links, such as a list of dishes."""
     element = block.element
     if block.links or not is_only_menu(f"{element.attr('class')} {element.attr('id')}"):
         return False
@@ -160,7 +166,7 @@ def _is_minor(block: Block, hint: Hint, page: Block) -> bool:
 
 
 def _without_listings(chrome: list[Block], page: Block) -> list[Block]:
-    """Like blocks that together hold most of the prose are the page's items, however named."""
+    """Drops from the chrome like blocks that hold most of the prose: they are the page's items."""
     prose: Counter[str | None] = Counter()
     counts: Counter[str | None] = Counter()
     for block in chrome:
@@ -189,7 +195,7 @@ def _hint(block: Block) -> Hint:
 
 
 def _hint_of_shape(block: Block) -> Hint:
-    """Names such as "header" and "tabs" also mark content, so what the block holds decides."""
+    """Rates a block by what it holds, since names such as "header" and "tabs" also mark content."""
     element = block.element
     if block.size > _LONGEST_DETAIL or block.tag not in _FRAME_TAGS:
         return Hint.NONE
@@ -231,7 +237,10 @@ def _is_panel_heading(control: Element) -> bool:
 
 
 def _hint_of_hiding(block: Block) -> Hint:
-    """A closed tab or a long folded text is content that a click would show."""
+    """Rates a hidden block.
+
+    A closed tab or a long folded text is content that a click would show.
+    """
     element = block.element
     classes = element.attr("class") or ""
     hidden = (

@@ -49,7 +49,10 @@ class Discussion(NamedTuple):
 
 
 class _Prose(NamedTuple):
-    """Characters in sentences: from the headline to the messages, in them, and after the first."""
+    """How many characters of sentences the parts of a page have.
+
+    The parts are: from the headline to the messages, in them, and after the first.
+    """
 
     opening: int
     within: int
@@ -182,7 +185,7 @@ def _is_thread(posts: list[Message]) -> bool:
 
 
 def _is_listing(posts: list[Message]) -> bool:
-    """A blog's front page names its entries like posts, but gives each a title of its own."""
+    """Whether posts each have a title of their own, as the entries on a blog's front page do."""
     headings = (post.title() or post.element.select_one("h2:has(a), h3:has(a)") for post in posts)
     titles = {
         subject_of(heading.text)
@@ -193,7 +196,7 @@ def _is_listing(posts: list[Message]) -> bool:
 
 
 def _is_response(comment: Message, count: int, headline: Element | None) -> bool:
-    """As against a critic's review, which is the page's article."""
+    """Whether a comment responds to the page, unlike a critic's review, which is its article."""
     if any(
         hint_of(f"{node.attr('class') or ''} {node.attr('id') or ''}") is Hint.COMMENTS
         for node in lineage([comment.element]) - lineage([headline] if headline else [])

@@ -59,7 +59,7 @@ def price_of(headline: Element) -> Element | None:
 
 
 def _echo_of(title: str, body: Element) -> Element | None:
-    """With no h1, the headline is what repeats a part of the <title>."""
+    """Finds the element that repeats a part of the <title>: the headline of a page with no h1."""
     parts = {title, *_TITLE_BREAK.split(title)} - {""}
     rivals = body.select("h2, h3, div[class*=title i]")[:_MOST_RIVALS]
     echoes = [e for e in rivals if _plain(e) in parts and not e.closest(_SITE_PARTS)]

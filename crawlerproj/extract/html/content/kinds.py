@@ -22,7 +22,7 @@ class Kind(Enum):
 
 
 def kind_of(document: Document) -> Kind:
-    """Reads scripts, so it comes before they are removed."""
+    """Reads which kind of page a document declares. Call it before scripts are removed."""
     sells = False
     types = []
     for element in document.iter_elements(("meta", "script")):

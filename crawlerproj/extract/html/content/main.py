@@ -130,7 +130,7 @@ def full_content(root: Node) -> Node:
 
 
 def _manual_content(body: Element) -> Element | None:
-    """A documentation generator marks its content exactly, so nothing is measured or guessed."""
+    """Finds the content that a documentation generator has marked, which needs no guessing."""
     root = body.select_one("main, [role=main]")
     if root is None and (section := body.select_one("div.section[id], section[id]")):
         root = section.parent if isinstance(section.parent, Element) else None
@@ -173,7 +173,7 @@ def _restore(
 
 
 def _is_second_main(other: Element, main: Element) -> bool:
-    """HTML allows one, but templates that are put together bring one each."""
+    """Whether an element is a further <main>. Templates that are put together bring one each."""
     beside = other != main and other.parent == main.parent
     return beside and "hidden" not in other.attrs and has_text(other)
 

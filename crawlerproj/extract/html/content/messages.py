@@ -170,7 +170,7 @@ def _has_content(element: Element) -> bool:
 
 
 def _innermost(bodies: list[Element]) -> list[Element]:
-    """Of nested bodies the inner ones, unless the outer has a text of its own or quotes them."""
+    """Keeps the inner of nested bodies, unless the outer has a text of its own or quotes them."""
     known = set(bodies)
     outers = set()
     quoted = set()
@@ -210,7 +210,7 @@ def _without_wrappers(boxes: list[Element]) -> list[Element]:
 
 
 def _is_parent(box: Element, inner: list[Element]) -> bool:
-    """A message is marked up like its replies, and unlike its own parts."""
+    """Whether a box is a message with replies: it is marked up like them, and unlike its parts."""
     names = set((box.attr("class") or "").split())
     alike = all(e.tag == box.tag and names & set((e.attr("class") or "").split()) for e in inner)
     return alike and size_of(box) > sum(map(size_of, inner))
@@ -219,7 +219,7 @@ def _is_parent(box: Element, inner: list[Element]) -> bool:
 def _messages_around(
     cores: list[Element], roles: dict[Element, Role], limits: set[Node], *, marked: bool
 ) -> dict[Element, tuple[Element, Message]]:
-    """By its element, the core of each message and the message. `marked` cores are bodies."""
+    """Maps each message's element to its core and the message. `marked` cores are bodies."""
     counts = Counter(node for core in cores for node in core.ancestors)
     first: dict[Node, Element] = {}
     for core in reversed(cores):
@@ -263,7 +263,7 @@ def _signed_part(
 
 
 def _text_in(body: Element) -> Element:
-    """Some forums name the subject, the byline and the text together as the body."""
+    """Finds the text in a body, since some forums put the subject and the byline there too."""
     inner = body.select_one("div.content")
     return inner if inner and body.select_one(".author ~ div.content") == inner else body
 
@@ -306,7 +306,7 @@ def _cleaned(text: Element, kept: list[Node]) -> Element:
 
 
 def _is_action(link: Element) -> bool:
-    """A link such as "Reply", unless it is a word of a sentence."""
+    """Whether a link is a control such as "Reply", and not a word of a sentence."""
     if not _ACTION.fullmatch(link.text):
         return False
     sides = (link.previous_sibling, link.next_sibling)

@@ -7,7 +7,10 @@ from itertools import takewhile
 
 
 class Hint(IntEnum):
-    """A stronger hint overrules a weaker one."""
+    """How strongly a name says that its element is no content.
+
+    A stronger one overrules a weaker.
+    """
 
     NONE = 0
     COMMENTS = 1  # Chrome under an article, but the content of a forum.

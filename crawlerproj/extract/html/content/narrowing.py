@@ -41,7 +41,7 @@ def core_of(page: Block, code: set[Node]) -> Block:
         others = [child for child in block.children if child is not heaviest and child.size]
         if heaviest.prose < _ARTICLE_PROSE * page.prose or not heaviest.children:
             break
-        if any(other.element in code or _is_twin(other, heaviest) for other in others):
+        if any(other.element in code or _has_same_markup(other, heaviest) for other in others):
             break
         if _is_article(heaviest) or (core is block and _is_column(heaviest, others, page)):
             core = heaviest
@@ -68,8 +68,8 @@ def _is_column(block: Block, others: list[Block], page: Block) -> bool:
     return not any(other.tag in _FLOW or other.tag == "table" for other in others)
 
 
-def _is_twin(one: Block, other: Block) -> bool:
-    """Sections of one text, or entries of one list, are marked up alike."""
+def _has_same_markup(one: Block, other: Block) -> bool:
+    """Whether two blocks are marked up alike, as sections of a text or entries of a list are."""
     name = one.element.attr("class")
     alike = one.tag == other.tag and name == other.element.attr("class")
     return alike and (bool(name) or one.tag in ("main", "article", "section", "li"))

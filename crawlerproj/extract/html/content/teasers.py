@@ -30,7 +30,7 @@ _SHORTEST_COPY = 60
 
 
 def remove_teaser_sections(page: Block, kept: set[Node]) -> None:
-    """Those that open with a heading such as "Related posts"."""
+    """Removes the sections that open with a heading such as "Related posts"."""
     sections = set()
     for heading in page.find(_is_teaser_heading):
         section = heading
@@ -52,7 +52,7 @@ def remove_teaser_sections(page: Block, kept: set[Node]) -> None:
 
 
 def remove_other_products(page: Block, kept: set[Node]) -> None:
-    """On the page of one product, a block named for several offers others."""
+    """Removes from the page of one product the blocks that are named for several."""
     page.drop(
         page.find(
             lambda block: (
@@ -66,7 +66,7 @@ def remove_other_products(page: Block, kept: set[Node]) -> None:
 
 
 def remove_cards(content: Block, kept: set[Node], *, product: bool) -> None:
-    """Groups of links, if they are a small part of the content. Plain lists of links stay."""
+    """Removes groups of links that are a small part of the content. Plain lists of links stay."""
     groups = content.find(
         lambda block: (
             block.links > 1
@@ -87,7 +87,7 @@ def remove_cards(content: Block, kept: set[Node], *, product: bool) -> None:
 
 
 def remove_copies(content: Block, kept: set[Node]) -> None:
-    """Responsive layouts and carousels repeat a block beside itself."""
+    """Removes a block that is repeated beside itself, as responsive layouts and carousels do."""
     seen: dict[tuple[Block | None, int], Block] = {}
 
     def is_copy(block: Block) -> bool:
@@ -134,13 +134,13 @@ def _is_figure(group: Block) -> bool:
 
 
 def _is_subject(group: Block) -> bool:
-    """A linked title or a file's path says what the page shows."""
+    """Whether a group of links names the page's subject, like a linked title or a file's path."""
     named = group.element.matches(".path, [class$=_path], .header:has(> .title)")
     return named and not group.element.select_one("img")
 
 
 def _is_chapter(section: Block, heading: Block) -> bool:
-    """Sentences under "Other products" or "Latest news" that lead nowhere tease nothing."""
+    """Whether a section with a heading like "Latest news" is prose that leads nowhere."""
     if section.links or not _OTHER_PAGES.match(heading.element.text.strip()):
         return False
     return section.prose > 0.5 * section.size

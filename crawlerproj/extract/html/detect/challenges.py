@@ -75,7 +75,10 @@ _UNREAD = frozenset({"script", "style", "template", "svg"})
 
 
 def challenge_by_headers(headers: Mapping[str, str]) -> str | None:
-    """Names are in lower case. Headers that only show who serves the site don't count."""
+    """Names the bot challenge that a response's headers give away, if any.
+
+    Names are in lower case. Headers that only show who serves the site don't count.
+    """
     for vendor, name, values in _HEADERS:
         if headers.get(name, "").strip().lower() in values:
             return vendor
@@ -83,7 +86,7 @@ def challenge_by_headers(headers: Mapping[str, str]) -> str | None:
 
 
 def challenge_of(document: Document) -> str | None:
-    """The vendor, or `captcha` or `browser_check` for a wall that names none."""
+    """Names a challenge page's vendor, or `captcha` or `browser_check` if it names none."""
     title = _words_of(document.select_one("title"))
     titled = _ANY_TITLE.fullmatch(title) is not None
     if not titled and next(islice(document.iter_elements("a"), _MOST_LINKS, None), None):

@@ -102,7 +102,10 @@ class _Survey:
 
 
 def is_shell(document: Document) -> bool:
-    """For a page as plain HTTP gave it. The tree is not changed."""
+    """Whether a page, as plain HTTP gave it, needs a browser to fill it.
+
+    The tree is not changed.
+    """
     body = document.find("body")
     if body is None:
         return False
@@ -129,14 +132,17 @@ def is_shell(document: Document) -> bool:
 
 
 def _only_redirects(code: str, survey: _Survey) -> bool:
-    """On a page with words of its own, a redirect in a function may wait for a click."""
+    """Whether a page's script does nothing but send the visitor on.
+
+    On a page with words of its own, a redirect in a function may wait for a click.
+    """
     if not _REDIRECTS.search(code):
         return False
     return not (survey.text or survey.heading_text) or "{" not in code
 
 
 def _opens_with_prose(body: Element) -> bool:
-    """Settles most pages at a glance."""
+    """Whether the body begins with prose, which quickly shows that most pages are no shells."""
     for passage in islice(body.iter_elements(_PASSAGES), 60):
         text = passage.text
         if (
@@ -150,7 +156,7 @@ def _opens_with_prose(body: Element) -> bool:
 
 
 def _has_full_main(body: Element) -> bool:
-    """Settles indexes and listings, which have no prose."""
+    """Whether the main element is filled, as in indexes and listings, which have no prose."""
     main = next(body.iter_elements(("main", "article")), None) or body.select_one("[role=main]")
     if main is None:
         return False
@@ -159,7 +165,7 @@ def _has_full_main(body: Element) -> bool:
 
 
 def _survey(body: Element) -> _Survey | None:
-    """None as soon as there is content."""
+    """Notes what a body holds, or returns None as soon as it finds content."""
     survey = _Survey()
     # With each node, whether it is in a heading, and in a place where a logo may stand.
     stack: list[tuple[Node, bool, bool]] = [(body, False, False)]
@@ -183,7 +189,7 @@ def _survey(body: Element) -> _Survey | None:
 
 
 def _set_aside(survey: _Survey, element: Element) -> bool:
-    """Returns whether it is no place for content, and notes what it is instead."""
+    """Returns whether an element is no place for content, and notes what it is instead."""
     if element.tag in _UNREAD:
         return True
     if element.tag == "noscript":
@@ -197,7 +203,7 @@ def _set_aside(survey: _Survey, element: Element) -> bool:
 
 
 def _count_text(survey: _Survey, data: str, in_heading: bool) -> bool:
-    """Returns whether the page can still be a shell."""
+    """Adds a text to the survey, and returns whether the page can still be a shell."""
     if not (text := data.strip()):
         return True
     if _is_notice(" ".join(text[: _LONGEST_NOTICE * 4].split())):
@@ -291,7 +297,7 @@ def _is_empty(element: Element) -> bool:
 
 
 def _is_small(element: Element) -> bool:
-    """A whole page may be concealed until its script has run."""
+    """Whether an element is small. A large concealed one may be a page that awaits its script."""
     return len(element.text) <= _LONGEST_NOTICE and element.select_one("a[href], img") is None
 
 

@@ -109,7 +109,7 @@ def _mark_blocks(root: Node) -> None:
 
 
 def _turn_links_outward(code: Element) -> None:
-    """A link can hold code in Markdown, but code can't hold a link."""
+    """Moves a link from inside code to around it, since Markdown's code can't hold a link."""
     pieces: list[Element] = []
     linked = {None, code.closest("a[href]")}
     texts = [node for node in code.descendants if isinstance(node, Text)]

@@ -15,7 +15,7 @@ _TEXT = PlainText(bullet="• ")
 
 
 def prepare(root: Node) -> None:
-    """Comes before content is chosen, for meaning that lives in markup which that would remove."""
+    """Rewrites markup whose meaning the choice of content would remove. Call it before that."""
     code.flatten_code_blocks(root)
     maths.reduce_formulas(root)
     structures.quote_admonitions(root)
@@ -48,7 +48,7 @@ def _markdown_of(content: Node, tables: Tables) -> str:
 
 
 def _write_raised_or_lowered(element: Element, markdown: str) -> str:
-    """Markdown has no superscripts, and 10<sup>3</sup> must not read as 103."""
+    """Writes a superscript or subscript so that 10<sup>3</sup> does not read as 103."""
     if not markdown.strip() or "\n" in markdown or element.select_one("a[href]"):
         return markdown
     return f"<{element.tag}>{markdown}</{element.tag}>"

@@ -73,7 +73,7 @@ def _reduce_mathml(math: Element) -> None:
 
 
 def _reduce_marked(element: Element) -> None:
-    """Sphinx, Pandoc and MkDocs leave TeX in an element, or in an image's alt text."""
+    """Reduces the TeX that Sphinx, Pandoc and MkDocs leave in an element or an image's alt text."""
     if element.select_one(FORMULA) or element.closest("pre, code"):
         return
     display = element.tag == "div" or element.has_class("display")

@@ -38,7 +38,7 @@ def drop_permalinks(content: Node) -> None:
 
 
 def move_links_into_blocks(content: Node) -> None:
-    """A Markdown link can't hold a block, so a card's link goes to its heading."""
+    """Moves a card's link to its heading, since a Markdown link can't hold a block."""
     for block in list(content.iter_elements((*HEADINGS.split(", "), "pre", "table"))):
         if link := block.closest("a[href]"):
             link.tag = "div"
@@ -58,7 +58,7 @@ def separate_links(content: Node) -> None:
 
 
 def make_absolute(content: Node, base: Base) -> None:
-    """A link or an image that has no usable address becomes its text."""
+    """Makes links and images absolute. One that has no usable address becomes its text."""
 
     def absolute(value: str) -> str | None:
         href, mark, fragment = value.strip().partition("#")
@@ -68,9 +68,9 @@ def make_absolute(content: Node, base: Base) -> None:
     previous = None
     for image in list(content.iter_elements("img")):
         url = next(filter(None, map(absolute, _sources_of(image))), None)
-        # A lazy image is often followed by its twin, for browsers without scripts.
-        twin = url == previous and image.closest("noscript")
-        if twin or {image.attr("width"), image.attr("height")} <= {"0", "1", "2"}:
+        # A lazy image is often followed by a copy, for browsers without scripts.
+        is_fallback = url == previous and image.closest("noscript")
+        if is_fallback or {image.attr("width"), image.attr("height")} <= {"0", "1", "2"}:
             image.extract()
         elif url:
             image.attrs["src"] = previous = url
@@ -91,7 +91,10 @@ def make_absolute(content: Node, base: Base) -> None:
 
 
 def _sources_of(image: Element) -> list[str]:
-    """The best first: where a lazy loader has an address, `src` is only a placeholder."""
+    """Lists an image's addresses, the best first.
+
+    Beside a lazy loader's, `src` is a placeholder.
+    """
     sources = [image.attr(name) for name in (*_LAZY_SOURCES, "src")]
     sets = [image.attr(name) for name in _SOURCE_SETS]
     picture = image.parent

@@ -77,12 +77,12 @@ def simplify_structures(content: Node) -> None:
 
 
 def _is_apology(player: Element) -> bool:
-    """As against a fallback that describes the recording or links to it."""
+    """Whether a player's fallback only says that it can't play, with no description or link."""
     return len(player.text.strip()) <= _LONGEST_APOLOGY and not player.select_one("a[href]")
 
 
 def _list_definitions(definitions: Element) -> None:
-    """Each term becomes a list item that holds its definitions, so that nesting shows."""
+    """Makes each term a list item that holds its definitions, so that nesting shows."""
     parts = [child for child in definitions if isinstance(child, Element)]
     if all(part.tag == "div" for part in parts):
         for group in parts:
@@ -105,14 +105,14 @@ def _list_definitions(definitions: Element) -> None:
 
 
 def _mark_signature(term: Element) -> None:
-    """Sphinx sets an API's signature in a dozen spans and italics; it reads best as code."""
+    """Makes code of an API's signature, which Sphinx sets in a dozen spans and italics."""
     term.remove("a:has(> .viewcode-link)")
     term.text = term.text.strip()
     term.wrap_children(Element("code"))
 
 
 def _adopt_stray_list(inner: Element) -> None:
-    """A list directly inside a list is shown as part of the item before it."""
+    """Moves a list that is directly inside a list into the item before it, where it is shown."""
     parent = inner.parent
     if isinstance(parent, Element) and parent.tag in ("ul", "ol"):
         before = inner.previous_sibling
@@ -123,14 +123,17 @@ def _adopt_stray_list(inner: Element) -> None:
 
 
 def _limit_raising(element: Element) -> None:
-    """Each level copies the Markdown within it, and a third level means a tag left open."""
+    """Limits how deeply superscripts and subscripts nest.
+
+    Each level copies the Markdown within it, and a third level means a tag left open.
+    """
     outer = element.parent and element.parent.closest("sup, sub")
     if outer and outer.parent and outer.parent.closest("sup, sub"):
         element.tag = "span"
 
 
 def _close_heading(heading: Element) -> None:
-    """A heading that was never closed would put all that follows it on one line."""
+    """Ends a heading that was never closed, which would put all that follows it on one line."""
     if next(heading.iter_elements(("pre", "table", "ul", "ol")), None) is None:
         return
     title = Element(heading.tag)

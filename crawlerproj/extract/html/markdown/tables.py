@@ -67,7 +67,7 @@ class Tables:
         return "\n".join(f"| {' | '.join(texts)} |" for texts in lines)
 
     def reduce_to_text(self) -> None:
-        """A line for each row, with tabs between the cells, each of which appears once."""
+        """Rewrites each table as a line for each row, with each cell once and tabs between them."""
         self._content.remove(_LABEL)
         for element, grid in self._grids.items():
             texts = {
@@ -137,13 +137,13 @@ def _is_layout(table: Element, rows: Rows) -> bool:
 
 
 def _is_drawing(table: Element) -> bool:
-    """Empty cells within another table's cell draw a bar or a gauge."""
+    """Whether a table only draws a bar or a gauge, with empty cells inside another table's cell."""
     nested = table.parent is not None and table.parent.closest("td") is not None
     return nested and not any(table.stripped_strings) and not table.select_one("img")
 
 
 def _fits_on_lines(table: Element) -> bool:
-    """A row of a pipe table is one line, so it holds no table and no lines of code."""
+    """Whether each row can be one line of a pipe table: it holds no table and no lines of code."""
     blocks = table.iter_elements((GRID, "pre"))
     return all(block.tag == "pre" and "\n" not in block.text for block in blocks)
 

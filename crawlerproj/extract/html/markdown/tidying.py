@@ -25,7 +25,10 @@ _NEEDLESS = {
 
 
 def tidy(markdown: str, literals: Callable[[], str]) -> str:
-    """`literals` gives the text of the code spans and formulas, which must not change."""
+    """Makes the last corrections to a page's Markdown.
+
+    `literals` gives the text of the code spans and formulas, which must not change.
+    """
     needless = [mark for mark in _NEEDLESS if mark in markdown]
     if needless:
         literal = literals()
