@@ -22,7 +22,7 @@ from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Link, Reason, Visit, describe
 from crawlerproj.results.explain import in_words, scope_for
-from crawlerproj.results.finalize import Finale
+from crawlerproj.results.finalize import finalize_run, read_summary
 from crawlerproj.results.report.console import summarize
 from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.rules.credentials import CredentialHosts, Credentials
@@ -162,11 +162,17 @@ class Run:
         with self.folder:
             self.folder.database.prepare_to_close()
             info = self.info._replace(seconds=self.seconds)
-            finale = Finale(self.folder, info, self.options, self.formats)
             if is_last:
-                self.summary = finale.conclude(interrupted=interrupted, error=self._error)
+                self.summary = finalize_run(
+                    self.folder,
+                    info,
+                    self.options,
+                    self.formats,
+                    interrupted=interrupted,
+                    error=self._error,
+                )
             else:
-                self.summary = finale.as_left_by_others(self._error)
+                self.summary = read_summary(self.folder, info, self.options, self._error)
         self.summary_text = summarize(self.summary, self.options, self.folder.path, self.seconds)
 
     async def _wind_up(self, interrupted: bool) -> bool:

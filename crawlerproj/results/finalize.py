@@ -1,4 +1,4 @@
-"""The one way in which a run ends: files, then the report, then the run's own end."""
+"""Ends a run: writes its files, then its report, and then closes it in the ledger."""
 
 import contextlib
 from collections import Counter
@@ -22,80 +22,93 @@ from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 
 
-class Finale:
-    def __init__(
-        self, folder: Folder, run: RunInfo, options: Options, formats: Sequence[Format]
-    ) -> None:
-        self._folder, self._run, self._options, self._formats = folder, run, options, formats
+def finalize_run(
+    folder: Folder,
+    run: RunInfo,
+    options: Options,
+    formats: Sequence[Format],
+    *,
+    interrupted: bool,
+    error: str | None,
+) -> RunSummary:
+    """Writes a run's files and report, and returns its summary.
 
-    def conclude(self, *, interrupted: bool, error: str | None) -> RunSummary:
-        """A run that is interrupted, or that fails with an error, stays open to be resumed."""
-        if error is None:
-            try:
-                return self._write_all(interrupted)
-            except CrawlError as failure:
-                error = str(failure)
-        return self._report_error(error)
-
-    def as_left_by_others(self, error: str | None) -> RunSummary:
-        """For a worker that is not the last, and so writes nothing."""
-        if error:
-            return RunSummary(Verdict.FAILED, error)
+    A run that is interrupted, or that fails with an error, stays open to be resumed.
+    """
+    if error is None:
         try:
-            run = self._folder.runs.numbered(self._run.id)
-            summary = RunSummary((run and run.verdict) or Verdict.INTERRUPTED, by_another=True)
-            summary.read_totals(self._folder.view(self._run.id), self._options)
+            return _write_all(folder, run, options, formats, interrupted)
         except CrawlError as failure:
-            return RunSummary(Verdict.FAILED, str(failure))
-        return summary
+            error = str(failure)
+    return _report_error(folder, run, options, error)
 
-    def _write_all(self, interrupted: bool) -> RunSummary:
-        folder, view = self._folder, self._folder.view(self._run.id)
-        summary = RunSummary(Verdict.INTERRUPTED)
-        summary.read_totals(view, self._options)
-        if not interrupted:
-            summary.verdict = verdict_with(summary.sitemaps, verdict_of(summary.fates))
-        if summary.verdict not in (Verdict.INTERRUPTED, Verdict.FAILED):
-            self._compare(view, summary)
-        # Half a crawl doesn't replace a whole one.
-        if summary.outcomes[Outcome.COLLECTED] and not (interrupted and folder.runs.latest_good()):
-            pages = StoredPages(view, self._options)
-            write_formats(folder, pages, self._formats)
-            remove_gone(folder, pages, self._formats)
-            summary.files += (form.path for form in self._formats)
-            if self._options.rewrite and not interrupted:
-                model = str(self._options.llm_model)
-                summary.rewrite = write_rewritten(folder, self._run.id, pages, model)
-                summary.files.append(REWRITTEN)
-        write_status(folder, view.entries())
-        write_report(folder, self._run, summary)
-        write_report_page(folder, self._run, summary)
-        summary.files += (STATUS, REPORT, REPORT_PAGE)
-        summary.earlier_files = earlier_files(folder, summary.files)
-        if not interrupted:
-            folder.runs.end(self._run.id, summary.verdict)
-        return summary
 
-    def _compare(self, view: RunView, summary: RunSummary) -> None:
-        asked = self._options.cache in ("revalidate", "off")
-        # A sitemap with a flaw may have been the only way to some pages.
-        flawed = any(note["detail"] and note["named_by"] for note in summary.sitemaps)
-        complete = summary.verdict is Verdict.COMPLETE and not flawed
-        if self._folder.runs.latest_good():
-            note_gone(self._folder, self._run, asked=asked, complete=complete)
-            left = Counter({kind: len(view.notes(kind)) for kind in (GONE, VIEW)})
-            summary.changes = view.changes() + left
+def read_summary(folder: Folder, run: RunInfo, options: Options, error: str | None) -> RunSummary:
+    """Summarises a shared run for a worker that is not the last, and so writes nothing."""
+    if error:
+        return RunSummary(Verdict.FAILED, error)
+    try:
+        stored = folder.runs.numbered(run.id)
+        summary = RunSummary((stored and stored.verdict) or Verdict.INTERRUPTED, by_another=True)
+        summary.read_totals(folder.view(run.id), options)
+    except CrawlError as failure:
+        return RunSummary(Verdict.FAILED, str(failure))
+    return summary
 
-    def _report_error(self, error: str) -> RunSummary:
-        """As far as the disk allows. An earlier run's report must not pass for this one's."""
-        folder, summary = self._folder, RunSummary(Verdict.FAILED, error)
-        with contextlib.suppress(CrawlError):
-            folder.reopen()
-            summary.read_totals(folder.view(self._run.id), self._options)
-            folder.check_free([REPORT, REPORT_PAGE])
-            with folder.writing():
-                (folder.path / REPORT).unlink(missing_ok=True)
-                (folder.path / REPORT_PAGE).unlink(missing_ok=True)
-            write_report(folder, self._run, summary)
-            write_report_page(folder, self._run, summary)
-        return summary
+
+def _write_all(
+    folder: Folder, run: RunInfo, options: Options, formats: Sequence[Format], interrupted: bool
+) -> RunSummary:
+    view = folder.view(run.id)
+    summary = RunSummary(Verdict.INTERRUPTED)
+    summary.read_totals(view, options)
+    if not interrupted:
+        summary.verdict = verdict_with(summary.sitemaps, verdict_of(summary.fates))
+    if summary.verdict not in (Verdict.INTERRUPTED, Verdict.FAILED):
+        _compare_with_last_run(folder, run, options, view, summary)
+    # Half a crawl doesn't replace a whole one.
+    if summary.outcomes[Outcome.COLLECTED] and not (interrupted and folder.runs.latest_good()):
+        pages = StoredPages(view, options)
+        write_formats(folder, pages, formats)
+        remove_gone(folder, pages, formats)
+        summary.files += (form.path for form in formats)
+        if options.rewrite and not interrupted:
+            model = str(options.llm_model)
+            summary.rewrite = write_rewritten(folder, run.id, pages, model)
+            summary.files.append(REWRITTEN)
+    write_status(folder, view.entries())
+    write_report(folder, run, summary)
+    write_report_page(folder, run, summary)
+    summary.files += (STATUS, REPORT, REPORT_PAGE)
+    summary.earlier_files = earlier_files(folder, summary.files)
+    if not interrupted:
+        folder.runs.end(run.id, summary.verdict)
+    return summary
+
+
+def _compare_with_last_run(
+    folder: Folder, run: RunInfo, options: Options, view: RunView, summary: RunSummary
+) -> None:
+    asked = options.cache in ("revalidate", "off")
+    # A sitemap with a flaw may have been the only way to some pages.
+    flawed = any(note["detail"] and note["named_by"] for note in summary.sitemaps)
+    complete = summary.verdict is Verdict.COMPLETE and not flawed
+    if folder.runs.latest_good():
+        note_gone(folder, run, asked=asked, complete=complete)
+        left = Counter({kind: len(view.notes(kind)) for kind in (GONE, VIEW)})
+        summary.changes = view.changes() + left
+
+
+def _report_error(folder: Folder, run: RunInfo, options: Options, error: str) -> RunSummary:
+    """Reports a failed run as far as the disk allows, so that no earlier report passes for it."""
+    summary = RunSummary(Verdict.FAILED, error)
+    with contextlib.suppress(CrawlError):
+        folder.reopen()
+        summary.read_totals(folder.view(run.id), options)
+        folder.check_free([REPORT, REPORT_PAGE])
+        with folder.writing():
+            (folder.path / REPORT).unlink(missing_ok=True)
+            (folder.path / REPORT_PAGE).unlink(missing_ok=True)
+        write_report(folder, run, summary)
+        write_report_page(folder, run, summary)
+    return summary

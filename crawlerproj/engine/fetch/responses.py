@@ -15,7 +15,7 @@ from crawlerproj.engine.scrapy.meta import (
     header,
     location_of,
 )
-from crawlerproj.extract import challenge_by_headers, challenge_in
+from crawlerproj.extract import challenge_by_headers, challenge_in, is_page
 from crawlerproj.records import (
     NO_WEB_TARGET,
     Fate,
@@ -49,9 +49,7 @@ def fate_by_status(lease: Lease, response: Response) -> Fate | None:
         return failed(Reason.HTTP_ERROR, f"status {status}", status)
     content_type = header(response, "Content-Type")
     # The second test is for a response that some downloader middleware made.
-    if PAGE_FLAG in response.flags or (
-        response.body and media.is_page(content_type, response.body)
-    ):
+    if PAGE_FLAG in response.flags or (response.body and is_page(content_type, response.body)):
         return None
     return skipped(Reason.NOT_HTML, printable(media.media_type(content_type)), status)
 

@@ -8,9 +8,8 @@ import sys
 from typing import NamedTuple
 
 from crawlerproj.engine.startup import imports_are_done
-from crawlerproj.extract import ExtractOptions, ParsedPage, read_page, saving
+from crawlerproj.extract import ExtractOptions, ParsedPage, parse_body, saving
 from crawlerproj.records import Body, describe
-from crawlerproj.rules.media import charset
 from crawlerproj.store.codec import Packer
 
 LENGTH = struct.Struct("<Q")
@@ -28,7 +27,7 @@ class Read(NamedTuple):
 def read(body: Body, url: str, extraction: ExtractOptions | None, rendered: bool) -> Read | str:
     """Or why the page could not be read."""
     try:
-        parsed = read_page(body.data, url, charset(body.content_type), extraction, rendered)
+        parsed = parse_body(body, url, extraction, rendered)
         return Read(parsed, _pack(saving.save(parsed)), _pack(body.data))
     except Exception as error:
         return describe(error)

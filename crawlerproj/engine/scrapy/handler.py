@@ -18,7 +18,7 @@ from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody, Inf
 from crawlerproj.engine.fetch.errors import Abandoned, TooLarge
 from crawlerproj.engine.run import run_of
 from crawlerproj.engine.scrapy.meta import CHALLENGE_STATUSES, PAGE_FLAG, RAW_BYTES
-from crawlerproj.rules import media
+from crawlerproj.extract import SNIFFED_BYTES, is_page, may_be_page
 from crawlerproj.rules.addresses import literal_kind
 
 _ERROR_PAGE_BYTES = 512 * 1024
@@ -93,13 +93,13 @@ class HttpHandler(BaseDownloadHandler):
             allow_redirects=False,
         ) as reply:
             request.meta["download_latency"] = time.monotonic() - started
-            body, is_page = await self._read(reply, request.meta.get(RAW_BYTES))
-        return (HtmlResponse if is_page else Response)(
+            body, has_page = await self._read(reply, request.meta.get(RAW_BYTES))
+        return (HtmlResponse if has_page else Response)(
             request.url,
             status=reply.status,
             headers=reply.raw_headers,
             body=body,
-            flags=[PAGE_FLAG] if is_page else None,
+            flags=[PAGE_FLAG] if has_page else None,
         )
 
     def _proxy(self, request: Request, authorization: str | None) -> yarl.URL | None:
@@ -116,17 +116,17 @@ class HttpHandler(BaseDownloadHandler):
     async def _read(self, reply: aiohttp.ClientResponse, raw: int | None) -> tuple[bytes, bool]:
         """The part of the body that is wanted, and whether that is a whole page."""
         content_type, most = reply.headers.get("Content-Type", ""), self._options.max_bytes
-        if reply.status in CHALLENGE_STATUSES and not raw and media.may_be_page(content_type):
+        if reply.status in CHALLENGE_STATUSES and not raw and may_be_page(content_type):
             with contextlib.suppress(BrokenBody, aiohttp.ClientPayloadError):
                 return await _Body(reply, _ERROR_PAGE_BYTES).read_past(_ERROR_PAGE_BYTES), False
         if not 200 <= reply.status < 300:
             return b"", False
         if raw:
             return await _Body(reply, raw).read_past(raw), False
-        if reply.status in _NO_CONTENT or not media.may_be_page(content_type):
+        if reply.status in _NO_CONTENT or not may_be_page(content_type):
             return b"", False
-        body = _Body(reply, max(most, media.SNIFFED_BYTES))
-        if not media.is_page(content_type, await body.read_past(media.SNIFFED_BYTES)):
+        body = _Body(reply, max(most, SNIFFED_BYTES))
+        if not is_page(content_type, await body.read_past(SNIFFED_BYTES)):
             return b"", False
         if "Content-Encoding" not in reply.headers and (reply.content_length or 0) > most:
             raise TooLarge(most)
