@@ -9,8 +9,8 @@ from crawlerproj.extract.html.content.main import full_content, page_content
 from crawlerproj.extract.html.links import base_of
 from crawlerproj.extract.html.markdown import markdown
 from crawlerproj.extract.html.markdown.references import make_absolute
-from crawlerproj.extract.html.page import ExtractOptions
 from crawlerproj.extract.html.parsing import parse
+from crawlerproj.extract.model import ExtractOptions
 
 
 def source_of(data: bytes, charset: str | None) -> str:
@@ -27,7 +27,7 @@ def content_of(
     *,
     as_html: bool,
 ) -> str:
-    """As Markdown or HTML, less the elements that the selectors of `without` match."""
+    """A stored page's content as Markdown or HTML, less what the selectors of `without` match."""
     document = parse(data, charset, url)
     _, base = base_of(document, url)
     for css in without:
