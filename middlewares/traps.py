@@ -14,6 +14,7 @@ from crawlerproj.records import (
     Lease,
     Link,
     Reason,
+    Verdict,
     ViewKind,
     Visit,
     skipped,
@@ -24,7 +25,7 @@ from crawlerproj.rules import media, retries
 from crawlerproj.rules.traps.budgets import is_near
 from crawlerproj.rules.traps.control import Judgement, Standing, Ticket, TrapControl
 from crawlerproj.rules.traps.groups import Group
-from crawlerproj.rules.traps.phrases import Memory
+from crawlerproj.rules.traps.phrases import SeenHashes
 from crawlerproj.rules.traps.policy import NO_CHECKS
 from crawlerproj.rules.traps.state import State, Template
 from crawlerproj.rules.traps.suspects import unpacked
@@ -50,12 +51,14 @@ class TrapMiddleware(VisitMiddleware):
         state = State(self._branches.load("state") or b"{}")
         self._saved_whole = self._branches.load("whole") == _YES and not run.coordinator.is_shared
         if not self._saved_whole:
-            state.forgive()
-        memory = Memory(self._branches.load("memory") or b"")
+            state.clear_debts()
+        memory = SeenHashes(self._branches.load("memory") or b"")
         self._control = TrapControl(
             options.trap_rules() if options.traps else NO_CHECKS, state, memory
         )
         self._deferred = DeferredUrls(self._control, run.coordinator)
+        before = run.folder.runs.latest_good()
+        self._was_complete = before is not None and before.verdict is Verdict.COMPLETE
         self._probes = Probes(run, self._control)
         self._save_at = time.monotonic() + _FIRST_SAVE
 
@@ -139,7 +142,7 @@ class TrapMiddleware(VisitMiddleware):
             )
             if at_once or group.misses >= group.quota():
                 return group.account
-        return None if self._control.accounts.has_budget(ticket.account) else ticket.account
+        return None if self._control.budgets.has_budget(ticket.account) else ticket.account
 
     def _group_of(self, suspicion: str | None) -> Group | None:
         return self._control.groups.of(unpacked(suspicion)) if suspicion else None
@@ -174,6 +177,9 @@ class TrapMiddleware(VisitMiddleware):
             return Judgement(ticket.standing)  # It is judged later, or charged to its group.
         if visit.is_view:
             return self._control.judge_view(ticket)
+        is_unchanged = visit.page and visit.page["change"] == "unchanged"
+        if is_unchanged and self._was_complete and visit.lease.depth:
+            return self._control.judge_unchanged(ticket)
         if visit.visible:
             return self._control.judge_page(ticket, visit.visible, adds_urls=adds_urls)
         if visit.fate.reason is Reason.NOT_HTML and media.is_download(visit.fate.detail):
@@ -183,7 +189,7 @@ class TrapMiddleware(VisitMiddleware):
         return self._control.judge_dead(ticket)
 
     async def _apply(self, lease: Lease, ticket: Ticket, judgement: Judgement) -> None:
-        branches, accounts = self._branches, self._control.accounts
+        branches, budgets = self._branches, self._control.budgets
         await branches.judge(lease.id, ticket.account, judgement.standing)
         if Standing.NEW in judgement.standing:
             group = self._group_of(lease.suspicion)
@@ -192,7 +198,7 @@ class TrapMiddleware(VisitMiddleware):
         if judgement.clears_parent and lease.parent_id is not None:
             account, standing, _ = await branches.standing(lease.parent_id)
             if account is not None and standing & Standing.CHARGED:
-                accounts.pay(account, 1)
+                budgets.pay(account, 1)
                 await branches.judge(lease.parent_id, account, standing & ~Standing.CHARGED)
         if judgement.wants_probes:
             await self._probes.send(lease, ticket.template)
@@ -202,7 +208,7 @@ class TrapMiddleware(VisitMiddleware):
             if vouches and entry != page and (group := self._group_of(suspicion)):
                 group.note_page()
             if account is not None and account >= 0:
-                self._control.accounts.reward(account, was_sample=bool(standing & Standing.SAMPLE))
+                self._control.budgets.reward(account, was_sample=bool(standing & Standing.SAMPLE))
                 self.run.coordinator.note_productive(account)
             await self._deferred.release_children(entry)
 

@@ -5,7 +5,7 @@ from scrapy.exceptions import NotConfigured
 
 from crawlerproj.engine.views.judge import ViewJudge
 from crawlerproj.records import Link, Outcome, Visit
-from crawlerproj.rules.traps.phrases import Memory, mark
+from crawlerproj.rules.traps.phrases import SeenHashes, text_hash
 from crawlerproj.rules.traps.suspects import LinkingPage, Suspicion, rank_of, suspicion_of, unpacked
 from crawlerproj.rules.verdict import is_dead_link
 from crawlerproj.urls import host_of
@@ -24,7 +24,7 @@ class ViewMiddleware(VisitMiddleware):
         if self.run.options.depth == 0:
             raise NotConfigured
         self._judge = ViewJudge(self.run) if self.run.options.views == "skip" else None
-        self._linked = Memory()  # The addresses without a query that links have had.
+        self._linked = SeenHashes()  # The addresses without a query that links have had.
         self._indexed: dict[str, bool] = {}
 
     async def process_visit(self, visit: Visit) -> None:
@@ -41,7 +41,7 @@ class ViewMiddleware(VisitMiddleware):
         if visit.page:
             await self._judge.judge(visit, suspicion, noindex=noindex)
         keys = (lease.key, *(link.key for link in links))
-        self._linked.add(mark(key) for key in keys if "?" not in key)
+        self._linked.add(text_hash(key) for key in keys if "?" not in key)
         is_tool = noindex and suspicion is not None and not suspicion.turns_page
         page = LinkingPage(lease.key, visit.signals, suspicion, visit.is_view or is_tool, noindex)
         for link in links:
@@ -53,12 +53,14 @@ class ViewMiddleware(VisitMiddleware):
             # It would give no record, so only its links can speak for it.
             visit.is_view = suspicion.is_strong and not await self._judge.leads_on(visit)
         elif suspicion and visit.visible is None:  # A redirect, a download or a dead link.
-            is_dead = is_dead_link(visit.fate)
-            visit.is_view = suspicion.names_tool if is_dead else suspicion.is_strong
+            is_pages_tool = suspicion.is_command or suspicion.is_per_page
+            visit.is_view = is_pages_tool if is_dead_link(visit.fate) else suspicion.is_strong
 
     def _mark(self, link: Link, visit: Visit, page: LinkingPage) -> Suspicion | None:
         label = visit.labels.get(link.url, "")
-        found = suspicion_of(link.url, link.key, label, page, lambda it: mark(it) in self._linked)
+        found = suspicion_of(
+            link.url, link.key, label, page, lambda it: text_hash(it) in self._linked
+        )
         link.suspicion = found.packed() if found else None
         return found
 

@@ -6,7 +6,8 @@ import re
 from crawlerproj.records import MainContent, VisibleContent
 
 # Where a link leads depends on the page's own address, and may hold a session's token.
-_IMAGE_OR_TARGET = re.compile(r"(!\[[^\]]*+\]\(\S[^\s)]*+)|\]\(<?https?://[^\s)]*+")
+_TARGET = re.compile(r"\]\(<?https?://[^\s)]*+")
+_IMAGE = re.compile(r"!\[[^\]]*+\]\(([^\s)]*+)")
 _LEAST_CONTENT = 20  # Characters, besides the title's.
 
 
@@ -15,8 +16,8 @@ def fingerprint(main: MainContent, visible: VisibleContent) -> bytes:
 
     Main content is a guess. Where next to none was found, the whole visible text stands for it.
     """
-    text = _IMAGE_OR_TARGET.sub(r"\1", main.markdown)
+    text = _TARGET.sub("", main.markdown)
     if len(text) < _LEAST_CONTENT + len(main.title) // 2:
         text = visible.text
-    parts = (main.title, text, main.values, *main.media)
+    parts = (main.title, text, main.values, *main.media, *_IMAGE.findall(main.markdown))
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()[:16]

@@ -37,7 +37,7 @@ class ResponseCache:
         return CacheEntry._make((earlier, *row[1:8], to_fate(*row[8:12]), row[12]))
 
     @atomic
-    def page_readings(self, pages: Iterable[int], recipe: str) -> dict[int, tuple[str, bytes]]:
+    def parsed_pages(self, pages: Iterable[int], recipe: str) -> dict[int, tuple[str, bytes]]:
         """The URL and the saved `ParsedPage` of some pages, if `recipe` is their cache key."""
         sql = """SELECT url, reading FROM pages p JOIN bodies b ON b.id = p.body
                  WHERE p.id = ? AND recipe = ?"""

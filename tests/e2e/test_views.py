@@ -253,6 +253,15 @@ def test_variants_that_differ_only_in_a_selected_value_are_kept(serve, crawl):
     assert set(routes) <= set(result.paths)
 
 
+def test_dead_links_under_a_tools_word_say_nothing_of_the_rest(serve, crawl):
+    paths = [f"/reports/log/{n}" for n in range(40)]
+    site = serve({"/": home(*paths), paths[13]: article(13)})
+
+    result = crawl(site.url())
+
+    assert (result.paths, result.report["reasons"]) == (["/", paths[13]], {"http_error": 39})
+
+
 def test_a_few_real_pages_among_expired_ones_are_all_found(serve, crawl):
     expired = document("Expired", "<p>This advert is no longer on offer.</p>")
     routes = {f"/ad/{n + 0xABCDEF1:x}1": expired if n % 25 else article(n) for n in range(1, 80)}

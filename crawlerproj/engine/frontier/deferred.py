@@ -66,7 +66,7 @@ class DeferredUrls:
         self._parked = await self._branches.parked()
         for account, count in (await self._coordinator.productive_elsewhere(self._parked)).items():
             if count > 0:
-                self._control.accounts.pay(account, PAGE_CREDIT * count)
+                self._control.budgets.pay(account, PAGE_CREDIT * count)
 
     async def _release_paid_for(self) -> bool:
         credits = {account: self._credit(account) for account in self._parked}
@@ -80,12 +80,12 @@ class DeferredUrls:
     def _credit(self, account: int) -> int:
         if group := self._control.groups.get(account):
             return group.credit
-        accounts = self._control.accounts
-        return accounts.credit(account) if accounts.has_budget(account) else 0
+        budgets = self._control.budgets
+        return budgets.credit(account) if budgets.has_budget(account) else 0
 
     async def _sample(self) -> bool:
         control = self._control
-        due = [*control.groups.samples(self._parked), *control.accounts.samples(self._parked)]
+        due = [*control.groups.samples(self._parked), *control.budgets.samples(self._parked)]
         for account, taken in due:
             # In turn from anywhere, to spread, and the newest, to dive.
             last = self._parked[account] - 1
@@ -114,7 +114,7 @@ class DeferredUrls:
                 if fate.reason is Reason.SUSPECTED_TRAP:
                     words[fate.detail] = f"{group.samples:,} samples in a row gave no page"
             else:
-                template = control.accounts.template(account)
+                template = control.budgets.template(account)
                 assert template
                 stopped[template.branch] = []
                 fate = skipped(Reason.SUSPECTED_TRAP, template.branch)

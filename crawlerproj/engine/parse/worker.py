@@ -1,4 +1,4 @@
-"""A process that reads pages. It ends with its input, so it never outlives the crawl."""
+"""A process that parses pages. It ends with its input, so it never outlives the crawl."""
 
 import os
 import pickle
@@ -17,7 +17,7 @@ _pack = Packer().pack
 
 
 class Read(NamedTuple):
-    """A reading, with it and its body as the ledger keeps them."""
+    """A parsed page, with it and its body compressed as the ledger keeps them."""
 
     parsed: ParsedPage
     packed_page: bytes
@@ -25,7 +25,7 @@ class Read(NamedTuple):
 
 
 def read(body: Body, url: str, extraction: ExtractOptions | None, rendered: bool) -> Read | str:
-    """Or why the page could not be read."""
+    """Parses one page. Returns the result, or a message that says why it could not be parsed."""
     try:
         parsed = parse_body(body, url, extraction, rendered)
         return Read(parsed, _pack(saving.save(parsed)), _pack(body.data))
@@ -42,12 +42,12 @@ def main() -> None:
     """Answers the arguments of each `read` with its result."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the crawl's to handle.
     imports_are_done()
-    tasks, cache = sys.stdin.buffer, sys.stdout.buffer
+    tasks, answers = sys.stdin.buffer, sys.stdout.buffer
     answer: object = None  # The first says that we are ready.
     try:
         while True:
-            cache.write(frame(answer))
-            cache.flush()
+            answers.write(frame(answer))
+            answers.flush()
             (size,) = LENGTH.unpack(tasks.read(LENGTH.size))
             answer = read(*pickle.loads(tasks.read(size)))
     except (OSError, EOFError, struct.error, pickle.UnpicklingError):

@@ -90,6 +90,20 @@ async def run_pipelines(crawler: Crawler, item: Any, response: Response | None) 
     await crawler.engine.scraper.start_itemproc_async(item, response=response)
 
 
+async def download(crawler: Crawler, request: Request, *, is_watched: bool) -> Response:
+    """Downloads a request. Unless anyone watches for responses, the engine's part is left out."""
+    downloader = crawler.engine.downloader
+    if is_watched or not isinstance(downloader, DirectDownloader):
+        return await crawler.engine.download_async(request)
+    result: Request | Response = request
+    while isinstance(result, Request):
+        request = result
+        downloader.active.add(request)
+        result = await downloader.through_middlewares(request)
+    result.request = result.request or request
+    return result
+
+
 class DirectDownloader(Downloader):
     """Scrapy's downloader less its queue for each host, as the dispatcher has made requests wait.
 
@@ -98,9 +112,9 @@ class DirectDownloader(Downloader):
 
     def fetch(self, request: Request) -> Deferred[Response | Request]:  # type: ignore[override]
         self.active.add(request)
-        return deferred_from_coro(self._through_middlewares(request))
+        return deferred_from_coro(self.through_middlewares(request))
 
-    async def _through_middlewares(self, request: Request) -> Response | Request:
+    async def through_middlewares(self, request: Request) -> Response | Request:
         try:
             return await self.middleware.download_async(self._transfer, request)
         finally:

@@ -4,6 +4,7 @@ A hook that nobody uses is passed by, so a plain crawl pays nothing for it.
 """
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from typing import Any
@@ -35,6 +36,7 @@ class ScrapyHooks:
         self.injected: list[str] = []  # URLs that a start middleware has added.
         self._crawler = crawler
         self._watches_start = self._wants_items = self._stopped = False
+        self._watches_responses = True
         self._starting: asyncio.Queue[Request | None] = asyncio.Queue()
         self._scheduled: dict[Lease, asyncio.Future[Request | None]] = {}
 
@@ -47,6 +49,8 @@ class ScrapyHooks:
             type(it).__module__.startswith("crawlerproj.") for it in middlewares
         )
         self._watches_start = any(hasattr(it, "process_start") for it in middlewares)
+        self._watches_responses = compat.has_receivers(crawler, signals.response_received)
+        self._watches_responses |= logging.getLogger("scrapy").isEnabledFor(logging.DEBUG)
         self._wants_items = compat.has_pipelines(crawler) or any(
             compat.has_receivers(crawler, signal) for signal in _ITEM_SIGNALS
         )
@@ -98,7 +102,7 @@ class ScrapyHooks:
         self._starting.put_nowait(None)
 
     async def download(self, request: Request) -> Response:
-        return await self._crawler.engine.download_async(request)
+        return await compat.download(self._crawler, request, is_watched=self._watches_responses)
 
     def links_among(self, requests: list[Request]) -> list[str]:
         """The URLs of the requests that are links. Any with its own callback goes to Scrapy."""

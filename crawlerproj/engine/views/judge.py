@@ -20,10 +20,16 @@ from crawlerproj.records import (
 from crawlerproj.results.export.pages import extract_options_for
 from crawlerproj.rules.traps.addresses import address_of
 from crawlerproj.rules.traps.contents import Content
-from crawlerproj.rules.traps.phrases import Memory, mark
+from crawlerproj.rules.traps.phrases import SeenHashes, text_hash
 from crawlerproj.rules.traps.suspects import Suspicion, tool_of
 from crawlerproj.rules.traps.tool_words import tree_words_in
-from crawlerproj.rules.traps.views import Candidate, has_own_title, is_copy_of, view_of
+from crawlerproj.rules.traps.views import (
+    Candidate,
+    has_own_title,
+    is_copy_of,
+    title_cannot_save,
+    view_of,
+)
 from crawlerproj.store.ledger import KnownRow, Source
 
 _MOST_LINKS = 250
@@ -33,7 +39,7 @@ class ViewJudge:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._relatives = Relatives(run.ledger, saving.cache_key(extract_options_for(run.options)))
-        self._listed = Memory()  # The items that later pages of views have listed, by path.
+        self._listed = SeenHashes()  # The items that later pages of views have listed, by path.
 
     async def judge(self, visit: Visit, suspicion: Suspicion | None, *, noindex: bool) -> None:
         """Takes the record from a visit that is a view or a copy, or must wait to be judged."""
@@ -101,10 +107,10 @@ class ViewJudge:
             *filter(None, [parent]),
             *self._relatives.named([*_lasting_names(content), *_passing_names(content, suspicion)]),
         ]
-        if not (noindex or (suspicion and suspicion.names_tool)):
+        if not (noindex or (suspicion and title_cannot_save(content, suspicion, visit.signals))):
             found = await self._relatives.among(nearest, await run.ledger.rows_of(nearest))
             if has_own_title(content, found.values()):
-                return  # Spares real pages with queries the cost of all that follows.
+                return  # Spares most real pages the cost of all that follows.
         shown = self._keys_of(content.links())
         linked = [*shown.values(), *self._keys_of(visit.labels).values()]
         keys = [key for key in dict.fromkeys([*nearest, *linked]) if key != lease.key]
@@ -135,7 +141,7 @@ class ViewJudge:
             visit.page, visit.is_view = None, True
             visit.fate = skipped_view(*view, visit.fate.status)
             if suspicion and suspicion.turns_page:
-                listed = (mark(f"{bare} {url}") for url, item in items.items() if item)
+                listed = (text_hash(f"{bare} {url}") for url, item in items.items() if item)
                 visit.lists_more = bool(self._listed.take(listed))
 
     def _keys_of(self, urls: Iterable[str]) -> dict[str, str]:
@@ -147,7 +153,7 @@ def _lasting_names(content: Content) -> list[object]:
     """Names for the first page with a title, and the first for a file of a repository."""
     names: list[object] = [content.main.title]
     if tree_words_in(address := address_of(content.key)):
-        names.append(address.timeless)
+        names.append(address.without_revision)
     return names
 
 

@@ -7,7 +7,7 @@ from weakref import WeakSet
 from crawlerproj.extract import saving
 from crawlerproj.records import Outcome
 from crawlerproj.rules.traps.contents import Content
-from crawlerproj.rules.traps.phrases import Memory
+from crawlerproj.rules.traps.phrases import SeenHashes
 from crawlerproj.store.ledger import KnownRow, Ledger
 
 _MOST_CHARACTERS = 2_000_000  # As phrases, a compared page takes some 30 times as many bytes.
@@ -23,7 +23,7 @@ class Relatives:
         self._contents: OrderedDict[str, Content] = OrderedDict()
         self._characters = 0
         self._keys: OrderedDict[int, str] = OrderedDict()
-        self._phrases = Memory()
+        self._phrases = SeenHashes()
         self._indexed: WeakSet[Content] = WeakSet()
 
     def add(self, content: Content) -> None:
@@ -66,7 +66,7 @@ class Relatives:
             elif row.outcome == Outcome.COLLECTED:
                 stored[row.id] = key
         if stored:
-            readings = await self._ledger.cache.page_readings(stored, self._recipe)
+            readings = await self._ledger.cache.parsed_pages(stored, self._recipe)
             for page, (url, saved) in readings.items():
                 parsed, key = saving.load(saved), stored[page]
                 if parsed.main:

@@ -49,7 +49,7 @@ class Address(NamedTuple):
         return bool(self.segments) and not (self.parameters or without_hashes(self.segments[-1]))
 
     @property
-    def timeless(self) -> tuple[str, ...]:
+    def without_revision(self) -> tuple[str, ...]:
         """The parts of the address that stay the same at every revision."""
         values = (value for name, value in self.parameters.items() if name not in _REF_NAMES)
         parts = (*self.segments, *values)

@@ -8,7 +8,7 @@ from crawlerproj.records import VisibleContent
 from crawlerproj.rules.traps.budgets import BranchBudgets, budget_id_of, is_near
 from crawlerproj.rules.traps.groups import Groups
 from crawlerproj.rules.traps.novelty import Finding, Novelty, NoveltyJudge
-from crawlerproj.rules.traps.phrases import Memory, mark
+from crawlerproj.rules.traps.phrases import SeenHashes, text_hash
 from crawlerproj.rules.traps.policy import TrapPolicy
 from crawlerproj.rules.traps.probes import PROBES
 from crawlerproj.rules.traps.shapes import path_sign
@@ -54,9 +54,9 @@ class Judgement:
 class TrapControl:
     """Decides from what each branch has yielded whether its URLs are still worth fetching."""
 
-    def __init__(self, policy: TrapPolicy, state: State, memory: Memory) -> None:
+    def __init__(self, policy: TrapPolicy, state: State, memory: SeenHashes) -> None:
         self.policy, self.state, self.memory = policy, state, memory
-        self.accounts = BranchBudgets(state, policy.patience)
+        self.budgets = BranchBudgets(state, policy.patience)
         self.groups = Groups()
         self._judge, self._weak_signals = NoveltyJudge(memory), WeakNoveltySignals(memory)
         self._folders: Counter[int] = Counter()
@@ -86,7 +86,7 @@ class TrapControl:
         novelty = self._with_history(ticket, visible, finding)
         if novelty is Novelty.THIN and not adds_urls and not template.generator_links:
             self._count(template, novelty)
-            self.accounts.pay(ticket.account, 1)
+            self.budgets.pay(ticket.account, 1)
             clears = (
                 Standing.CHARGED in ticket.parent and Standing.SAME_TEMPLATE not in ticket.standing
             )
@@ -95,12 +95,16 @@ class TrapControl:
             self._weak_signals.note_new(ticket.key)
         elif novelty is finding.novelty and self._has_weak_signal(ticket, visible, finding):
             self._count(template, novelty)
-            self.accounts.pay(ticket.account, 1)
+            self.budgets.pay(ticket.account, 1)
             probe = self._is_time_to_probe(template, Standing.SAME_TEMPLATE in ticket.standing)
             return Judgement(ticket.standing, wants_probes=probe)
         in_chain = Standing.SAME_TEMPLATE in ticket.standing & ticket.parent
         is_empty = finding.repeats and in_chain and not is_near(ticket.account)
         return replace(self._record_novelty(ticket, novelty), is_empty=is_empty)
+
+    def judge_unchanged(self, ticket: Ticket) -> Judgement:
+        """Takes for new, unread, a page of a crawl that ended by itself: no trap has those."""
+        return self._record_novelty(ticket, Novelty.NEW, may_probe=False)
 
     def judge_view(self, ticket: Ticket) -> Judgement:
         """Charges a view that belongs to no group to its branch, as a copy."""
@@ -119,7 +123,7 @@ class TrapControl:
         fresh = self._judge.made_up(key, visible, site, template)
         links = self._links_within(template, visible)
         if template.probes is not None and links and fresh >= _PROBE_PHRASES:
-            template.probes.append([mark(visible.text), links])
+            template.probes.append([text_hash(visible.text), links])
             if len({page for page, _ in template.probes}) == PROBES:
                 template.generator_links = min(2, *(links for _, links in template.probes))
 
@@ -194,7 +198,7 @@ class TrapControl:
             probe = may_probe and self._is_time_to_probe(template, descends)
             return Judgement(standing | Standing.NEW, wants_probes=probe)
         if novelty is Novelty.COPY or not is_near(ticket.account):
-            self.accounts.pay(ticket.account, -1)
+            self.budgets.pay(ticket.account, -1)
             if novelty is Novelty.THIN:
                 standing |= Standing.CHARGED
         return Judgement(standing)
@@ -211,7 +215,7 @@ class TrapControl:
         """Counts a page's links into its own prefix that the seed doesn't have, up to two."""
         seeds, count = set(self.state.sites[template.origin].links), 0
         for url in visible.links:
-            if url.startswith(template.origin) and mark(url) not in seeds:
+            if url.startswith(template.origin) and text_hash(url) not in seeds:
                 other = self.state.template_of(url)
                 count += bool(other and other.prefix == template.prefix)
                 if count == 2:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from crawlerproj.records import Fate, Reason, ViewKind, skipped, skipped_view
-from crawlerproj.rules.traps.phrases import mark
+from crawlerproj.rules.traps.phrases import text_hash
 from crawlerproj.rules.traps.suspects import Suspicion
 
 _PAGE_CREDIT = 10
@@ -35,7 +35,7 @@ class Group:
     @property
     def account(self) -> int:
         """The number under which its URLs are parked. No template's is negative."""
-        return -1 - mark(self.suspicion.group) % (1 << 48)
+        return -1 - text_hash(self.suspicion.group) % (1 << 48)
 
     @property
     def kind(self) -> ViewKind:

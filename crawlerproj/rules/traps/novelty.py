@@ -7,15 +7,15 @@ from itertools import filterfalse, islice
 from crawlerproj.records import VisibleContent
 from crawlerproj.rules.traps.phrases import (
     PHRASE,
-    Memory,
+    SeenHashes,
     echoes_of,
     has_digit,
     line_hashes,
-    mark,
     masked,
     phrase_hashes,
     phrases_containing,
     short_lines,
+    text_hash,
     tokens_of,
     url_tokens,
 )
@@ -28,6 +28,7 @@ _MOST_TOKENS = 384
 _TOKENS_OF_A_LONG_PAGE = 96  # It can't be remembered whole, and so many tell new from old.
 _MOST_COMPARED_CHARACTERS = 20_000
 _CHARACTERS_A_TOKEN = 6
+_PLAINLY_NEW = 1000  # Characters in unseen lines.
 _MOST_FRAME_IMAGES = 64
 _ENOUGH_PHRASES = 16
 
@@ -68,12 +69,12 @@ class _OwnText:
 class NoveltyJudge:
     """Compares each page with the hashes of all earlier ones, and remembers it."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: SeenHashes) -> None:
         self._memory = memory
 
     def file(self, key: str) -> Finding:
         """Judges a download by its name alone, since a looping path repeats the same files."""
-        name = mark(key.rpartition("/")[2], _FILE)
+        name = text_hash(key.rpartition("/")[2], _FILE)
         novelty = Novelty.DEAD if name in self._memory else Novelty.NEW
         self._memory.add([name])
         return Finding(novelty)
@@ -92,18 +93,24 @@ class NoveltyJudge:
 
     def page(self, key: str, visible: VisibleContent, site: Site, template: Template) -> Finding:
         memory = self._memory
-        own, volatile, echoes = self._own_of(key, visible, site, template)
-
-        title, bare_title = mark(visible.title, _TITLE), mark(masked(visible.title), _TITLE)
-        # A logo with a relative `src` would be another image under every path.
-        images = {src: url for src, url in visible.images.items() if mark(src) not in site.images}
-        new_images = memory.unseen(mark(url, _IMAGE) for url in images.values())
-        has_new_text = own.fresh > 0 and 3 * own.fresh >= own.known
-        same = _page_hashes(visible.text, images, volatile, own, None if has_new_text else echoes)
-
+        title, bare_title = (
+            text_hash(visible.title, _TITLE),
+            text_hash(masked(visible.title), _TITLE),
+        )
         named = bare_title not in memory
         caption = _caption(visible.title, key, template) if named else []
         captioned = bool(memory.unseen(caption))
+        skims = captioned and template.boilerplate_is_known
+        own, volatile, echoes = self._own_of(key, visible, site, template, skims=skims)
+
+        # A logo with a relative `src` would be another image under every path.
+        images = {
+            src: url for src, url in visible.images.items() if text_hash(src) not in site.images
+        }
+        new_images = memory.unseen(text_hash(url, _IMAGE) for url in images.values())
+        has_new_text = own.fresh > 0 and 3 * own.fresh >= own.known
+        same = _page_hashes(visible.text, images, volatile, own, None if has_new_text else echoes)
+
         wordless = not (new_images or captioned) and 4 * own.fresh_with_digits >= 3 * own.fresh
         version = "?" in key and title in memory and own.known >= max(_ENOUGH_PHRASES, own.fresh)
         finding = Finding(Novelty.COPY, wordless, new_phrases=own.new_phrases, captioned=captioned)
@@ -123,7 +130,13 @@ class NoveltyJudge:
         return finding
 
     def _own_of(
-        self, key: str, visible: VisibleContent, site: Site, template: Template
+        self,
+        key: str,
+        visible: VisibleContent,
+        site: Site,
+        template: Template,
+        *,
+        skims: bool = False,
     ) -> tuple[_OwnText, set[str], set[str]]:
         """Returns a page's own text, and the volatile lines and echoes that were left out of it."""
         volatile, echoes = (
@@ -134,9 +147,12 @@ class NoveltyJudge:
         lines = (
             [line for line in visible.lines if line not in volatile] if volatile else visible.lines
         )
-        return self._own(lines, boilerplate, echoes), volatile, echoes
+        return self._own(lines, boilerplate, echoes, skims), volatile, echoes
 
-    def _own(self, lines: list[str], boilerplate: set[int], echoes: set[str]) -> _OwnText:
+    def _own(
+        self, lines: list[str], boilerplate: set[int], echoes: set[str], skims: bool
+    ) -> _OwnText:
+        """Measures a page's own text. With `skims`, much new text is not cut into phrases."""
         lines = short_lines(lines)
         by_hash = dict(zip(line_hashes(lines), lines, strict=True))
         own = _OwnText(all_hashes=boilerplate.intersection(by_hash))
@@ -144,6 +160,9 @@ class NoveltyJudge:
         own.all_hashes.update(sample)
         own.unseen = self._memory.unseen(sample)
         new_characters = sum(map(len, map(by_hash.__getitem__, own.unseen)))
+        if skims and new_characters > _PLAINLY_NEW:  # Its title makes it new in any case.
+            own.fresh = new_characters / _CHARACTERS_A_TOKEN
+            return own
         is_long = new_characters > _MOST_TOKENS * _CHARACTERS_A_TOKEN
         tokens_left = _TOKENS_OF_A_LONG_PAGE if is_long else _MOST_TOKENS
         read, read_characters = _OwnText(), 0
@@ -194,7 +213,7 @@ def _page_hashes(
     texts = [text]
     if echoes is not None and len(text) <= _MOST_COMPARED_CHARACTERS:
         texts.append(" ".join(token for token in tokens_of(text) if token not in echoes))
-    return [mark(version + sources, _PAGE) for version in texts]
+    return [text_hash(version + sources, _PAGE) for version in texts]
 
 
 def _caption(title: str, key: str, template: Template) -> list[int]:
@@ -206,7 +225,7 @@ def _caption(title: str, key: str, template: Template) -> list[int]:
     words = [token for token in tokens_of(title) if token.isalpha() and token not in in_url]
     if set(words) <= set(tokens_of(template.first_title or "")):
         return []
-    return [mark(" ".join(words), _CAPTION)]
+    return [text_hash(" ".join(words), _CAPTION)]
 
 
 def _learn(visible: VisibleContent, own: _OwnText, site: Site, template: Template) -> None:
@@ -214,8 +233,8 @@ def _learn(visible: VisibleContent, own: _OwnText, site: Site, template: Templat
         learn_volatile_lines(visible.lines, site, template)
     if not site.seen:
         site.seen, site.text = True, hashes(own.all_hashes)
-        site.images = hashes(map(mark, islice(visible.images, _MOST_FRAME_IMAGES)))
-        site.links = hashes(map(mark, visible.links[:_MOST_LINES]))
+        site.images = hashes(map(text_hash, islice(visible.images, _MOST_FRAME_IMAGES)))
+        site.links = hashes(map(text_hash, visible.links[:_MOST_LINES]))
     if template.first_title is None:
         template.first_title, template.boilerplate = visible.title[:200], hashes(own.all_hashes)
     elif not template.boilerplate_is_known and visible.title[:200] != template.first_title:

@@ -56,7 +56,7 @@ def masked(text: str) -> str:
     return _WITH_DIGIT.sub("#", text)
 
 
-def mark(text: str, kind: int = 0) -> int:
+def text_hash(text: str, kind: int = 0) -> int:
     """Hashes a text. The same text has another hash for each `kind`."""
     return hash((crc32(text.encode(errors="replace")), len(text), kind))
 
@@ -83,7 +83,7 @@ def phrases_containing(phrases: list[int], flags: Iterable[bool]) -> set[int]:
     return held
 
 
-class Memory:
+class SeenHashes:
     """A set of hashes in 8 MiB, where a new hash may take an old one's place.
 
     So it forgets as the crawl grows. That only makes a page look new, which costs no page.

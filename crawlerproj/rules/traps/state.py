@@ -102,7 +102,7 @@ class State:
         data = {"sites": sites, "prefixes": self.prefixes, "templates": templates}
         return orjson.dumps(data, default=list)
 
-    def forgive(self) -> None:
+    def clear_debts(self) -> None:
         """Clears all debts, as a state that is older than the ledger may lack earned credit."""
         for prefix in self.prefixes.values():
             prefix.pool, prefix.samples = POOL, 0

@@ -41,6 +41,7 @@ _CHANGES = frozenset({"commit", "commits", "changeset", "changes"})
 _TELLING_NAMES = frozenset({"oldid", "diff", "replytocom"})
 # Tools whose pages say little, yet something new each time: dates, sizes and user names.
 RECORD_KEEPING = frozenset({ViewKind.FORM, ViewKind.HISTORY, ViewKind.DIFF, ViewKind.REVISION})
+OF_CHANGES = frozenset({ViewKind.HISTORY, ViewKind.DIFF})
 ARRANGEMENTS = frozenset({ViewKind.SORT, ViewKind.FILTER, ViewKind.SEARCH})  # Of a listing.
 _SEPARATORS = str.maketrans("", "", " -_+@[].")
 _ENDING = re.compile(r"\.(?:php|aspx?|cgi|jsp|do)$")
@@ -61,18 +62,18 @@ def tool_in(address: Address, label: str = "") -> Tool | None:
         return max(tools, key=lambda tool: (tool.is_command, tool.kind in RECORD_KEEPING))
     if address.revisions and (words := tree_words_in(address)):
         return Tool(ViewKind.REVISION, words[0])
-    for segment in address.segments:
+    # A static file is what it is, whatever it is called. Only a repository shows one's changes.
+    is_static = address.bare.endswith((".html", ".htm"))
+    for segment in address.segments[: -1 if is_static else None]:
         if segment in ("rev", "revision") and not without_hashes(address.segments[-1]):
             continue  # One change, by its hash, is a page.
-        # After a namespace, or as a file's type.
-        name = _ENDING.sub("", segment).rpartition(":")[2]
-        is_export = name.endswith((".json", ".csv", ".rss", ".atom"))
-        if kind := kind_named(name.rpartition(".")[2] if is_export else name):
-            return Tool(kind, name.rpartition(".")[2].lower())
-    # A static file is what it is, whatever its links call it.
-    if not address.bare.endswith((".html", ".htm")) and (kind := kind_named(label)):
-        return Tool(kind, label.lower())
-    return None
+        name = _ENDING.sub("", segment).rpartition(":")[2]  # After any namespace.
+        if name.endswith((".json", ".csv", ".rss", ".atom")):
+            name = name.rpartition(".")[2]
+        if (kind := kind_named(name)) and (not is_static or kind in OF_CHANGES):
+            return Tool(kind, name.lower())
+    kind = None if is_static else kind_named(label)
+    return Tool(kind, label.lower()) if kind else None
 
 
 def tree_words_in(address: Address) -> list[str]:

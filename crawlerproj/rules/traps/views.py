@@ -16,6 +16,7 @@ from crawlerproj.rules.traps.phrases import has_digit, tokens_of
 from crawlerproj.rules.traps.suspects import Suspicion
 from crawlerproj.rules.traps.tool_words import (
     ARRANGEMENTS,
+    OF_CHANGES,
     RECORD_KEEPING,
     kind_named,
     tree_words_in,
@@ -26,7 +27,6 @@ _TOKENS_OF_A_NOTICE = 16
 _WORDS_OF_A_COPY = 6  # New ones, such as "Cancel reply".
 _SHARED_BY_REVISIONS = 20  # Phrases.
 _MOST_CAPTIONS = 3
-_OF_CHANGES = (ViewKind.HISTORY, ViewKind.DIFF)
 
 
 class View(NamedTuple):
@@ -131,6 +131,13 @@ def is_copy_of(page: Content, canonical: Content) -> bool:
     return few and len(words) <= _WORDS_OF_A_COPY and not any(map(has_digit, words))
 
 
+def title_cannot_save(page: Content, suspicion: Suspicion, signals: Signals) -> bool:
+    """Whether a suspect may be a view even if it has a title of its own."""
+    address = address_of(page.key)
+    has_more_signs = address.parameters or address.revisions or suspicion.is_per_page
+    return suspicion.names_tool and bool(has_more_signs or signals.has_form)
+
+
 def has_own_title(page: Content, relatives: Collection[Content]) -> bool:
     """Whether its title has a word that is no relative's, no tool's, and no echo of its query."""
     address = address_of(page.key)
@@ -190,7 +197,11 @@ def _old_revision(page: Candidate) -> View | None:
 def _is_file_of(page: Candidate, other: Address) -> bool:
     """Whether it shows the file or folder of a repository that another address does."""
     address = page.address
-    if not (address.revisions and tree_words_in(address) and address.timeless == other.timeless):
+    if not (
+        address.revisions
+        and tree_words_in(address)
+        and address.without_revision == other.without_revision
+    ):
         return False
     is_folder = other.revisions < address.revisions and len(page.new_prose) < OWN_PROSE
     return is_folder or any(_file_names(address))
@@ -227,7 +238,7 @@ def _repetition(page: Candidate, suspicion: Suspicion) -> View | None:
 def _has_lines_of_its_own(page: Candidate, suspicion: Suspicion) -> bool:
     """Whether its title or its short lines say something, beyond what its kind of view would."""
     kind, named = suspicion.kind, suspicion.names_tool
-    is_at_revision = named and page.address.revisions and kind in _OF_CHANGES
+    is_at_revision = named and page.address.revisions and kind in OF_CHANGES
     is_rearranged = named and kind in (ViewKind.SORT, ViewKind.FILTER)
     if not (is_at_revision or is_rearranged) and has_own_title(page.content, page.relatives):
         return True

@@ -1,6 +1,6 @@
 """Finds volatile lines, such as a clock: those that differ from the seed's in digits alone."""
 
-from crawlerproj.rules.traps.phrases import LONG_LINE, has_digit, mark, masked, tokens_of
+from crawlerproj.rules.traps.phrases import LONG_LINE, has_digit, masked, text_hash, tokens_of
 from crawlerproj.rules.traps.state import Site, Template, hashes
 
 _MOST_VOLATILE_LINES = 3
@@ -44,7 +44,7 @@ def _frame(site: Site, template: Template) -> set[int]:
 def _shapes(lines: list[str]) -> dict[str, int]:
     edges = (*lines[:_EDGE_LINES], *lines[-_EDGE_LINES:])
     numbered = (line for line in edges if len(line) <= LONG_LINE and has_digit(line))
-    return {line: mark(masked(line)) for line in numbered}
+    return {line: text_hash(masked(line)) for line in numbered}
 
 
 def _has_two_words(line: str) -> bool:

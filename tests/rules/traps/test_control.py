@@ -11,7 +11,7 @@ from crawlerproj.errors import UsageError
 from crawlerproj.extract import ExtractOptions, read_page
 from crawlerproj.inputs.load import load_options
 from crawlerproj.rules.traps.control import Standing, TrapControl
-from crawlerproj.rules.traps.phrases import Memory, mark
+from crawlerproj.rules.traps.phrases import SeenHashes, text_hash
 from crawlerproj.rules.traps.policy import TrapPolicy
 from crawlerproj.rules.traps.probes import invent
 from crawlerproj.rules.traps.shapes import path_sign
@@ -30,7 +30,7 @@ class Crawl:
     """Shows pages to trap control, each as a child of an unproductive page of its own kind."""
 
     def __init__(self, control=None, **policy):
-        self.control = control or TrapControl(TrapPolicy(**policy), State(), Memory())
+        self.control = control or TrapControl(TrapPolicy(**policy), State(), SeenHashes())
         self.clock = 0
         if control is None:
             self.is_new("/", "Home", prose("home"))
@@ -50,7 +50,7 @@ class Crawl:
         return Standing.NEW in judgement.standing
 
     def has_budget(self, path):
-        return self.control.accounts.has_budget(self.ticket(path).account)
+        return self.control.budgets.has_budget(self.ticket(path).account)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_budget_runs_out_alone_and_a_productive_page_renews_it():
     assert not crawl.has_budget("/day/0")
     assert crawl.has_budget("/day/holidays")
 
-    crawl.control.accounts.reward(crawl.ticket("/day/0").account, was_sample=True)
+    crawl.control.budgets.reward(crawl.ticket("/day/0").account, was_sample=True)
 
     assert crawl.has_budget("/day/0")
 
@@ -140,7 +140,7 @@ def test_saved_state_judges_as_the_original_would():
     crawl.is_new("/story/one", "Story", prose(1))
     state, memory = crawl.control.state.saved(), bytes(crawl.control.memory.saved())
 
-    resumed = Crawl(TrapControl(TrapPolicy(), State(state), Memory(memory)))
+    resumed = Crawl(TrapControl(TrapPolicy(), State(state), SeenHashes(memory)))
 
     assert not resumed.has_budget("/day/0")
     assert not resumed.is_new("/story/again", "Story", prose(1))
@@ -214,10 +214,10 @@ def test_a_sign_holds_up_only_a_template_that_has_stopped_yielding():
 
 @given(st.lists(st.text(), max_size=20))
 def test_memory_holds_what_was_just_added(texts):
-    memory = Memory()
+    memory = SeenHashes()
     for text in texts:
-        memory.add([mark(text)])
-        assert mark(text) in memory
+        memory.add([text_hash(text)])
+        assert text_hash(text) in memory
 
 
 def test_checks_are_tuned_or_turned_off_by_name():
@@ -238,7 +238,7 @@ def follows_chain(crawl, make, pages=130, path="/entry/{}"):
         if not crawl.has_budget(path.format(n)):
             return False
         if crawl.is_new(path.format(n), *make(n)):
-            crawl.control.accounts.reward(crawl.ticket(path.format(n)).account, was_sample=False)
+            crawl.control.budgets.reward(crawl.ticket(path.format(n)).account, was_sample=False)
     return True
 
 
@@ -287,7 +287,7 @@ def test_figures_that_the_seed_previews_are_data_and_no_clock(seed):
     def draw(n):
         return f"Draw {n}", f"<p>The winning numbers are {n * 7}, {n * 11} and {n * 13}</p>"
 
-    crawl = Crawl(TrapControl(TrapPolicy(), State(), Memory()))
+    crawl = Crawl(TrapControl(TrapPolicy(), State(), SeenHashes()))
     crawl.is_new(seed, *draw(1))
     crawl.is_new("/about", "About", prose("about"))
 
@@ -334,7 +334,7 @@ def test_a_state_that_may_lack_credit_is_forgiven_its_debts():
     crawl = Crawl()
     drain(crawl, 110)
 
-    crawl.control.state.forgive()
+    crawl.control.state.clear_debts()
 
     assert crawl.has_budget("/day/0")
 

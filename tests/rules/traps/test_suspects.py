@@ -41,6 +41,8 @@ def test_an_address_suggests_its_kind(path, kind):
         "/wiki/History_of_kilns",
         "/library/difflib.html",
         "/history.html",
+        "/search.html",
+        "/usr/share/doc/index.html",
         "/item?id=7",
         "/wiki/Kiln?page=2",
         "/wiki/Kiln?page=2&sort=date",
