@@ -249,6 +249,13 @@ class Options(BaseModel):
         30.0, "Fetching", "Seconds allowed for a whole response.", metavar="SECONDS"
     )
     retries: kind.Count = option(2, "Fetching", "Further tries after a passing fault.", metavar="N")
+    max_outage: kind.Seconds = option(
+        600.0,
+        "Fetching",
+        "Seconds to wait for a host that gave pages in this run, and now fails or refuses "
+        "everything.",
+        metavar="SECONDS",
+    )
     max_bytes: kind.ByteCount = option(
         32 * 2**20,
         "Fetching",
@@ -343,6 +350,12 @@ class Options(BaseModel):
         unset="`crawls/HOST-HASH`",
     )
     fresh: bool = option(False, "Results", "Forget the crawl that `out` holds.")
+    allow_shrink: bool = option(
+        False,
+        "Results",
+        "Accept a recrawl that finds under half of the pages before. Without it such a run is "
+        "`incomplete`, and the earlier page files stay.",
+    )
     strict: bool = option(False, "Results", "Exit with 3 when the verdict is `incomplete`.")
     store: kind.OrBlank[kind.Store] = option(
         None,

@@ -107,6 +107,10 @@ class Keywords(TypedDict, total=False):
     retries: int
     """Further tries after a passing fault. Default: 2."""
 
+    max_outage: float
+    """Seconds to wait for a host that gave pages in this run, and now fails or refuses everything.
+    Default: 600."""
+
     max_bytes: str | int
     """Largest page after decompression: bytes, or a size such as `5MB` or `512KiB`. Default: 32
     MiB."""
@@ -160,6 +164,10 @@ class Keywords(TypedDict, total=False):
 
     fresh: bool
     """Forget the crawl that `out` holds. Default: false."""
+
+    allow_shrink: bool
+    """Accept a recrawl that finds under half of the pages before. Without it such a run is
+    `incomplete`, and the earlier page files stay. Default: false."""
 
     strict: bool
     """Exit with 3 when the verdict is `incomplete`. Default: false."""

@@ -31,6 +31,7 @@ def diff(location: Location, *, as_json: bool) -> int:
             f"It was {run.verdict}, so pages that it didn't reach are not listed.", file=sys.stderr
         )
     if latest and latest.id != run.id:
-        state = "failed" if latest.verdict else "has not ended"
+        state = f"was {latest.verdict}" if latest.verdict is Verdict.INCOMPLETE else "failed"
+        state = state if latest.verdict else "has not ended"
         print(f"A later run, of {latest.started_at}, {state} and is left out.", file=sys.stderr)
     return 0

@@ -33,6 +33,7 @@ class PageTask:
     def __init__(self, run: "Run", lease: Lease) -> None:
         self._run, self._lease = run, lease
         self._response: Response | None = None
+        self._tries = 0  # Those that count towards `retries`.
 
     async def process(self) -> None:
         run, lease = self._run, self._lease
@@ -53,18 +54,14 @@ class PageTask:
             attempt = await self._fetch()
             if run.frontier.stopped:
                 return None
-            wait = None
-            if not cache.needs_no_request(lease, run.options.cache):
-                wait = run.fetcher.wait_to_retry(
-                    attempt, lease.tries, run.frontier.queues[lease.host]
-                )
+            wait = await self._wait_to_retry(attempt)
             if attempt.fate:
                 result = Result(attempt.fate.status, attempt.fate)
             else:
                 assert attempt.response
                 result = await run.visits.read(lease, attempt.response)
-                if result.transient and lease.tries <= run.options.retries:
-                    wait = retries.backoff(lease.tries)
+                if result.transient and self._tries <= run.options.retries:
+                    wait = retries.backoff(self._tries)
             if wait is None and cache.falls_back(lease, result.fate_so_far, run.options.cache):
                 lease.stale, wait = result.fate_so_far, 0.0  # The cache answers the next try.
             if wait is None:
@@ -72,10 +69,25 @@ class PageTask:
             if not await run.frontier.wait_to_resend(lease, wait):
                 return None
 
+    async def _wait_to_retry(self, attempt: Attempt) -> float | None:
+        """Seconds until the next try, or None. A try that met an outage is waited out, and free."""
+        run, lease = self._run, self._lease
+        queue = run.frontier.queues[lease.host]
+        if queue.closed or cache.needs_no_request(lease, run.options.cache):
+            return None
+        wait = run.fetcher.wait_to_retry(attempt, self._tries, queue)
+        if await run.outages.spoiled(lease, attempt, is_last_try=wait is None):
+            self._tries = 0
+            return 0.0
+        return wait
+
     async def _fetch(self) -> Attempt:
         run, lease = self._run, self._lease
-        request = await run.hooks.schedule(request_for(lease.url, {LEASE: lease}))
-        answer = await run.fetcher.download(request) if request else _NOT_SCHEDULED
+        self._tries += 1
+        answer: Response | Fate | None = run.frontier.queues[lease.host].closed
+        if answer is None or cache.needs_no_request(lease, run.options.cache):
+            request = await run.hooks.schedule(request_for(lease.url, {LEASE: lease}))
+            answer = await run.fetcher.download(request) if request else _NOT_SCHEDULED
         run.frontier.free_slot(lease)
         if isinstance(answer, Fate):
             self._response = None

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable
+from itertools import islice
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -64,4 +65,6 @@ class Progress(Component):
             if waiting := self.run.waiting_branches:
                 more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
                 line += f"; last in line: {waiting[0]}{more}"
+            for host, why in islice(self.run.outages.waiting.items(), 1):
+                line += f"; waiting for {host} ({why})"
             (self._display or logger.info)(self.run.stage or line)

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from crawlerproj.engine.cluster.coordinator import coordinator_for
 from crawlerproj.engine.fetch.auxiliary import AuxiliaryFetcher
 from crawlerproj.engine.fetch.fetcher import Fetcher
+from crawlerproj.engine.fetch.outages import Outages
 from crawlerproj.engine.fetch.redirects import Redirects
 from crawlerproj.engine.fetch.resolver import GuardedResolver
 from crawlerproj.engine.fetch.robots import Origins
@@ -39,10 +40,11 @@ from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.rules.verdict import exit_status, is_loss
 from crawlerproj.store.ledger import Source
 from crawlerproj.store.opening import open_folder
-from crawlerproj.urls import PageKeys, origin_of
+from crawlerproj.urls import PageKeys, host_of, origin_of
 
 _WATCH_EVERY = 0.1  # Seconds.
 _SEEDS_AT_ONCE = 1000
+_HOSTS_CHECKED = 8
 
 
 class Run:
@@ -72,7 +74,10 @@ class Run:
         self.hooks = ScrapyHooks(crawler)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
         self.fetcher = Fetcher(self.hooks.download, Session(options, self.seeds), options.retries)
-        self.origins = Origins(self.fetcher, self.resolver, self.coordinator, options)
+        self.outages = Outages(
+            self.fetcher, self.coordinator, options.max_outage, self._page_before
+        )
+        self.origins = Origins(self.fetcher, self.resolver, self.coordinator, options, self.outages)
         self.auxiliary = AuxiliaryFetcher(self.fetcher, self.origins, self.coordinator, options)
         self.redirects = Redirects(self)
         self.visits = Visits(self, crawler.settings.get("CRAWLERPROJ_CHROMIUM"))
@@ -212,20 +217,29 @@ class Run:
 
     async def _wake_hosts(self) -> None:
         hosts = await self.ledger.queued_hosts()
-        if self.resumed and not self.joined and len(hosts) == 1 and self.options.cache != "offline":
-            await self._check_still_there(hosts[0])
+        if self.resumed and not self.joined and self.options.cache != "offline":
+            await self.frontier.unless_stopped(self._check_still_there(hosts))
         for host in hosts:
             self.frontier.wake(self.frontier.queue(host))
         await self.ledger.commit(self.seconds)
         if self.frontier.pages_wanted == 0:
             self.frontier.stop()
 
-    async def _check_still_there(self, host: str) -> None:
-        """Refuses to resume while the site is down, which would spend the queue on failures."""
-        if url := self.view.answered_url(host):
-            origin = await self.frontier.unless_stopped(self.origins.load(origin_of(url)))
-            if origin and origin.closed and is_loss(origin.closed):
-                raise CrawlError(f"{host} can't be crawled just now: {in_words(origin.closed)}.")
+    async def _check_still_there(self, hosts: list[str]) -> None:
+        """Refuses to resume while the network or every site is down."""
+        hosts = hosts[:_HOSTS_CHECKED]
+        urls = list(filter(None, map(self.view.answered_url, hosts)))
+        if not urls and len(hosts) > 1:  # In a list of hosts, those that are done must tell.
+            urls = self.view.answered_urls(_HOSTS_CHECKED)
+        origins = await asyncio.gather(*(self.origins.load(origin_of(url)) for url in urls))
+        failures = [it.closed for it in origins if it.closed and is_loss(it.closed)]
+        if failures and len(failures) == len(urls):
+            named = ", ".join(map(host_of, urls))
+            raise CrawlError(f"{named} can't be crawled just now: {in_words(failures[0])}.")
+        self.origins.forget_failures()  # Those hosts are then waited for.
+
+    def _page_before(self, host: str) -> str | None:
+        return self.view.collected_url(host) if self.resumed else None
 
     async def _watch(self) -> None:
         """Stops the crawl when `max_time` is up, or when Scrapy has begun to close."""

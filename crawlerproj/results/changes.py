@@ -26,6 +26,28 @@ class Change(NamedTuple):
     why: str = ""
 
 
+class Missing(NamedTuple):
+    """A page that was collected before, and not in this run."""
+
+    key: str
+    url: str
+    entry: Entry | None
+    as_view: str  # Why it now counts as a view, if it does.
+
+
+def pages_missing(folder: Folder, run: RunInfo) -> Iterator[Missing]:
+    before = folder.runs.latest_good()
+    view, earlier = folder.view(run.id), folder.view(before.id if before else run.id)
+    keys = PageKeys(Options.model_validate(run.options).ignore_params)
+    for key, url, entry in ResponseCache(folder.database, run.id).missing():
+        as_view = ""
+        if entry and is_view_or_copy(entry):
+            as_view = f"now {in_words(entry.fate)}"
+        elif entry is None and (above := view_above(key, earlier, view, keys)):
+            as_view = f"reached only through {above.url}, which is now a view"
+        yield Missing(key, url, entry, as_view)
+
+
 def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> None:
     """Records which pages of earlier runs are gone.
 
@@ -35,13 +57,10 @@ def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> N
     # Under other rules, a page that wasn't met may only be out of reach.
     whole = asked and complete and before is not None and before.rules == run.rules
     view, keys = folder.view(run.id), PageKeys(Options.model_validate(run.options).ignore_params)
-    earlier = folder.view(before.id if before else run.id)
     gone, views = {}, {}
-    for key, url, entry in answers.missing():
-        if entry and is_view_or_copy(entry):
-            views[key] = (url, f"now {in_words(entry.fate)}")
-        elif entry is None and (above := view_above(key, earlier, view, keys)):
-            views[key] = (url, f"reached only through {above.url}, which is now a view")
+    for key, url, entry, as_view in pages_missing(folder, run):
+        if as_view:
+            views[key] = (url, as_view)
         elif (why := _why_gone(entry, whole)) and not _is_unread(entry, view, keys):
             gone[key] = (url, why)
     folder.runs.note(run.id, GONE, dict(gone.values()))

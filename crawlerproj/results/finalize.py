@@ -15,10 +15,11 @@ from crawlerproj.results.export.rewritten import REWRITTEN, write_rewritten
 from crawlerproj.results.report.data import REPORT, STATUS, write_report, write_status
 from crawlerproj.results.report.page import REPORT_PAGE, write_report_page
 from crawlerproj.results.run_summary import RunSummary
+from crawlerproj.results.shrinking import shrinkage
 from crawlerproj.results.sitemaps import verdict_with
 from crawlerproj.rules.verdict import verdict_of
 from crawlerproj.store.folder import Folder
-from crawlerproj.store.runs import RunInfo
+from crawlerproj.store.runs import SHRUNK, RunInfo
 from crawlerproj.store.view import RunView
 
 
@@ -65,9 +66,14 @@ def _write_all(
     if not interrupted:
         summary.verdict = verdict_with(summary.sitemaps, verdict_of(summary.fates))
     if summary.verdict not in (Verdict.INTERRUPTED, Verdict.FAILED):
-        _compare_with_last_run(folder, run, options, view, summary)
+        if shrunk := shrinkage(folder, run, options, summary):
+            summary.verdict, summary.shrunk = Verdict.INCOMPLETE, shrunk._asdict()
+            folder.runs.note(run.id, SHRUNK, summary.shrunk)
+        else:
+            _compare_with_last_run(folder, run, options, view, summary)
     # Half a crawl doesn't replace a whole one.
-    if summary.outcomes[Outcome.COLLECTED] and not (interrupted and folder.runs.latest_good()):
+    is_half = summary.shrunk or (interrupted and folder.runs.latest_good())
+    if summary.outcomes[Outcome.COLLECTED] and not is_half:
         pages = StoredPages(view, options)
         write_formats(folder, pages, formats)
         remove_gone(folder, pages, formats)

@@ -10,6 +10,7 @@ from crawlerproj.results.categories import Classification, classification_of
 from crawlerproj.results.selectors import unmatched_selectors
 from crawlerproj.results.sitemaps import SitemapNote, sitemap_notes
 from crawlerproj.results.traps import StoppedBranch, stopped_branches
+from crawlerproj.store.runs import SHRUNK
 from crawlerproj.store.view import RunView
 
 
@@ -26,6 +27,7 @@ class RunSummary:
     branches: list[StoppedBranch] = field(default_factory=list)
     unmatched: list[dict[str, str]] = field(default_factory=list)
     changes: Counter[str] | None = None  # None for a folder's first run.
+    shrunk: dict[str, int] = field(default_factory=dict)  # Pages `found` and `before`, if too few.
     classification: Classification | None = None
     rewrite: dict[str, Any] | None = None
     files: list[str] = field(default_factory=list)
@@ -38,9 +40,20 @@ class RunSummary:
             outcomes[fate.outcome] += count
         return outcomes
 
+    @property
+    def shrink_notice(self) -> str:
+        """Says why the earlier page files were kept. Empty unless the run found too few pages."""
+        if not self.shrunk:
+            return ""
+        return (
+            f"It found {self.shrunk['found']:,} of the {self.shrunk['before']:,} pages before, so"
+            " the earlier page files stay. If the site has really shrunk, pass `allow_shrink`."
+        )
+
     def read_totals(self, view: RunView, options: Options) -> None:
         """Fills in the counts and notes that the ledger has for the run."""
         self.fates, self.examples = view.fates()
+        self.shrunk = view.notes(SHRUNK)
         self.requests = view.requests()
         self.probes = view.probes()
         self.sitemaps = sitemap_notes(view)

@@ -31,6 +31,8 @@ def falls_back(lease: Lease, fate: Fate, mode: str) -> bool:
     if stored.body is None and stored.fate.outcome is not Outcome.REDIRECTED:
         return False
     server_error = fate.reason is Reason.HTTP_ERROR and (fate.status or 500) >= 500
+    # A firewall answers so too, and a ban must not cost the pages that were read before it.
+    server_error |= fate.reason is Reason.HTTP_ERROR and fate.status == 403
     transient = retries.is_transient(fate) or robots.was_unavailable(fate)
     return transient or server_error or fate.reason in _TRANSIENT_REASONS
 

@@ -6,8 +6,6 @@ import random
 PUBLIC_DELAY = 0.1
 _PUBLIC_START = 2
 _MAX_PENALTY = 5.0
-_OUTAGE_AFTER = 8  # Connection failures in a row.
-_OUTAGE_PAUSES = (1.0, 2.0, 4.0, 8.0, 16.0)
 
 
 class HostThrottle:
@@ -28,7 +26,7 @@ class HostThrottle:
         self._extra = 0.0
         self._latency: float | None = None
         self._best_latency = math.inf
-        self._streak = self._unreached = self._outage_pauses = 0
+        self._streak = 0
 
     @property
     def gap(self) -> float:
@@ -47,7 +45,6 @@ class HostThrottle:
         self.paused_until = max(self.paused_until, until)
 
     def answered(self, latency: float) -> None:
-        self._unreached = self._outage_pauses = 0
         self._penalty = self._penalty * 0.95 if self._penalty > 0.005 else 0.0
         self._latency = latency if self._latency is None else 0.8 * self._latency + 0.2 * latency
         # The best drifts upwards, or one quick redirect would set the bar for the whole crawl.
@@ -63,20 +60,9 @@ class HostThrottle:
 
     def overloaded(self, sent_at: float, now: float, *, rate_limited: bool) -> None:
         """Slows down after a 503, or a 429 (`rate_limited`), which also widens the gap."""
-        self._unreached = self._outage_pauses = 0
         if sent_at < self._slowed_at:  # It left before we slowed down, so it is no news.
             return
         self._slowed_at, self._streak = now, 0
         self.slots = max(1, self.slots // 2)
         if rate_limited:
             self._penalty = min(max(2 * self._penalty, 2 * self._delay, 0.1), _MAX_PENALTY)
-
-    def unreached(self, sent_at: float, now: float) -> None:
-        """Waits out a short outage, which would otherwise use up the tries of the whole queue."""
-        self._unreached += 1
-        if self._unreached < _OUTAGE_AFTER or sent_at < self._slowed_at:
-            return
-        if self._outage_pauses < len(_OUTAGE_PAUSES):
-            self._slowed_at, self._streak, self.slots = now, 0, 1
-            self.pause(now + _OUTAGE_PAUSES[self._outage_pauses])
-            self._outage_pauses += 1

@@ -10,6 +10,12 @@ from crawlerproj.records import Verdict, timestamp
 from crawlerproj.store.database import Database
 from crawlerproj.store.memos import Memos
 
+SHRUNK = (
+    "shrunk"  # The topic of a note on a run that found too few pages to replace the one before.
+)
+_COUNTS = f"NOT EXISTS (SELECT 1 FROM notes WHERE run = runs.id AND topic = '{SHRUNK}')"
+_IS_GOOD = f"verdict != 'failed' AND {_COUNTS}"
+
 
 class RunInfo(NamedTuple):
     id: int
@@ -31,11 +37,11 @@ class Runs:
         return self._last(f"id = {run:d}")
 
     def latest_with_pages(self) -> RunInfo | None:
-        return self._last("EXISTS (SELECT 1 FROM pages WHERE run = runs.id)")
+        return self._last(f"EXISTS (SELECT 1 FROM pages WHERE run = runs.id) AND {_COUNTS}")
 
     def latest_good(self) -> RunInfo | None:
         """The last run that ended with pages."""
-        return self._last("verdict != 'failed'")
+        return self._last(_IS_GOOD)
 
     def begin(self, options: Mapping[str, Any], rules: Mapping[str, Any]) -> RunInfo:
         before = self.latest()
@@ -83,8 +89,8 @@ class Runs:
         self._db.write("DELETE FROM learnt")
         Memos(self._db, run).expire()
         old = self._db.rows(
-            """SELECT id FROM runs WHERE id != ? AND id !=
-               (SELECT coalesce(max(id), 0) FROM runs WHERE verdict != 'failed')""",
+            f"""SELECT id FROM runs WHERE id != ? AND id !=
+               (SELECT coalesce(max(id), 0) FROM runs WHERE {_IS_GOOD})""",
             run,
         )
         ids = list(old)

@@ -88,6 +88,22 @@ class RunView:
         row = self._db.row(sql, self.run, host)
         return row[0] if row else None
 
+    def answered_urls(self, most: int) -> list[str]:
+        """A URL that was answered, for each of some hosts."""
+        sql = (
+            "SELECT min(url) FROM urls WHERE +run = ? AND status IS NOT NULL GROUP BY host LIMIT ?"
+        )
+        return [url for (url,) in self._db.rows(sql, self.run, most)]
+
+    def collected_url(self, host: str) -> str | None:
+        """One of a host's collected pages, found by the index of keys."""
+        sql = """SELECT url FROM urls WHERE run = ? AND key >= ? AND key < ?
+                 AND outcome = 'collected' LIMIT 1"""
+        for scheme in ("https", "http"):
+            if row := self._db.row(sql, self.run, f"{scheme}://{host}/", f"{scheme}://{host}0"):
+                return str(row[0])
+        return None
+
     def page_count(self) -> int:
         return int(self._db.row("SELECT count(*) FROM pages WHERE run = ?", self.run)[0])
 

@@ -68,14 +68,6 @@ def test_a_shorter_pause_does_not_cut_a_longer_one():
     assert pace.ready_at == 60
 
 
-def test_an_outage_is_waited_out_for_a_while_but_not_for_ever():
-    pace, pauses = HostThrottle(8, public=False), []
-    for now in range(0, 2000, 100):
-        pace.unreached(sent_at=now, now=now)
-        pauses.append(max(pace.ready_at - now, 0))
-    assert pauses == [0] * 7 + [1, 2, 4, 8, 16] + [0] * 8
-
-
 def test_only_passing_faults_are_tried_again():
     statuses = [403, 404, 408, 429, 500, 501, 503]
     passing = [s for s in statuses if is_transient(failed(Reason.HTTP_ERROR, status=s))]

@@ -48,6 +48,16 @@ class Fetcher:
                 logger.exception("Error while downloading %s", request.url)
             return fate
 
+    async def try_once(self, url: str, most_bytes: int) -> Attempt:
+        """Fetches the start of any file. Only a success or a redirect has no fate."""
+        sent_at, request = time.monotonic(), request_for(url, {RAW_BYTES: most_bytes})
+        # Shielded, because Scrapy's own bookkeeping of a request doesn't survive a cancel.
+        answer = await asyncio.shield(self.download(request))
+        if isinstance(answer, Fate):
+            return Attempt(sent_at, None, answer)
+        is_good = 200 <= answer.status < 300 or location_of(answer)
+        return Attempt(sent_at, answer, None if is_good else http_error(answer.status))
+
     async def get(
         self,
         url: str,
@@ -60,16 +70,7 @@ class Fetcher:
         while True:
             tries += 1
             async with slot():
-                sent_at = time.monotonic()
-                # Shielded, because Scrapy's own bookkeeping of a request doesn't survive a cancel.
-                answer = await asyncio.shield(
-                    self.download(request_for(url, {RAW_BYTES: most_bytes}))
-                )
-            if isinstance(answer, Fate):
-                attempt = Attempt(sent_at, None, answer)
-            else:
-                is_good = 200 <= answer.status < 300 or location_of(answer)
-                attempt = Attempt(sent_at, answer, None if is_good else http_error(answer.status))
+                attempt = await self.try_once(url, most_bytes)
             if (wait := self.wait_to_retry(attempt, tries, queue)) is None:
                 return attempt
             await asyncio.sleep(wait)
@@ -93,12 +94,11 @@ class Fetcher:
     def _adapt(
         self, queue: HostQueue, attempt: Attempt, asked: float, wait: float, *, again: bool
     ) -> None:
-        (sent_at, response, fate), throttle, now = attempt, queue.throttle, time.monotonic()
+        (sent_at, response, _), throttle, now = attempt, queue.throttle, time.monotonic()
         assert throttle
         if response is None:
-            if fate and fate.reason is Reason.CONNECTION and self._most_retries:
-                throttle.unreached(sent_at, now)
-        elif response.status in _OVERLOADED:
+            return
+        if response.status in _OVERLOADED:
             rate_limited = response.status == 429
             throttle.overloaded(sent_at, now, rate_limited=rate_limited)
             if asked > retries.MAX_RETRY_AFTER:

@@ -8,6 +8,7 @@ from functools import partial
 from crawlerproj.engine.cluster.coordinator import Coordinator
 from crawlerproj.engine.fetch.errors import fate_of
 from crawlerproj.engine.fetch.fetcher import Fetcher, follow_redirects
+from crawlerproj.engine.fetch.outages import Outages
 from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
 from crawlerproj.engine.frontier.host_queue import HostQueue
 from crawlerproj.engine.notices import announce_wait
@@ -15,6 +16,7 @@ from crawlerproj.options import Options
 from crawlerproj.records import Fate, Reason, skipped
 from crawlerproj.rules import robots
 from crawlerproj.rules.addresses import Kind
+from crawlerproj.rules.outages import may_be_outage
 from crawlerproj.rules.throttle import HostThrottle
 from crawlerproj.urls import host_of, hostname_of
 
@@ -46,7 +48,9 @@ class Origins:
         resolver: GuardedResolver,
         coordinator: Coordinator,
         options: Options,
+        outages: Outages,
     ) -> None:
+        self._outages = outages
         self._fetcher, self._resolver = fetcher, resolver
         self._coordinator, self._options = coordinator, options
         self._known: dict[str, Origin] = {}
@@ -56,8 +60,22 @@ class Origins:
         known = self._known.get(origin)
         return known if known and time.monotonic() < known.expires else None
 
+    def forget_failures(self) -> None:
+        self._known = {name: known for name, known in self._known.items() if not known.closed}
+
     async def know(self, origin: str) -> Origin:
         return self.get(origin) or await self.load(origin)
+
+    async def load_when_up(self, origin: str) -> Origin:
+        """Loads an origin's rules. If its host has given pages and is now down, waits for it."""
+        known = await self.load(origin)
+        while may_be_outage(known.closed) or (
+            known.closed and robots.was_unavailable(known.closed)
+        ):
+            if not await self._outages.wait_for(host_of(origin + "/")):
+                break
+            known = await self.load(origin)
+        return known
 
     async def load(self, origin: str) -> Origin:
         try:

@@ -124,7 +124,7 @@ class Dispatcher:
         origin = self._origins.get(origin_of(lease.url))
         if origin:
             self._origins.apply(origin, queue)
-            if refusal := origin.refusal(lease.url) or queue.closed:
+            if refusal := queue.closed or origin.refusal(lease.url):
                 return refusal
         if self._window.requests_left == 0 and not (origin and lease.cleared):
             queue.drop_unsent()  # What was fetched is still committed.
@@ -207,7 +207,7 @@ class Dispatcher:
             self._frontier.wake(queue)
 
         queue.preparing = True
-        task = asyncio.create_task(self._origins.load(origin))
+        task = asyncio.create_task(self._origins.load_when_up(origin))
         self._preparing.add(task)
         task.add_done_callback(done)
 

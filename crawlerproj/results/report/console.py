@@ -12,6 +12,7 @@ from crawlerproj.results.report.model_lines import model_lines
 from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.results.sitemaps import State, sitemap_lines
 from crawlerproj.results.views import views_by_kind
+from crawlerproj.rules.outages import may_be_outage
 from crawlerproj.rules.robots import was_unavailable
 from crawlerproj.rules.verdict import is_dead_link, is_loss
 
@@ -41,9 +42,7 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
     elif summary.verdict is Verdict.FAILED:
         lines += _why_nothing(summary, options, outcomes)
     elif summary.verdict is Verdict.INCOMPLETE:
-        lost = sum(count for fate, count in summary.fates.items() if is_loss(fate))
-        lost += sum(sitemap["state"] == State.FAILED for sitemap in summary.sitemaps)
-        lines.append(f"{plural(lost, 'URL')} could not be read, so pages may be missing.")
+        lines += _why_incomplete(summary)
     if summary.changes:
         changes = summary.changes
         counts = (f"{changes[kind]:,} {words}" for kind, words in _CHANGES.items() if changes[kind])
@@ -63,6 +62,17 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
     )
     lines += _files(summary, folder)
     return "\n".join(lines)
+
+
+def _why_incomplete(summary: RunSummary) -> Iterator[str]:
+    losses = Counter({fate: count for fate, count in summary.fates.items() if is_loss(fate)})
+    lost = losses.total() + sum(it["state"] == State.FAILED for it in summary.sitemaps)
+    if lost:
+        yield f"{plural(lost, 'URL')} could not be read, so pages may be missing."
+    if any(map(may_be_outage, losses)) or any(fate.status is None for fate in losses):
+        yield "To fetch only what is missing, run the same command with `--cache reuse`."
+    if summary.shrunk:
+        yield summary.shrink_notice
 
 
 def _files(summary: RunSummary, folder: Path) -> Iterator[str]:

@@ -32,6 +32,7 @@ def report_of(run: RunInfo, summary: RunSummary) -> Report:
         "counts": dict(summary.outcomes.most_common()),
         "reasons": dict(reasons.most_common()),
         "changes": summary.changes,
+        "shrunk": summary.shrunk or None,
         "traps": summary.branches,
         "views": views_by_kind(summary.fates),
         "probes": summary.probes,

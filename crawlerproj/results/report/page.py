@@ -79,6 +79,7 @@ def _subject(view: RunView, run: RunInfo) -> str:
 def _head(view: RunView, run: RunInfo, summary: RunSummary) -> str:
     verdict, pages = summary.verdict, plural(summary.outcomes[Outcome.COLLECTED], "page")
     lines = [summary.error or _MEANINGS[verdict]]
+    lines += filter(None, [summary.shrink_notice])
     if summary.changes:
         counts = (f"{count:,} {kind}" for kind, count in summary.changes.most_common())
         lines.append(f"Since the run before: {', '.join(counts)}.")
