@@ -1,5 +1,7 @@
 """A website crawler on Scrapy that gets every real page once and accounts for every URL."""
 
+import sys
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -11,13 +13,14 @@ __all__ = [
     "acrawl",
     "crawl",
     "open_crawl",
+    "read",
     "stream",
 ]
 
-# Every command and worker imports this file, so it imports nothing, not even `typing`.
+# Every command and worker imports this file, so it loads nothing, not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crawlerproj.api import Crawl, Page, Stream, acrawl, crawl, open_crawl, stream
+    from crawlerproj.api import Crawl, Page, Stream, acrawl, crawl, open_crawl, read, stream
     from crawlerproj.errors import CrawlError, UsageError
 else:
 
@@ -31,3 +34,18 @@ else:
 
     def __dir__() -> list[str]:
         return ["__version__", *__all__]
+
+    class _CloneFinder:
+        """Finds the three Scrapy folders in a clone, where they are beside this package."""
+
+        @staticmethod
+        def find_spec(name: str, path: object = None, target: object = None) -> object:
+            package, _, folder = name.partition(".")
+            if package != __name__ or folder not in ("middlewares", "pipelines", "spiders"):
+                return None
+            from importlib.machinery import PathFinder
+            from pathlib import Path
+
+            return PathFinder.find_spec(name, [str(Path(__file__).parents[1])])
+
+    sys.meta_path.append(_CloneFinder)  # Last, so an installed package never needs it.

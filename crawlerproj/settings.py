@@ -1,4 +1,4 @@
-"""The Scrapy project's settings. The spider wires its own components: see engine/wiring.py."""
+"""The Scrapy project's settings. The spider wires its own components: see engine/scrapy/."""
 
 from importlib.util import find_spec
 

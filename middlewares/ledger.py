@@ -3,9 +3,11 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlerproj.engine.scrapy.meta import lease_of
 from crawlerproj.engine.scrapy.user_callback import call_parse_page, response_for
 from crawlerproj.records import Reason, Visit
 from crawlerproj.results.selectors import MATCHED
@@ -43,13 +45,21 @@ class LedgerMiddleware(VisitMiddleware):
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         async for output in super().process_spider_output(response, result):
-            if not isinstance(output, Visit):
+            if isinstance(output, Request) and lease_of(response) is None:
+                await self._follow(output, response)
+            elif not isinstance(output, Visit):
                 yield output
             elif output.page is not None:
                 extras = await self._parse_page(output, response)
                 output.extras = set(map(id, extras))
                 for it in (output.page, *extras):
                     yield it
+
+    async def _follow(self, request: Request, source: Response) -> None:
+        """Takes a request that one of the project's own callbacks has yielded."""
+        if not self.run.frontier.stopped:  # Or a chain of callbacks would outlast `limit`.
+            depth = source.meta.get("depth", 0) + 1
+            await self.run.add_urls(self.run.hooks.links_among([request], depth), Source(depth))
 
     async def _parse_page(self, visit: Visit, fetched: Response) -> list[Any]:
         if not (self.run.has_parse_page and visit.page and visit.lease.answer):

@@ -3,6 +3,7 @@
 from crawlerproj.api.calls import acrawl, crawl, stream
 from crawlerproj.api.keywords import Keywords
 from crawlerproj.api.pages import Page, Pages
+from crawlerproj.api.responses import read
 from crawlerproj.api.result import Crawl, Failure, open_crawl
 from crawlerproj.api.streams import Stream
 
@@ -16,5 +17,6 @@ __all__ = [
     "acrawl",
     "crawl",
     "open_crawl",
+    "read",
     "stream",
 ]

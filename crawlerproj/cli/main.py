@@ -1,6 +1,7 @@
 """The commands and their arguments. Each imports what it needs when it runs: start-up counts."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 
@@ -17,6 +18,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return error.exit_status
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        return 0  # The reader has all that it wanted, which must not fail under `pipefail`.
+    finally:
+        _flush_output()
+
+
+def _flush_output() -> None:
+    """Discards output whose reader has left, of which Python would complain as it exits."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        except OSError:
+            continue  # Python reports it as it exits.
 
 
 def _run(arguments: list[str]) -> int:

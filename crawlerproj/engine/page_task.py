@@ -109,7 +109,7 @@ class PageTask:
     async def _follow(self, requests: list[Request]) -> None:
         """Queues, as links of this page, the requests that a user's code has yielded."""
         run, lease = self._run, self._lease
-        if urls := run.hooks.links_among(requests):
+        if urls := run.hooks.links_among(requests, lease.depth + 1):
             await run.add_urls(urls, Source(lease.depth + 1, lease.id))
 
     async def _commit_redirect(self, fate: Fate, target: Link) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 
 from crawlerproj.engine.notices import logger
+from crawlerproj.engine.scrapy import compat
 from crawlerproj.formats.boilerplate import trimmed
 from crawlerproj.models.condensing import INSTRUCTIONS, Piece, pieces_of
 from crawlerproj.models.faults import ModelFailure
@@ -46,7 +47,7 @@ class Rewriting:
         workers = [asyncio.create_task(self._work(texts)) for _ in range(count)]
         try:
             while busy := [worker for worker in workers if not worker.done() or worker.result()]:
-                if not crawler.engine.running:
+                if not compat.is_running(crawler):
                     await self._await_last_replies(busy)
                     return False
                 self._run.stage = f"Rewriting: {self._done:,} of {plural(self._total, 'page')}"

@@ -137,7 +137,9 @@ class Run:
         is_last = not self.coordinator.is_shared
         try:
             waits = reason == "finished" and not self._error
-            is_last = await self.coordinator.leave(lambda: waits and self.crawler.engine.running)
+            is_last = await self.coordinator.leave(
+                lambda: waits and compat.is_running(self.crawler)
+            )
             if is_last:
                 interrupted = await self._wind_up(reason, interrupted=interrupted)
         except CrawlError as error:
@@ -198,7 +200,7 @@ class Run:
             most_at_once=self.crawler.settings.getint("CONCURRENT_REQUESTS") or 1 << 30,
             filters=filters.in_order(named),
             when_idle=when_idle,
-            is_paused=lambda: self.crawler.engine.paused,
+            is_paused=lambda: compat.is_paused(self.crawler),
         )
 
     async def _queue_seeds(self, seeds: list[str]) -> None:
@@ -207,6 +209,7 @@ class Run:
             await self.frontier.add(links, Source(depth=0))
 
     async def _queue_injected(self) -> None:
+        await self.hooks.wait_for_own_requests(lambda: self.frontier.awake)
         urls, self.hooks.injected = self.hooks.injected, []
         await self._queue_seeds(urls)
 
@@ -231,7 +234,7 @@ class Run:
         """Stops the crawl when `max_time` is up, or when Scrapy has begun to close."""
         while True:
             await asyncio.sleep(_WATCH_EVERY)
-            if not self.crawler.engine.running:
+            if not compat.is_running(self.crawler):
                 self.coordinator.hurry()
             if not self.frontier.stopped and (self.out_of_time or compat.is_closing(self.crawler)):
                 self._was_closed_early = not self.out_of_time

@@ -33,7 +33,7 @@ _EXPECTED = {
 }
 
 
-def load_options(arguments: Mapping[str, object]) -> Options:
+def load_options(arguments: Mapping[str, object], *, needs_seeds: bool = True) -> Options:
     """Validates `arguments`, over those of the file that `config` names. Raises `UsageError`."""
     explicit = dict(arguments)
     config = _config_path(explicit.pop("config", None))
@@ -41,8 +41,8 @@ def load_options(arguments: Mapping[str, object]) -> Options:
     if config:
         values = validated(read_config(config), f"{config}: ", overridden=values) | values
     options = Options.model_validate(values)
-    if not options.urls and options.urls_file is None:
-        raise UsageError("no URL to start from: give urls, or a file of them as urls_file")
+    if needs_seeds:
+        check_has_seeds(options)
     check_has_store(options.crawl_id, options.store)
     needing = [name for name in _NEED_A_BROWSER if getattr(options, name)]
     if needing and options.render == "never":
@@ -57,6 +57,11 @@ def load_options(arguments: Mapping[str, object]) -> Options:
         for name in ("domain", "delimiter", "target", "include", "exclude"):
             check_linear(name, getattr(options, name))
     return options
+
+
+def check_has_seeds(options: Options) -> None:
+    if not options.urls and options.urls_file is None:
+        raise UsageError("no URL to start from: give urls, or a file of them as urls_file")
 
 
 def check_has_store(crawl_id: str | None, store: str | None) -> None:

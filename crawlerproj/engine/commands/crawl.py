@@ -42,10 +42,11 @@ class Command(crawl.Command):
         return any(base.__module__ == _OUR_SPIDER for base in spider.__mro__)
 
     def _crawl(self, name: str, opts: argparse.Namespace) -> int:
+        from crawlerproj.engine.scrapy import compat
         from crawlerproj.engine.scrapy.launch import run_crawler
 
         assert self.crawler_process
-        crawler = self._create_crawler(name)
+        crawler = compat.create_crawler(self, name)
         run = run_crawler(self.crawler_process, crawler, opts.spargs)
         if run is None:
             return 130

@@ -2,8 +2,8 @@
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
+from crawlerproj.engine.scrapy.compat import CookieJar
 from crawlerproj.inputs.seeds import Seeds
 from crawlerproj.options import Options
 from crawlerproj.rules.credentials import CredentialHosts, Credentials

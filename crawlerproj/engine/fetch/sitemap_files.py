@@ -5,9 +5,8 @@ import io
 import re
 from collections.abc import Iterator
 
-from scrapy.utils.sitemap import Sitemap
-
 from crawlerproj.engine.fetch.decompress import BrokenBody, Inflater
+from crawlerproj.engine.scrapy.compat import Sitemap
 from crawlerproj.urls import Base, web_url
 
 MAX_URLS = 50_000

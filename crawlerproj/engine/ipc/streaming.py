@@ -8,6 +8,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
 from crawlerproj.engine.ipc.consumer import Consumer
+from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.engine.scrapy.items import item_json
 from crawlerproj.engine.scrapy.meta import LEASE
@@ -65,14 +66,13 @@ class StreamPipeline(Component):
 
     async def _watch(self) -> None:
         # Scrapy has no signal for having begun to stop, and waits for the pages that we hold.
-        engine = self.crawler.engine
-        while not engine.running:
+        while not compat.is_running(self.crawler):
             await asyncio.sleep(_WATCH_EVERY)
-        while engine.running and not self._consumer.left:
+        while compat.is_running(self.crawler) and not self._consumer.left:
             await asyncio.sleep(_WATCH_EVERY)
         # Only once it is stopping, or the run might end as if they had been taken.
         asyncio.get_running_loop().call_later(_WATCH_EVERY, self._let_go)
-        if engine.running:
+        if compat.is_running(self.crawler):
             await self.crawler.stop_async()
 
     def _let_go(self) -> None:

@@ -3,20 +3,60 @@
 tests/engine/test_compat.py checks each against the installed version.
 """
 
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydispatch.dispatcher import getAllReceivers
 from scrapy import Request, Spider, signals
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
-from scrapy.settings import BaseSettings
+from scrapy.http import Headers, Response
+from scrapy.http.cookies import CookieJar
 from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.misc import arg_to_iter
+from scrapy.utils.sitemap import Sitemap
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
+
+if TYPE_CHECKING:
+    from scrapy.commands import ScrapyCommand
+
+__all__ = ["CookieJar", "Sitemap"]  # Classes that other modules take from here.
+
+
+def create_crawler(command: "ScrapyCommand", spider: str) -> Crawler:
+    """Makes a spider's crawler as Scrapy's own `crawl` command does."""
+    return command._create_crawler(spider)
+
+
+def is_running(crawler: Crawler) -> bool:
+    """Whether the engine has started, and has not been told to stop."""
+    return crawler.engine.running
+
+
+def is_paused(crawler: Crawler) -> bool:
+    return crawler.engine.paused
+
+
+def has_requests(crawler: Crawler) -> bool:
+    """Whether a request is scheduled or under way, besides the one of `holding_open`."""
+    slot = crawler.engine._slot
+    return slot is not None and (len(slot.inprogress) > 1 or slot.scheduler.has_pending_requests())
+
+
+def callback_output(result: Any) -> Iterator[Any]:
+    """What a plain callback has returned or yields, be that nothing, one item or many."""
+    return iter(arg_to_iter(result))
+
+
+def response_class(url: str, headers: Headers, body: bytes) -> type[Response]:
+    """The class that Scrapy's own download handlers would give a response."""
+    from scrapy.responsetypes import responsetypes  # It reads a table of media types.
+
+    return responsetypes.from_args(headers=headers, url=url, body=body)
 
 
 def is_closing(crawler: Crawler) -> bool:
@@ -37,9 +77,15 @@ def holding_open(crawler: Crawler) -> Iterator[None]:
         slot.remove_request(token)
 
 
-def is_inspecting(spider: type[Spider], settings: BaseSettings) -> bool:
-    """Whether the command is `scrapy shell` or `scrapy parse`, which fetch pages themselves."""
-    return settings.getbool("KEEP_ALIVE") or spider.start.__module__ == "scrapy.commands.parse"
+def is_inspecting(spider: type[Spider]) -> bool:
+    """Whether a crawler is being made for a command that fetches pages itself.
+
+    `scrapy parse` and `fetch` replace the spider's `start`. `shell` shows only in the call stack.
+    """
+    callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
+    return spider.start.__module__.startswith("scrapy.commands.") or (
+        "scrapy.commands.shell" in callers
+    )
 
 
 def has_receivers(crawler: Crawler, signal: object) -> bool:

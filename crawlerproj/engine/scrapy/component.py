@@ -8,6 +8,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlerproj.engine.lease_end import LeaseEnd
+from crawlerproj.errors import UsageError
+from crawlerproj.inputs.load import load_options
+from crawlerproj.options import Options
 from crawlerproj.records import Lease, Visit
 
 if TYPE_CHECKING:
@@ -18,6 +21,14 @@ def run_of(crawler: Crawler) -> "Run | None":
     """The run of the crawler's spider. None unless that is `site`, or a subclass, crawling."""
     run: Run | None = getattr(crawler.spider, "crawlerproj_run", None)
     return run
+
+
+def options_in_settings(crawler: Crawler) -> Options:
+    """The options of the components that serve another spider than `site`."""
+    try:
+        return load_options(crawler.settings.getdict("CRAWLERPROJ_OPTIONS"), needs_seeds=False)
+    except (UsageError, TypeError, ValueError) as error:
+        raise UsageError(f"CRAWLERPROJ_OPTIONS: {error}") from None
 
 
 class Component:

@@ -6,20 +6,25 @@ import contextlib
 import sys
 import time
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import aiohttp
 import yarl
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Headers, HtmlResponse, Response
 
 from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody, Inflater
 from crawlerproj.engine.fetch.errors import Abandoned, TooLarge
+from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import Component
-from crawlerproj.engine.scrapy.meta import CHALLENGE_STATUSES, PAGE_FLAG, RAW_BYTES
+from crawlerproj.engine.scrapy.meta import CHALLENGE_STATUSES, PAGE_FLAG, RAW_BYTES, is_projects_own
 from crawlerproj.extract import SNIFFED_BYTES, is_page, may_be_page
 from crawlerproj.rules.addresses import literal_kind
+
+if TYPE_CHECKING:
+    from crawlerproj.engine.scrapy.own_requests import OwnRequests
 
 _ERROR_PAGE_BYTES = 512 * 1024
 _NO_CONTENT = (204, 205)
@@ -53,7 +58,18 @@ class HttpHandler(BaseDownloadHandler):
             max_headers=512,
         )
 
+    @cached_property
+    def _own_requests(self) -> "OwnRequests":
+        from crawlerproj.engine.scrapy.own_requests import OwnRequests
+
+        return OwnRequests(self._run, self._fetch_to_the_end)
+
     async def download_request(self, request: Request) -> Response:
+        if self._run.hooks.expects_own_requests:
+            if is_projects_own(request):
+                return await self._own_requests.download(request)
+            if self._own_requests.is_asking_for_robots():
+                return await self._fetch_to_the_end(request, whole=False)
         if self._run.frontier.stopped:
             raise Abandoned
         async with asyncio.timeout(self._options.timeout) as deadline:
@@ -73,7 +89,12 @@ class HttpHandler(BaseDownloadHandler):
             if not deadline.expired():
                 deadline.reschedule(0)
 
-    async def _fetch(self, request: Request) -> Response:
+    async def _fetch_to_the_end(self, request: Request, *, whole: bool = True) -> Response:
+        """Fetches even after the crawl has stopped, since pages may still be in the pipelines."""
+        async with asyncio.timeout(self._options.timeout):
+            return await self._fetch(request, whole=whole)
+
+    async def _fetch(self, request: Request, *, whole: bool = False) -> Response:
         url = yarl.URL(request.url, encoded=True)
         headers = {name.decode(): values[-1].decode() for name, values in request.headers.items()}
         proxy = self._proxy(request, headers.pop("Proxy-Authorization", None))
@@ -93,6 +114,8 @@ class HttpHandler(BaseDownloadHandler):
             allow_redirects=False,
         ) as reply:
             request.meta["download_latency"] = time.monotonic() - started
+            if whole:
+                return await self._whole_response(request, reply)
             body, has_page = await self._read(reply, request.meta.get(RAW_BYTES))
         return (HtmlResponse if has_page else Response)(
             request.url,
@@ -101,6 +124,19 @@ class HttpHandler(BaseDownloadHandler):
             body=body,
             flags=[PAGE_FLAG] if has_page else None,
         )
+
+    async def _whole_response(self, request: Request, reply: aiohttp.ClientResponse) -> Response:
+        """A response of any type and status, with all of its body."""
+        body, most, headers = b"", self._options.max_bytes, Headers()
+        for name, value in reply.raw_headers:
+            headers.appendlist(name, value)
+        if request.method != "HEAD" and reply.status not in (*_NO_CONTENT, 304):
+            body = await _Body(reply, most).read_past(most)
+            headers.pop("Content-Encoding", None)  # The body is inflated already.
+        if len(body) > most:
+            raise TooLarge(most)
+        kind = compat.response_class(request.url, headers, body)
+        return kind(request.url, status=reply.status, headers=headers, body=body)
 
     def _proxy(self, request: Request, authorization: str | None) -> yarl.URL | None:
         if not request.meta.get("proxy"):

@@ -26,12 +26,16 @@ from crawlerproj.urls import web_url
 _ITEM_SIGNALS = (signals.item_scraped, signals.item_dropped, signals.item_error)
 # What became of the item that the present task has put into the pipelines.
 _outcome: ContextVar[list[bytes | Fate]] = ContextVar("outcome")
+# Holds the request that the present task is downloading for the crawl, until that is over.
+_downloading: ContextVar[list[Request]] = ContextVar("downloading")
+_POLL = 0.02  # Seconds.
 
 
 class ScrapyHooks:
     def __init__(self, crawler: Crawler) -> None:
         self.steps: list[VisitMiddleware] = []  # Our own spider middlewares, in their order.
         self.has_foreign_middlewares = False
+        self.expects_own_requests = False  # A project's code may make requests of its own.
         self.pending: dict[int, PendingRecord] = {}  # By the `id` of each record in the pipelines.
         self.injected: list[str] = []  # URLs that a start middleware has added.
         self._crawler = crawler
@@ -84,7 +88,7 @@ class ScrapyHooks:
         lease = lease_of(request)
         if lease and (scheduled := self._scheduled.pop(lease, None)):
             scheduled.set_result(request)
-        elif lease is None and not self._stopped and self._is_link(request):
+        elif lease is None and self.is_link(request):
             self.injected += self.links_among([request])
         else:
             return lease is not None
@@ -104,13 +108,14 @@ class ScrapyHooks:
     async def download(self, request: Request) -> Response:
         return await compat.download(self._crawler, request, is_watched=self._watches_responses)
 
-    def links_among(self, requests: list[Request]) -> list[str]:
+    def links_among(self, requests: list[Request], depth: int = 0) -> list[str]:
         """The URLs of the requests that are links. Any with its own callback goes to Scrapy."""
         for request in requests:
-            if not self._is_link(request):
+            if not self.is_link(request):
                 request.meta.pop(LEASE, None)
+                request.meta["depth"] = depth
                 self._crawler.engine.crawl(request)
-        urls = (web_url(request.url) for request in requests if self._is_link(request))
+        urls = (web_url(request.url) for request in requests if self.is_link(request))
         return list(filter(None, urls))
 
     async def through_middlewares(
@@ -156,7 +161,8 @@ class ScrapyHooks:
         """Passes on an item that is no page's record, or whose page is stored already."""
         await compat.run_pipelines(self._crawler, item, response)
 
-    def _is_link(self, request: Request) -> bool:
+    def is_link(self, request: Request) -> bool:
+        """Whether a request asks for a page to be crawled, and not for a callback of its own."""
         spider = self._crawler.spider
         own = (None, getattr(spider, "parse", None), getattr(spider, "parse_page", None))
         return request.method == "GET" and request.callback in own

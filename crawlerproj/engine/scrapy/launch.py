@@ -11,9 +11,13 @@ from twisted.python.failure import Failure
 
 from crawlerproj.engine.run import Run
 from crawlerproj.engine.scrapy.component import run_of
+from crawlerproj.engine.scrapy.settings import OWN_REQUESTS
 
 # Without Scrapy's own command there is no feed to write, and nobody to see Scrapy's own stats.
+# Nor is there a project, with settings to adopt or code that makes requests.
 _UNSEEN = {
+    "CRAWLERPROJ_ADOPT_SETTINGS": False,
+    "DOWNLOADER_MIDDLEWARES": {OWN_REQUESTS: None},
     "DOWNLOADER_STATS": False,
     "EXTENSIONS_BASE": {},
     "LOG_VERSIONS": [],

@@ -13,6 +13,7 @@ from crawlerproj.urls import Base, route_of
 
 LEASE = "crawlerproj_lease"
 RAW_BYTES = "crawlerproj_raw_bytes"  # Asks for about so much of any body, page or not.
+SCHEDULED = "crawlerproj_scheduled"  # A project's own request that came through the scheduler.
 PAGE_FLAG = "page"
 STORED_FLAG = "stored"  # What the ledger holds is the answer.
 
@@ -29,6 +30,11 @@ def request_for(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
 def lease_of(source: object) -> Lease | None:
     """The lease behind one of our requests or responses."""
     return source.meta.get(LEASE) if isinstance(source, Request | Response) else None
+
+
+def is_projects_own(request: Request) -> bool:
+    """Whether a project's code made a request, which is so for no page, robots.txt or sitemap."""
+    return LEASE not in request.meta and RAW_BYTES not in request.meta
 
 
 def header(response: Response, name: str) -> str:

@@ -8,11 +8,13 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
 from crawlerproj.engine.scrapy.component import run_of
+from crawlerproj.engine.scrapy.meta import SCHEDULED
 
 
 class PassThroughScheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
-        self._run = run_of(crawler)
+        self._crawler, self._run = crawler, run_of(crawler)
+        self._seen: set[bytes] = set()
         self._requests: deque[Request] = deque()
 
     @classmethod
@@ -23,8 +25,15 @@ class PassThroughScheduler(BaseScheduler):
         return bool(self._requests)
 
     def enqueue_request(self, request: Request) -> bool:
-        if not (self._run and self._run.hooks.take(request)):
-            self._requests.append(request)
+        if self._run and self._run.hooks.take(request):
+            return True
+        if not request.dont_filter:
+            fingerprint = self._crawler.request_fingerprinter.fingerprint(request)
+            if fingerprint in self._seen:
+                return False
+            self._seen.add(fingerprint)
+        request.meta[SCHEDULED] = True
+        self._requests.append(request)
         return True
 
     def next_request(self) -> Request | None:

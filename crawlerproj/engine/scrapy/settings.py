@@ -2,9 +2,19 @@
 
 import sys
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-_FORMATS = ("Json", "JsonLines", "Csv", "Markdown", "Text", "Html", "Urls")
+from crawlerproj.engine.notices import logger
+from crawlerproj.formats import FORMATS
+
+OWN_REQUESTS = "crawlerproj.middlewares.own_requests.OwnRequestMiddleware"
+
+
+def pipeline_name(format_name: str) -> str:
+    """The name of a format's class in `crawlerproj.pipelines.formats`."""
+    words = "json lines" if format_name == "jsonl" else format_name
+    return "".join(filter(str.isalnum, words.title())) + "Pipeline"
+
 
 # These go into the *_BASE settings, where a project's own settings can still override them.
 _COMPONENTS: dict[str, dict[str, int | str | None]] = {
@@ -28,6 +38,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "crawlerproj.middlewares.identity.IdentityMiddleware": 390,
         "crawlerproj.middlewares.cache.CacheMiddleware": 380,
+        OWN_REQUESTS: 385,
         "crawlerproj.middlewares.cookies.CookieMiddleware": 700,
         # The ledger, the dispatcher, the download handler and the above do these jobs.
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
@@ -49,13 +60,14 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "ITEM_PIPELINES_BASE": {
         "crawlerproj.pipelines.classify.ClassifyPipeline": -1,  # Before any of a project's own.
         **{
-            f"crawlerproj.pipelines.formats.{name}Pipeline": 1010 + number
-            for number, name in enumerate(_FORMATS)
+            f"crawlerproj.pipelines.formats.{pipeline_name(name)}": 1010 + number
+            for number, name in enumerate(FORMATS)
         },
     },
     "EXTENSIONS_BASE": {
         "crawlerproj.engine.progress.Progress": 0,
         "scrapy.extensions.logstats.LogStats": None,
+        "scrapy.extensions.throttle.AutoThrottle": None,
         # These two listen on a port.
         "scrapy.extensions.remote_control.RemoteControl": None,
         "scrapy.extensions.telnet.TelnetConsole": None,
@@ -74,15 +86,46 @@ _DEFAULTS = {
 _REQUIRED = {
     "TWISTED_REACTOR": "twisted.internet.asyncioreactor.AsyncioSelectorReactor",
     "SCHEDULER": "crawlerproj.engine.scrapy.scheduler.PassThroughScheduler",
-    # The dispatcher holds each host's limits.
-    "AUTOTHROTTLE_ENABLED": False,
-    "CONCURRENT_REQUESTS_PER_DOMAIN": sys.maxsize,
-    "DOWNLOAD_DELAY": 0,
 }
+
+# The dispatcher holds each host's limits, so a project's own downloader must not do so again.
+_NO_HOST_LIMITS = {"CONCURRENT_REQUESTS_PER_DOMAIN": sys.maxsize, "DOWNLOAD_DELAY": 0}
+
+# A project lists these for its other spiders, at numbers that would be wrong for ours.
+_FIXED_IN_PLACE = (
+    "crawlerproj.middlewares.dedup.DedupMiddleware",
+    "crawlerproj.middlewares.prefix_budget.PrefixBudgetMiddleware",
+)
 
 
 def wire(settings: BaseSettings) -> None:
+    """Adds our components and defaults, below whatever a project sets."""
     for name, components in _COMPONENTS.items():
         settings.set(name, {**settings[name], **components}, "addon")
     settings.setdict(_DEFAULTS, "addon")
-    settings.setdict(_REQUIRED, "spider")
+
+
+def enforce(settings: BaseSettings) -> None:
+    """Overrides what the crawl can't work with. Call it after the user's settings were read."""
+    for name, value in _REQUIRED.items():
+        if is_set_by_user(settings, name) and settings[name] != value:
+            logger.warning("The setting %s has no effect: this spider uses %s.", name, value)
+        settings.set(name, value, "cmdline")
+    if settings["DOWNLOADER"] != _DEFAULTS["DOWNLOADER"]:
+        settings.setdict(_NO_HOST_LIMITS, "cmdline")
+    listed = settings["SPIDER_MIDDLEWARES"]
+    for key, number in list(listed.items()):
+        if number is not None and (path := path_of(key)) in _FIXED_IN_PLACE:
+            listed.set(key, _COMPONENTS["SPIDER_MIDDLEWARES_BASE"][path], "cmdline")
+
+
+def is_set_by_user(settings: BaseSettings, name: str) -> bool:
+    """Whether a setting comes from a project, a spider or the command line."""
+    return (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["project"]
+
+
+def path_of(component: object) -> str:
+    """The import path of a component that settings list by its path or as a class."""
+    if isinstance(component, type):
+        return f"{component.__module__}.{component.__name__}"
+    return str(component)

@@ -6,7 +6,6 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
-from scrapy.utils.misc import arg_to_iter
 
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.meta import request_for
@@ -38,7 +37,8 @@ async def call_parse_page(crawler: Crawler, response: Response, record: Page) ->
             async for it in result:
                 output.append(it)
         else:
-            output.extend(arg_to_iter(await result if inspect.isawaitable(result) else result))
+            result = await result if inspect.isawaitable(result) else result
+            output.extend(compat.callback_output(result))
     except Exception:
         compat.report_spider_error(crawler, response)
     return [it for it in output if it is not None]
