@@ -164,7 +164,7 @@ def test_no_command_minds_a_reader_that_has_left(serve, crawl):
     read, write = os.pipe()
     os.close(read)
 
-    with open(write, "wb") as closed:
+    with os.fdopen(write, "wb") as closed:
         for command in commands:
             done = subprocess.run(
                 [sys.executable, "-m", "crawlerproj", *command],

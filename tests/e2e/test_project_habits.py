@@ -216,7 +216,7 @@ def test_our_components_serve_a_crawl_spider_or_say_why_not(serve, project):
     ]
     for name in ("pages.json", "pages.csv", "context.md", "pages.txt"):
         assert "This page is about A." in result.text(name)
-    assert result.text("urls.txt").split() == site.urls("/a", "/books/1", "/books/2")
+    assert result.text("urls.txt").split() == site.urls("/a", "/a", "/books/1", "/books/2")
     assert len(list(result.out.glob("html/*"))) == 3
     assert "WARNING: Disabled crawlerproj.middlewares.cache.CacheMiddleware" in result.stderr
     assert "Traceback" not in result.output
@@ -225,3 +225,20 @@ def test_our_components_serve_a_crawl_spider_or_say_why_not(serve, project):
 
     assert len(read_json_lines(project.folder / "ours/pages.jsonl")) == 7
     assert (ours.exit, "Traceback" in ours.output) == (0, False)
+
+
+def test_an_item_without_any_url_is_written_too(project):
+    project.write(
+        """
+        class Plain(scrapy.Spider):
+            name = "plain"
+
+            async def start(self):
+                yield {"markdown": "No page."}
+        """,
+        ITEM_PIPELINES={"crawlerproj.pipelines.formats.MarkdownPipeline": 900},
+    )
+
+    project.scrapy("crawl", "plain")
+
+    assert "No page." in (project.folder / "crawls/plain/context.md").read_text()

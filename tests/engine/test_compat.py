@@ -58,6 +58,8 @@ async def probe(crawler):
         crawler.signals.connect(note_download, signals.request_left_downloader)
         response = await crawler.engine.download_async(Request("data:,a"))
         seen["DirectDownloader"] = response.body == b"a" and "data:,a" in heard
+        direct = await compat.download(crawler, asked := Request("data:,c"), is_watched=False)
+        seen["download"] = direct.body == b"c" and direct.request is asked
         before = compat.has_receivers(crawler, signals.spider_error)
         crawler.signals.connect(note_error, signals.spider_error)
         seen["has_receivers"] = not before and compat.has_receivers(crawler, signals.spider_error)
@@ -116,7 +118,7 @@ def seen():
         *("create_crawler", "is_running", "is_paused", "is_closing", "holding_open"),
         *("has_requests", "has_receivers", "is_vetoed", "DirectDownloader"),
         *("spider_middlewares", "run_spider_middlewares", "report_spider_error"),
-        *("has_pipelines", "run_pipelines"),
+        *("has_pipelines", "run_pipelines", "download"),
     ],
 )
 def test_a_call_into_a_running_engine(seen, name):
@@ -152,7 +154,7 @@ def test_response_class():
     html, png = (Headers({"Content-Type": it}) for it in ("text/html", "image/png"))
 
     assert compat.response_class("http://a.test/", html, b"<p>") is HtmlResponse
-    assert compat.response_class("http://a.test/", png, b"\x89PNG\0") is Response
+    assert compat.response_class("http://a.test/", png, b"\x89PNG\r\n\x1a\n\0\1") is Response
 
 
 def test_cookie_jar():

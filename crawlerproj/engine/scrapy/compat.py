@@ -22,12 +22,12 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 if TYPE_CHECKING:
-    from scrapy.commands import ScrapyCommand
+    from scrapy.commands import BaseRunSpiderCommand
 
 __all__ = ["CookieJar", "Sitemap"]  # Classes that other modules take from here.
 
 
-def create_crawler(command: "ScrapyCommand", spider: str) -> Crawler:
+def create_crawler(command: "BaseRunSpiderCommand", spider: str) -> Crawler:
     """Makes a spider's crawler as Scrapy's own `crawl` command does."""
     return command._create_crawler(spider)
 
@@ -49,7 +49,7 @@ def has_requests(crawler: Crawler) -> bool:
 
 def callback_output(result: Any) -> Iterator[Any]:
     """What a plain callback has returned or yields, be that nothing, one item or many."""
-    return iter(arg_to_iter(result))
+    yield from arg_to_iter(result)
 
 
 def response_class(url: str, headers: Headers, body: bytes) -> type[Response]:

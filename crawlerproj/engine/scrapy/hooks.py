@@ -5,7 +5,7 @@ A hook that nobody uses is passed by, so a plain crawl pays nothing for it.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
 from typing import Any
 
@@ -18,7 +18,7 @@ from twisted.python.failure import Failure
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import VisitMiddleware
 from crawlerproj.engine.scrapy.items import PendingRecord, item_json
-from crawlerproj.engine.scrapy.meta import LEASE, lease_of
+from crawlerproj.engine.scrapy.meta import LEASE, SCHEDULED, lease_of
 from crawlerproj.errors import CrawlError
 from crawlerproj.records import Fate, Lease, Reason, Visit, describe, failed, printable, skipped
 from crawlerproj.urls import web_url
@@ -106,7 +106,24 @@ class ScrapyHooks:
         self._starting.put_nowait(None)
 
     async def download(self, request: Request) -> Response:
-        return await compat.download(self._crawler, request, is_watched=self._watches_responses)
+        if not self.expects_own_requests:
+            return await compat.download(self._crawler, request, is_watched=self._watches_responses)
+        _downloading.set(under_way := [request])
+        try:
+            return await compat.download(self._crawler, request, is_watched=self._watches_responses)
+        finally:
+            under_way.clear()
+
+    def is_nested(self, request: Request) -> bool:
+        """Whether a downloader middleware made this request while it holds up one of ours."""
+        return bool(_downloading.get(None)) and SCHEDULED not in request.meta
+
+    async def wait_for_own_requests(self, has_work: Callable[[], object]) -> None:
+        """Waits while requests with their own callbacks are under way, as they may yield links."""
+        while self.expects_own_requests and compat.has_requests(self._crawler):
+            if self.injected or self._stopped or has_work():
+                return
+            await asyncio.sleep(_POLL)
 
     def links_among(self, requests: list[Request], depth: int = 0) -> list[str]:
         """The URLs of the requests that are links. Any with its own callback goes to Scrapy."""

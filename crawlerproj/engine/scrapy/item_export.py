@@ -103,7 +103,7 @@ class _Items:
         return len(self._entries)
 
     def seeds(self) -> Iterator[str]:
-        return iter(dict.fromkeys(origin_of(url) + "/" for url in self.urls()))
+        return iter(dict.fromkeys(origin_of(url) + "/" for url in self.urls() if url))
 
     def records(self) -> Iterator[Page]:
         return map(self._record, self._entries)
@@ -116,7 +116,7 @@ class _Items:
         return ((entry.url, self._record(entry)) for entry in spread if entry.url)
 
     def urls(self) -> Iterator[str]:
-        return iter(dict.fromkeys(entry.url for entry in self._entries if entry.url))
+        return (entry.url for entry in self._entries)
 
     def bodies(self) -> Iterator[tuple[str, bytes]]:
         pages = {entry.url: entry for entry in self._entries if entry.body_size}
