@@ -1,6 +1,6 @@
 """Makes a page's record from a Scrapy response that any spider has fetched."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from crawlerproj.api.pages import Page
 from crawlerproj.errors import UsageError
@@ -12,11 +12,10 @@ from crawlerproj.records import Body, timestamp
 from crawlerproj.results.export.pages import extract_options_for
 from crawlerproj.urls import web_url
 
-if TYPE_CHECKING:
-    from scrapy.http import Response
+Response = Any  # Scrapy's, which this package must not import.
 
 
-def read(response: "Response", **options: Any) -> Page:
+def read(response: Response, **options: Any) -> Page:
     """The record of an HTML response. Raises `UsageError` for any other.
 
     The options that matter are `content`, `select`, `extract`, `comments` and `formats`.
@@ -27,7 +26,7 @@ def read(response: "Response", **options: Any) -> Page:
     return record_of(response, parsed)
 
 
-def parse_response(response: "Response", options: Options) -> ParsedPage | None:
+def parse_response(response: Response, options: Options) -> ParsedPage | None:
     """Parses a response with its headers. None if it is no page."""
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
     if not content_type and (encoding := getattr(response, "encoding", None)):
@@ -45,7 +44,7 @@ def parse_response(response: "Response", options: Options) -> ParsedPage | None:
     return parsed
 
 
-def record_of(response: "Response", parsed: ParsedPage) -> Page:
+def record_of(response: Response, parsed: ParsedPage) -> Page:
     """A parsed response's record, with the fields that a first crawl would give it."""
     request = response.request
     meta = request.meta if request else {}
