@@ -9,13 +9,13 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlerproj.api.responses import parse_response, record_of
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.extract import ParsedPage
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
 from crawlerproj.records import Page
 from crawlerproj.results.explain import scope_for
+from crawlerproj.results.export.responses import parse_response, record_of
 from crawlerproj.urls import PageKeys, web_url
 
 
@@ -29,7 +29,7 @@ def page_output(
     parsed, url = parse_response(response, options), web_url(response.url)
     if parsed is None:
         return iter(())
-    record = dict(record_of(response, parsed))
+    record = record_of(response, parsed)
     scope = scope_for(options, filter(None, [*read_seeds(options).urls, url]))
     links = [
         Request(link)
