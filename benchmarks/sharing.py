@@ -1,6 +1,7 @@
 """Three workers share a crawl, while one is killed and their PostgreSQL server crashes.
 
 Exits with 1 unless every page is there exactly once. It starts a server of its own.
+With --speed, it compares one worker with one process that has its ledger in SQLite instead.
 """
 
 import argparse
@@ -13,18 +14,42 @@ from pathlib import Path
 
 from database import own_postgres
 from generated_site import GeneratedSite
-from measure import crawlerproj_command
+from measure import crawlerproj_command, measure
 from scale import check_each_once
 from server import new_counter, serving
 
 WORKERS = 3
 DOWN_SECONDS = 5
+SPEED_BAR = 0.5
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=20_000, help="default: %(default)s")
-    pages, served, started = parser.parse_args().pages, new_counter(), time.monotonic()
+    parser.add_argument("--speed", action="store_true", help="compare one worker with SQLite")
+    given = parser.parse_args()
+    return compare_speeds(given.pages) if given.speed else survive_failures(given.pages)
+
+
+def compare_speeds(pages: int) -> int:
+    """Times a whole crawl, start-up and files included, with each kind of ledger."""
+    seconds = []
+    with own_postgres() as database, serving(GeneratedSite(pages), new_counter()) as origin:
+        for name, store in (("SQLite", []), ("PostgreSQL", ["--store", database.url])):
+            with tempfile.TemporaryDirectory() as folder:
+                out = Path(folder)
+                cost = measure([*crawlerproj_command(origin + "/", out, 16), *store], out)
+                check_each_once(out, [origin], pages)
+            seconds.append(cost.seconds)
+            wall, cpu = (1000 * it / pages for it in (cost.seconds, cost.cpu_seconds))
+            print(f"{name}: {wall:.2f} ms a page, and {cpu:.2f} ms of the crawler's CPU.")
+    share = seconds[0] / seconds[1]
+    print(f"One worker has {share:.2f} of SQLite's speed (bar {SPEED_BAR}).")
+    return 0 if share >= SPEED_BAR else 1
+
+
+def survive_failures(pages: int) -> int:
+    served, started = new_counter(), time.monotonic()
 
     def at_share(share: float, event: str) -> None:
         while served.value < share * pages and any(w.poll() is None for w in workers):
