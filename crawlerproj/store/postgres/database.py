@@ -1,6 +1,7 @@
 """A connection to PostgreSQL that outlasts the server's restarts."""
 
 import asyncio
+import contextlib
 import functools
 import hashlib
 import itertools
@@ -8,6 +9,7 @@ import logging
 import re
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -19,6 +21,7 @@ from psycopg.conninfo import conninfo_to_dict
 from crawlerproj.errors import LeftBehind, StorageError, UsageError
 from crawlerproj.records import printable
 from crawlerproj.store.database import Database, Values
+from crawlerproj.store.postgres.statements import CombinedWrites, numbered, plain
 
 T = TypeVar("T")
 
@@ -42,7 +45,7 @@ _SESSION = """
     SET client_min_messages = error;
     -- A process that is frozen in a transaction must not keep its locks.
     SET idle_in_transaction_session_timeout = '10s';
-    -- Nor a machine that has vanished the crawl's gate, which by default it would for two hours.
+    -- Nor a machine that has vanished the crawl's lock, which by default it would for two hours.
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3;
     SET tcp_user_timeout = 20000;
     SET client_encoding = 'UTF8';
@@ -50,6 +53,7 @@ _SESSION = """
     SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
 """
 _NO_USE_WAITING = re.compile(r"authentication|password|does not exist|pg_hba|permission|certif")
+_LEFT_BEHIND, _UNMET = "CP001", "CP002"  # The SQLSTATEs that the schema's `require` is given.
 
 
 class PostgresDatabase(Database):
@@ -73,9 +77,11 @@ class PostgresDatabase(Database):
         self.fence = ""  # A query that must find a row, or nothing is written.
         self.attempts = 0  # At the present piece of work.
         self._patience = _PATIENCE
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._thread = ThreadPoolExecutor(1, "crawlerproj-store")
         self._working = self._begun = False
+        self._combined: CombinedWrites | None = None
+        self._postponed: deque[Callable[[], object]] = deque()
         try:
             self._connect(_FIRST_PATIENCE, first=True)
         except StorageError as error:
@@ -86,7 +92,8 @@ class PostgresDatabase(Database):
     def rows(self, sql: str, *values: object) -> Iterator[Any]:
         if not self._working_here():
             return self.atomically(lambda: self.rows(sql, *values))
-        return iter(self._cursor.execute(_numbered(sql), _plain(values)).fetchall())
+        assert not self._combined, "A read would miss the writes that are not yet sent."
+        return iter(self._cursor.execute(numbered(sql), plain(values)).fetchall())
 
     def locked(self, sql: str, *values: object) -> list[Any]:
         """Runs a statement that writes or takes locks, and returns its rows."""
@@ -98,8 +105,59 @@ class PostgresDatabase(Database):
     def write(self, sql: str, *values: object) -> int:
         if not self._working_here():
             return self.atomically(lambda: self.write(sql, *values))
+        if self._combined:
+            self._combined.add(sql, values)
+            return -1  # Not known yet.
         self._begin()
-        return self._cursor.execute(_numbered(sql), _plain(values)).rowcount
+        return self._cursor.execute(numbered(sql), plain(values)).rowcount
+
+    def write_alone(self, query: str, *values: object, only_if: str = "true") -> list[Any]:
+        """Runs a query that writes, with the fence, in one round trip.
+
+        The query must end where a WHERE can follow.
+        Unless a transaction has begun, it is committed at once, and so stays if the work fails.
+        """
+        if not self._working_here():
+            return self.atomically(lambda: self.write_alone(query, *values, only_if=only_if))
+        # As a subquery it is checked once, before any row is made, and even if there is none.
+        fence = f"require(EXISTS ({self.fence or 'SELECT'}), '{_LEFT_BEHIND}')"
+        return list(self.rows(f"{query} WHERE (SELECT {fence} AND {only_if})", *values))
+
+    def write_combined(
+        self, work: Callable[[], object], clauses: str, condition: str, *values: object
+    ) -> bool:
+        """Commits all that `work` writes as one statement. False unless `condition` holds.
+
+        `clauses` begin the statement's WITH, and `values` are theirs. `work` must not read.
+        It is to be called inside `atomically`, before any other write.
+        """
+        assert self._working_here()
+        assert not self._begun
+        writes = self._combined = CombinedWrites()
+        try:
+            work()
+        finally:
+            self._combined = None
+        own, more = writes.clauses(after=len(values))
+        only_if = f"require({condition}, '{_UNMET}')"
+        try:
+            self.write_alone(f"WITH {clauses}, {own} SELECT", *values, *more, only_if=only_if)
+        except psycopg.Error as error:
+            if error.sqlstate != _UNMET:
+                raise
+            return False
+        return True
+
+    def postpone(self, work: Callable[[], object]) -> None:
+        """Queues work to be committed before the next `transact`, which raises any error of it."""
+        self._postponed.append(work)
+
+    def withdraw(self, work: Callable[[], object]) -> bool:
+        """Takes back postponed work. False if it has begun."""
+        with contextlib.suppress(ValueError):
+            self._postponed.remove(work)
+            return True
+        return False
 
     def write_many(self, sql: str, rows: Iterable[Values]) -> None:
         remaining = iter(rows)
@@ -107,6 +165,8 @@ class PostgresDatabase(Database):
             self.atomically(functools.partial(self._write_batch, sql, batch))
 
     def insert(self, sql: str, *values: object) -> int:
+        if self._working_here() and self._combined:
+            return self._combined.add(f"{sql} RETURNING id", values)
         return int(self.locked(f"{sql} RETURNING id", *values)[0][0])
 
     def commit(self) -> None:
@@ -129,10 +189,10 @@ class PostgresDatabase(Database):
         return data[: _LONGEST_INDEXED - len(digest)].decode(errors="ignore") + digest
 
     async def transact(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self.atomically, work)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._in_order, work)
 
     def atomically(self, work: Callable[[], T]) -> T:
-        with self._turn:
+        with self._lock:
             if self._working:
                 return work()
             self._working, self.attempts = True, 0
@@ -141,8 +201,17 @@ class PostgresDatabase(Database):
             finally:
                 self._working = False
 
+    def _in_order(self, work: Callable[[], T]) -> T:
+        while self._postponed:
+            try:
+                postponed = self._postponed.popleft()
+            except IndexError:  # The event loop has just withdrawn it.
+                break
+            self.atomically(postponed)
+        return self.atomically(work)
+
     def _working_here(self) -> bool:
-        with self._turn:  # Another thread's work has ended by the time that we get it.
+        with self._lock:  # Another thread's work has ended by the time that we get it.
             return self._working
 
     def _keep_trying(self, work: Callable[[], T]) -> T:
@@ -159,6 +228,8 @@ class PostgresDatabase(Database):
                 self._roll_back()
             except psycopg.Error as error:
                 self._roll_back()
+                if error.sqlstate == _LEFT_BEHIND:
+                    raise LeftBehind from None
                 if not self._connection.closed:
                     raise StorageError(f"Can't use the store: {self._cause(error)}.") from None
             except BaseException:
@@ -218,29 +289,3 @@ class PostgresDatabase(Database):
         for secret in filter(None, map(self._parameters.get, ("password", "sslpassword"))):
             text = text.replace(secret, "***")
         return printable(text).rstrip(".")
-
-
-@functools.lru_cache(maxsize=512)
-def _numbered(sql: str) -> str:
-    """Numbers a statement's parameters. As in SQLite, a bare `?` follows the highest so far."""
-    highest = 0
-
-    def number(mark: re.Match[str]) -> str:
-        nonlocal highest
-        own = int(mark[1] or highest + 1)
-        highest = max(highest, own)
-        return f"${own}"
-
-    return re.sub(r"\?(\d*)", number, sql)
-
-
-def _plain(values: Iterable[object]) -> list[object]:
-    """Converts parameters: psycopg would send an enum's name, and PostgreSQL's text has no NUL."""
-    return [
-        str(x).replace("\0", "\ufffd")
-        if isinstance(x, str)
-        else int(x)
-        if isinstance(x, int)
-        else x
-        for x in values
-    ]

@@ -1,12 +1,12 @@
 """The ledger as one of several workers uses it. A lease names its worker, who alone can end it."""
 
+import functools
 from collections.abc import Collection
 from enum import Enum, auto
 from typing import Any
 
 from crawlerproj.options import Options
-from crawlerproj.records import PLACES_A_RANK, Fate, Hold, Lease, Reason, skipped
-from crawlerproj.store.branches import Branches, Released
+from crawlerproj.records import PLACES_A_RANK, Fate, Lease, Reason, skipped
 from crawlerproj.store.database import atomic
 from crawlerproj.store.ledger import (
     LEASE_COLUMNS,
@@ -17,10 +17,10 @@ from crawlerproj.store.ledger import (
     Source,
     StoredPage,
 )
+from crawlerproj.store.postgres.branches import MINE, SharedBranches
 from crawlerproj.store.postgres.database import PostgresDatabase
 
-COUNTED = "counted"  # The counter of what counts towards `limit`.
-_MINE = "id = ?1 AND outcome = 'queued' AND hold = 1 AND worker = ?2"
+COUNTED = "counted"  # The counter of what counts towards `limit`. `claim_page` names it too.
 
 
 class Claim(Enum):
@@ -35,7 +35,7 @@ class SharedLedger(Ledger):
 
     def __init__(self, database: PostgresDatabase, run: int, worker: int, options: Options) -> None:
         super().__init__(database, run)
-        self.branches = _SharedBranches(database, run, worker)
+        self.branches = SharedBranches(database, run, worker)
         self._worker, self._limit = worker, options.limit
         self._counts_all = options.limit_counts == "processed"
         self._exact_depth = bool(options.depth)
@@ -49,36 +49,45 @@ class SharedLedger(Ledger):
 
         For a duplicate, returns the URL of the page that is kept.
         """
-        # Twins queue at this lock, and the next statement sees what those before them did.
         lock = int.from_bytes((fingerprint or lease.id.to_bytes(8))[:4], signed=True)
-        if not self._db.locked(
-            f"SELECT pg_advisory_xact_lock(?3::integer, 0) FROM urls WHERE {_MINE}",
-            *(lease.id, self._worker, lock),
-        ):
-            self._lost.add(lease)
-            return Claim.LOST
-        if twin := self._db.row(
-            """SELECT url FROM pages WHERE fingerprint = ?1 AND +run = ?2 UNION ALL
-               SELECT url FROM claims WHERE fingerprint = ?1 AND entry != ?3 LIMIT 1""",
-            *(fingerprint, self._run, lease.id),
-        ):
-            return str(twin[0])
-        if self._limit is not None:
-            room = self._room()
-            (claimed,) = self._db.row("SELECT count(*) FROM claims WHERE entry != ?", lease.id)
-            if claimed >= room:
-                return Claim.WAIT if room > 0 else Claim.FULL
-        self._db.write(
-            """INSERT INTO claims VALUES (?, ?, ?, ?)
-               ON CONFLICT (entry) DO UPDATE SET worker = excluded.worker""",
-            *(lease.id, self._worker, fingerprint, lease.url),
+        [(answer, kept)] = self._db.write_alone(
+            "SELECT * FROM claim_page(?, ?, ?, ?, ?, ?, ?)",
+            *(lease.id, self._worker, self._run, fingerprint, lease.url, lock, self._limit),
         )
-        return Claim.GRANTED
+        if kept is not None:
+            return str(kept)
+        if Claim[answer] is Claim.LOST:
+            self._lost.add(lease)
+        return Claim[answer]
+
+    @atomic
+    def finish(self, lease: Lease, fate: Fate, page: StoredPage | None = None) -> Fate | None:
+        is_plain = not (lease.leads_to or lease in self._lost)
+        if is_plain and self._finish_in_one_statement(lease, fate, page):
+            return fate
+        return self._finish(lease, fate, page)
 
     @atomic
     def commit(self, seconds: float) -> None:
         sql = "UPDATE runs SET seconds = greatest(seconds, ?) WHERE id = ?"
         self._db.write(sql, seconds, self._run)
+
+    def _finish_in_one_statement(self, lease: Lease, fate: Fate, page: StoredPage | None) -> bool:
+        """Ends a lease in one round trip. False if it is lost, or `limit` is reached."""
+        # The row is locked before the counter, as in `_finish`, so that the two cannot deadlock.
+        clauses = f"""mine AS (SELECT FROM urls WHERE {MINE} FOR UPDATE),
+                      claim AS (DELETE FROM claims WHERE entry = ?1 AND worker = ?2)"""
+        needed, values = "mine", [lease.id, self._worker]
+        if self._limit is not None and self._counts(fate, page):
+            clauses += f""", counted AS (
+                UPDATE counters SET value = value + 1
+                WHERE name = '{COUNTED}' AND value < ?3 AND EXISTS (TABLE mine) RETURNING value)"""
+            needed, values = "counted", [*values, self._limit]
+        write = functools.partial(super()._finish, lease, fate, page)
+        return self._db.write_combined(write, clauses, f"EXISTS (TABLE {needed})", *values)
+
+    def _counts(self, fate: Fate, page: StoredPage | None) -> bool:
+        return fate.is_processed if self._counts_all else page is not None
 
     def _finish(self, lease: Lease, fate: Fate, page: StoredPage | None) -> Fate | None:
         if lease in self._lost:
@@ -87,7 +96,7 @@ class SharedLedger(Ledger):
         # The row stays locked, so nobody takes the lease over between this and the commit.
         if not self._db.locked(
             f"""WITH claim AS (DELETE FROM claims WHERE entry = ?1 AND worker = ?2)
-                SELECT FROM urls WHERE {_MINE} FOR UPDATE""",
+                SELECT FROM urls WHERE {MINE} FOR UPDATE""",
             *(lease.id, self._worker),
         ):
             return None
@@ -95,7 +104,7 @@ class SharedLedger(Ledger):
         sql = "SELECT FROM urls WHERE id = ? AND outcome = 'queued' FOR SHARE"
         if lease.leads_to and not self._db.locked(sql, lease.leads_to):
             raise Outdated
-        if self._limit is not None and (fate.is_processed if self._counts_all else page):
+        if self._limit is not None and self._counts(fate, page):
             if self._room() <= 0:
                 fate, page, lease.answer = skipped(Reason.LIMIT), None, None
             else:
@@ -126,17 +135,18 @@ class SharedLedger(Ledger):
             for column in zip(*rows, strict=True)
         ]
         # Places follow the page's order. Rows go in by key, so that two workers can't deadlock.
-        inserted = self._db.locked(
+        inserted = self._db.write_alone(
             f"""WITH new AS MATERIALIZED (
                    SELECT nextval('places') AS place, * FROM unnest(
                        {", ".join(["?::text[]"] * len(NewRow._fields))}
-                   ) AS given ({", ".join(NewRow._fields)}))
+                   ) AS given ({", ".join(NewRow._fields)})), inserted AS (
                INSERT INTO urls (id, place, key, url, host, outcome, reason, detail, hold, account,
                                  suspicion, run, worker, depth, parent, requested_url, hops, laps)
                SELECT place, place + rank::bigint * {PLACES_A_RANK}, key, url, host, outcome,
                       reason, detail, hold::integer, account::bigint, suspicion,
                       ?, ?::bigint, ?, ?::bigint, ?, ?, ?
-               FROM new ORDER BY key COLLATE "C" ON CONFLICT DO NOTHING RETURNING key""",
+               FROM new ORDER BY key COLLATE "C" ON CONFLICT DO NOTHING RETURNING key)
+               SELECT key FROM inserted""",
             *(*columns, self._run, worker, *source),
         )
         return {row.key for row in rows}.difference(key for (key,) in inserted)
@@ -189,29 +199,3 @@ class SharedLedger(Ledger):
             *(row.id, row.outcome, row.depth, row.hold, self._worker),
         )
         return changed > 0
-
-
-class _SharedBranches(Branches):
-    _db: PostgresDatabase
-
-    def __init__(self, database: PostgresDatabase, run: int, worker: int) -> None:
-        super().__init__(database, run)
-        self._worker = worker
-
-    @atomic
-    def park(self, lease: Lease, account: int) -> None:
-        sql = f"UPDATE urls SET hold = 2, account = ?3, worker = NULL WHERE {_MINE}"
-        self._db.write(sql, lease.id, self._worker, account)
-
-    def _release(self, hold: Hold, condition: str, *values: object) -> list[Released]:
-        """Releases held URLs.
-
-        A suspect stays with this worker, or another's budgets would park it.
-        """
-        rows = self._db.rows(
-            f"""UPDATE urls SET hold = 0, worker = {self._worker if hold is Hold.PARKED else "NULL"}
-                WHERE hold = {hold:d} AND id = ANY(ARRAY(SELECT id FROM urls WHERE {condition}))
-                RETURNING id, host, depth, account""",
-            *values,
-        )
-        return [Released(*row) for row in rows]

@@ -5,6 +5,7 @@ import socket
 import sys
 import traceback
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import psycopg
@@ -14,12 +15,13 @@ from support.postgres import Postgres
 from crawlerproj import open_crawl
 from crawlerproj.errors import LeftBehind, UsageError
 from crawlerproj.options import Options
-from crawlerproj.records import Fate, Link, Outcome, Reason, skipped
-from crawlerproj.store.ledger import Outdated, Source
+from crawlerproj.records import CacheWrite, Fate, Link, Outcome, Reason, skipped
+from crawlerproj.store.ledger import Outdated, Source, StoredPage
 from crawlerproj.store.opening import open_folder
 from crawlerproj.store.postgres.ledger import Claim, SharedLedger
 
 HOST = "example.com"
+COLLECTED = Fate(Outcome.COLLECTED, status=200)
 
 
 class Worker:
@@ -30,12 +32,23 @@ class Worker:
         folder.open_gate()
         self.ledger = SharedLedger(folder.database, self.run, self.workers.own, Options(**options))
 
-    def add(self, *paths, depth=1):
+    def add(self, *paths, depth=1, parent=None):
         links = [Link(f"https://{HOST}{path}", f"https://{HOST}{path}") for path in paths]
-        asyncio.run(self.ledger.add(links, Source(depth)))
+        asyncio.run(self.ledger.add(links, Source(depth, parent)))
 
     def lease(self, count=100):
         return asyncio.run(self.ledger.lease(HOST, count))
+
+    def claim(self, lease, fingerprint=None):
+        return asyncio.run(self.ledger.claim(lease, fingerprint))
+
+    def collect(self, lease, fingerprint=None):
+        lease.answer = CacheWrite(lease.url.encode(), parsed=b"")
+        page = StoredPage(b"{}", b"{}", "hash", fingerprint)
+        return asyncio.run(self.ledger.finish(lease, COLLECTED, page))
+
+    def count(self, *tables):
+        return [self.folder.database.row(f"SELECT count(*) FROM {it}")[0] for it in tables]
 
     def be_given_up(self):
         """As the others do after its silence."""
@@ -87,6 +100,121 @@ def test_a_commit_whose_answer_is_lost_strands_no_lease(opened, monkeypatch, com
     assert len(other.lease()) == len(commits)
 
 
+def limited(opened, limit, count):
+    workers = [Worker(opened(), limit=limit) for _ in range(count)]
+    workers[0].folder.database.write("INSERT INTO counters VALUES ('counted', 0)")
+    return workers
+
+
+@pytest.mark.parametrize("limit", [None, 5])
+def test_a_page_takes_three_round_trips(opened, monkeypatch, limit):
+    (worker,) = limited(opened, limit, 1)
+    worker.add("/a")
+    (lease,), branches = worker.lease(), worker.ledger.branches
+    sent, execute = [], psycopg.RawCursor.execute
+    monkeypatch.setattr(
+        psycopg.RawCursor, "execute", lambda *it, **how: sent.append(it) or execute(*it, **how)
+    )
+
+    asyncio.run(branches.judge(lease.id, 7, 1))
+    assert asyncio.run(branches.mark_productive(lease.id)) == [(lease.id, 7, 1, None)]
+    assert asyncio.run(branches.release_children(lease.id)) == []
+    assert worker.claim(lease, b"content") is Claim.GRANTED
+    assert worker.collect(lease, b"content") == COLLECTED
+
+    assert len(sent) == 3
+    stored = "pages p JOIN answers a USING (body) JOIN bodies b ON b.id = p.body"
+    assert worker.count(stored, "claims") == [1, 0]
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_page_is_stored_and_counted_once_when_the_connection_is_lost(
+    opened, monkeypatch, is_committed
+):
+    (worker,) = limited(opened, 5, 1)
+    worker.add("/a")
+    (lease,), execute = worker.lease(), psycopg.RawCursor.execute
+
+    def cut(cursor, *arguments):
+        monkeypatch.undo()
+        if is_committed:
+            execute(cursor, *arguments)
+        cursor.connection.close()
+        raise psycopg.OperationalError("the connection is lost")
+
+    monkeypatch.setattr(psycopg.RawCursor, "execute", cut)
+    worker.collect(lease)
+
+    assert worker.fates() == [COLLECTED]
+    assert worker.count("pages", "bodies", "counters WHERE value = 1") == [1, 1, 1]
+
+
+def test_nothing_is_stored_for_a_lease_that_was_taken_over(opened):
+    late, other = limited(opened, 5, 2)
+    late.add("/a")
+    (lost,) = late.lease()
+    late.be_given_up()
+    asyncio.run(other.workers.census(other.run))
+    assert other.claim(*other.lease()) is Claim.GRANTED
+
+    assert late.collect(lost) is None
+
+    assert late.count("pages", "bodies", "answers", "counters WHERE value > 0") == [0, 0, 0, 0]
+    assert late.count("claims") == [1]
+
+
+def test_a_claim_holds_a_pages_content_and_its_place_under_limit(opened):
+    worker, other = limited(opened, 1, 2)
+    worker.add("/a", "/b")
+    (first,), (second,) = worker.lease(1), other.lease()
+
+    assert [worker.claim(first, b"same") for _ in range(2)] == [Claim.GRANTED] * 2
+    assert [other.claim(second, it) for it in (b"same", b"own")] == [first.url, Claim.WAIT]
+    worker.collect(first, b"same")
+    assert [other.claim(second, it) for it in (b"same", b"own")] == [first.url, Claim.FULL]
+
+
+def test_limit_is_exact_when_workers_store_pages_at_the_same_moment(opened):
+    workers = limited(opened, 25, 3)
+    workers[0].add(*(f"/{number}" for number in range(45)))
+
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda it: [it.collect(lease) for lease in it.lease(15)], workers))
+
+    assert workers[0].count("pages", "bodies", "urls WHERE reason = 'limit'") == [25, 25, 20]
+
+
+def test_a_pages_judgement_is_written_before_its_links(opened):
+    worker, other = Worker(opened()), Worker(opened())
+    worker.add("/a")
+    (page,) = worker.lease()
+
+    asyncio.run(worker.ledger.branches.judge(page.id, 7, 4))
+    worker.add("/child", depth=2, parent=page.id)
+
+    assert [lease.parent_standing for lease in other.lease()] == [4]
+
+
+@pytest.mark.parametrize("when", ["before", "meanwhile", "after"])
+def test_a_parked_child_is_released_when_its_parent_turns_productive(opened, when):
+    worker = Worker(opened())
+    worker.add("/a")
+    (page,), branches = worker.lease(), worker.ledger.branches
+    worker.add("/child", depth=2, parent=page.id)
+    (child,) = worker.lease()
+
+    async def mark_and_park():
+        steps = [branches.mark_productive(page.id), branches.park(child, 7)]
+        if when == "meanwhile":
+            await asyncio.gather(*steps)
+        else:
+            for step in steps if when == "after" else reversed(steps):
+                await step
+        return await branches.release_children(page.id)
+
+    assert [row.id for row in asyncio.run(mark_and_park())] == [child.id]
+
+
 def test_a_lost_lease_cant_end_the_same_workers_new_one(opened):
     worker = Worker(opened())
     worker.add("/a")
@@ -131,6 +259,11 @@ def test_a_worker_that_wakes_after_all_others_have_gone_writes_nothing(opened, s
         lambda: asyncio.run(late.workers.beat(late.run, 1.0)),
         lambda: asyncio.run(late.ledger.finish(held, skipped(Reason.LIMIT))),
         lambda: late.add("/c"),
+        lambda: late.claim(held),
+        lambda: late.collect(held),
+        lambda: asyncio.run(late.ledger.branches.mark_productive(held.id)),
+        lambda: asyncio.run(late.ledger.branches.park(held, 1)),
+        lambda: asyncio.run(late.ledger.branches.release_children(held.id)),
         late.lease,
     ):
         with pytest.raises(LeftBehind):
@@ -139,6 +272,7 @@ def test_a_worker_that_wakes_after_all_others_have_gone_writes_nothing(opened, s
     assert late.workers.leave() is (sequel == "end")
     assert folder.has_workers() is (sequel != "end")
     assert [fate.outcome for fate in late.fates()] == [Outcome.QUEUED] * 2
+    assert late.count("claims", "bodies", "urls WHERE fruitful = 1 OR hold = 2") == [0, 0, 0]
 
 
 def test_a_worker_that_wakes_while_others_work_goes_on(opened):
