@@ -126,7 +126,7 @@ def test_limits_and_budgets_hold_over_all_workers(
     assert len(agents(site)) > 1
 
 
-def test_twins_at_different_workers_are_collected_once(crawl, serve, shared):
+def test_duplicates_at_different_workers_are_collected_once(crawl, serve, shared):
     copies = {f"/copy/{n}": slowly(0.02, page(f"Text {n % 20}")) for n in range(200)}
     site = serve({"/": page("Home", *copies), **copies})
 

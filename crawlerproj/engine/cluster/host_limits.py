@@ -42,7 +42,7 @@ class SharedHostLimiter:
         return 0.0 if granted else wait or _POLL
 
     @asynccontextmanager
-    async def turn(self, queue: HostQueue, gap: float) -> AsyncIterator[None]:
+    async def slot(self, queue: HostQueue, gap: float) -> AsyncIterator[None]:
         """Holds a slot for a request that has no lease, such as for robots.txt or a sitemap."""
         while True:
             async with self._asking:

@@ -55,7 +55,7 @@ class ClusterCoordinator(Coordinator):
             totals = {str(outcome): stats.outcomes[outcome] for outcome in Outcome}
             totals |= {COUNTED: self.frontier.counted, _REQUESTS: stats.requests}
             self._counters.reset(totals, keep_others=bool(stats.outcomes))
-        folder.open_gate()
+        folder.release_locks()
 
     async def keep_in_touch(self, seconds: Callable[[], float]) -> None:
         while True:
@@ -84,7 +84,7 @@ class ClusterCoordinator(Coordinator):
         return busy or not self.leads
 
     def slot_at(self, host: str, gap: float) -> AbstractAsyncContextManager[None]:
-        return self._limiter.turn(self.frontier.queue(host), gap)
+        return self._limiter.slot(self.frontier.queue(host), gap)
 
     async def spend(self, name: str, budget: int) -> bool:
         left, block = self._drawn.pop(name, (0, 0))
@@ -125,7 +125,7 @@ class ClusterCoordinator(Coordinator):
         folder, give_up_at = self._folder, time.monotonic() + _LEAVING_PATIENCE
 
         def is_last() -> bool | None:
-            if not folder.try_gate():
+            if not folder.try_crawl_lock():
                 if waits() or time.monotonic() < give_up_at:
                     return None
                 self._workers.leave()  # Its holder is joining, or is the last and writes the files.
@@ -135,7 +135,7 @@ class ClusterCoordinator(Coordinator):
             is_to_end = belongs and run and not run.verdict
             if is_to_end and not folder.has_workers() and folder.try_lock():
                 return True
-            folder.open_gate()
+            folder.release_locks()
             return None if is_to_end and waits() else False
 
         while (last := await asyncio.to_thread(is_last)) is None:

@@ -60,7 +60,7 @@ class SharedFolder(Folder):
                 self.database.atomically(lambda: self._prepare(create=True))
             self._opened = opened.pop_all()
 
-    def try_gate(self) -> bool:
+    def try_crawl_lock(self) -> bool:
         """Takes the crawl's advisory lock, if it is free."""
         (taken,) = self.database.row("SELECT pg_try_advisory_lock(?::bigint)", self._crawl_lock_id)
         if taken:
@@ -76,7 +76,7 @@ class SharedFolder(Folder):
         self._file_prefix = self._read_file_prefix()
         return True
 
-    def open_gate(self) -> None:
+    def release_locks(self) -> None:
         """Releases the folder's lock and the crawl's advisory lock."""
         self._lock.close()
         self.database.on_reconnect = None
@@ -116,7 +116,7 @@ class SharedFolder(Folder):
             return f"{hashlib.sha256(file.read_bytes()).hexdigest()[:16]}/"
 
     def _wait_for_crawl_lock(self) -> None:
-        while not self.try_gate():  # Not in the server, where Ctrl-C would not reach it.
+        while not self.try_crawl_lock():  # Not in the server, where Ctrl-C would not reach it.
             time.sleep(_LOCK_TRIED_EVERY)
 
     def _prepare(self, create: bool) -> None:

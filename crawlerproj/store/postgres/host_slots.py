@@ -9,7 +9,7 @@ from crawlerproj.store.postgres.database import PostgresDatabase
 
 
 class Grant(NamedTuple):
-    seats: int  # So many requests may be under way, the one that was asked for included.
+    slots: int  # So many requests may be under way, the one that was asked for included.
     wait: float  # Seconds until the host may be asked again. At 0, this worker may ask now.
 
 

@@ -1,4 +1,4 @@
-"""A host's seats over several workers, whichever way their talks with the store interleave."""
+"""A host's slots over several workers, whichever way their talks with the store interleave."""
 
 import asyncio
 import random
@@ -47,7 +47,7 @@ def workers(postgres, tmp_path):
             opening = open_folder(tmp_path, postgres.url, crawl_id, lock=True, create=True)
             folder = folders.enter_context(opening)
             folder.workers.join()
-            folder.open_gate()
+            folder.release_locks()
             found.append(Worker(folder.database, number))
         yield found
 
@@ -58,7 +58,7 @@ async def most_at_once(workers):
     return sum(worker.under_way for worker in workers)
 
 
-def test_seats_that_are_granted_during_a_beat_are_not_given_to_another_as_well(workers):
+def test_slots_that_are_granted_during_a_beat_are_not_given_to_another_as_well(workers):
     first = workers[0]
 
     async def scenario():
@@ -68,23 +68,23 @@ def test_seats_that_are_granted_during_a_beat_are_not_given_to_another_as_well(w
     assert asyncio.run(scenario()) == SLOTS
 
 
-def test_a_turn_for_a_sitemap_leaves_no_seat_with_two_workers(workers):
+def test_a_request_for_a_sitemap_leaves_no_slot_with_two_workers(workers):
     first = workers[0]
 
     async def scenario():
         await first.send()
-        async with first.limiter.turn(first.queue, 1e-6):
+        async with first.limiter.slot(first.queue, 1e-6):
             pass
         return await most_at_once(workers)
 
     assert asyncio.run(scenario()) == SLOTS
 
 
-def test_a_request_for_a_sitemap_keeps_its_seat_over_a_beat(workers):
+def test_a_request_for_a_sitemap_keeps_its_slot_over_a_beat(workers):
     first = workers[0]
 
     async def scenario():
-        async with first.limiter.turn(first.queue, 0):
+        async with first.limiter.slot(first.queue, 0):
             await first.limiter.give_back()
             for _ in range(SLOTS):
                 await most_at_once(workers)
@@ -98,19 +98,19 @@ def test_a_wait_that_a_sitemap_asks_for_holds_for_every_request_of_the_others(wo
     first, second, _ = workers
 
     async def scenario():
-        async with first.limiter.turn(first.queue, 0):
+        async with first.limiter.slot(first.queue, 0):
             await first.limiter.give_back()
         first.queue.throttle.pause(time.monotonic() + 600)
         await first.limiter.give_back()
         with pytest.raises(TimeoutError):
-            async with asyncio.timeout(0.2), second.limiter.turn(second.queue, 0):
+            async with asyncio.timeout(0.2), second.limiter.slot(second.queue, 0):
                 pass
         return await second.limiter.wait_for(second.queue)
 
     assert asyncio.run(scenario()) > 500
 
 
-def test_a_beat_frees_the_seats_that_are_not_in_use(workers):
+def test_a_beat_frees_the_slots_that_are_not_in_use(workers):
     first, second, _ = workers
 
     async def scenario():

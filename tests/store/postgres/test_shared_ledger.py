@@ -29,7 +29,7 @@ class Worker:
         self.folder, self.workers = folder, folder.workers
         self.run = (folder.runs.latest() or folder.runs.begin({}, {})).id
         folder.workers.join()
-        folder.open_gate()
+        folder.release_locks()
         self.ledger = SharedLedger(folder.database, self.run, self.workers.own, Options(**options))
 
     def add(self, *paths, depth=1, parent=None):
@@ -346,14 +346,18 @@ def test_a_file_is_the_crawls_only_in_the_folder_where_it_was_written(opened):
 def test_a_restart_lets_no_second_writer_into_a_folder(opened, postgres_programs):
     with closing(Postgres(postgres_programs)) as server:
         writer, waiter = (Worker(opened(store=server.url)).folder for _ in range(2))
-        assert (writer.try_gate(), writer.try_lock(), waiter.try_gate()) == (True, True, False)
+        assert (writer.try_crawl_lock(), writer.try_lock(), waiter.try_crawl_lock()) == (
+            True,
+            True,
+            False,
+        )
 
         server.restart()
 
-        assert (waiter.try_gate(), waiter.try_lock()) == (True, False)
-        waiter.open_gate()
+        assert (waiter.try_crawl_lock(), waiter.try_lock()) == (True, False)
+        waiter.release_locks()
         assert writer.runs.latest().id == 1
-        assert not waiter.try_gate()
+        assert not waiter.try_crawl_lock()
 
 
 def test_a_database_in_sql_ascii_gives_text_back(opened, postgres):
