@@ -11,6 +11,7 @@ from crawlerproj.store.database import Database, atomic
 from crawlerproj.store.view import RunView
 
 _RUNS_REMEMBERED = 30  # For a page that no run has reached since, because all were cut short.
+_AT_ONCE = 256  # Keys in one query.
 
 Slots = list[dict[str, Any]] | None
 
@@ -21,20 +22,22 @@ class ResponseCache:
         self._packer = Packer()
         self._any = bool(database.row("SELECT 1 FROM runs WHERE id < ?", run))
 
-    def find(self, lease: Lease) -> CacheEntry | None:
-        """The last answer to a lease's URL. That of one which was put back counts as earlier."""
-        if not (self._any or lease.was_put_back):
-            return None
-        row = self._db.row(
-            """SELECT a.run, a.url, a.body, b.slots IS NOT NULL, a.etag, a.modified, a.content_hash,
-                      a.fetched_at, a.outcome, a.reason, a.detail, a.status, a.headers
-               FROM answers a LEFT JOIN bodies b ON b.id = a.body WHERE a.key = ?""",
-            lease.key,
-        )
-        if row is None:
-            return None
-        earlier = row[0] < self._run or lease.was_put_back
-        return CacheEntry._make((earlier, *row[1:8], to_fate(*row[8:12]), row[12]))
+    def attach(self, leases: Iterable[Lease]) -> None:
+        """Gives each lease its URL's last answer. One that was put back counts as earlier."""
+        wanted = {lease.key: lease for lease in leases if self._any or lease.was_put_back}
+        for keys in (list(wanted)[at : at + _AT_ONCE] for at in range(0, len(wanted), _AT_ONCE)):
+            rows = self._db.rows(
+                f"""SELECT a.run, a.url, a.body, b.slots IS NOT NULL, a.etag, a.modified,
+                           a.content_hash, a.fetched_at, a.outcome, a.reason, a.detail, a.status,
+                           a.headers, a.key
+                    FROM answers a LEFT JOIN bodies b ON b.id = a.body
+                    WHERE a.key IN ({", ".join("?" * len(keys))})""",
+                *keys,
+            )
+            for row in rows:
+                lease = wanted[row[13]]
+                earlier = row[0] < self._run or lease.was_put_back
+                lease.stored = CacheEntry._make((earlier, *row[1:8], to_fate(*row[8:12]), row[12]))
 
     @atomic
     def parsed_pages(self, pages: Iterable[int], recipe: str) -> dict[int, tuple[str, bytes]]:

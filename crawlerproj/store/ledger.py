@@ -137,8 +137,7 @@ class Ledger:
     def lease(self, host: str, count: int) -> list[Lease]:
         """Leases a host's next URLs, breadth first."""
         leases = [Lease(*row) for row in self._take(host, count)]
-        for lease in leases:
-            lease.stored = self.cache.find(lease)
+        self.cache.attach(leases)
         return leases
 
     @atomic
