@@ -5,7 +5,7 @@ A hook that nobody uses is passed by, so a plain crawl pays nothing for it.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
 from typing import Any
 
@@ -18,7 +18,7 @@ from twisted.python.failure import Failure
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import VisitMiddleware
 from crawlerproj.engine.scrapy.items import PendingRecord, item_json
-from crawlerproj.engine.scrapy.meta import LEASE, lease_of
+from crawlerproj.engine.scrapy.meta import LEASE, SCHEDULED, lease_of
 from crawlerproj.errors import CrawlError
 from crawlerproj.records import Fate, Lease, Reason, Visit, describe, failed, printable, skipped
 from crawlerproj.urls import web_url
@@ -26,12 +26,16 @@ from crawlerproj.urls import web_url
 _ITEM_SIGNALS = (signals.item_scraped, signals.item_dropped, signals.item_error)
 # What became of the item that the present task has put into the pipelines.
 _outcome: ContextVar[list[bytes | Fate]] = ContextVar("outcome")
+# Holds the request that the present task is downloading for the crawl, until that is over.
+_downloading: ContextVar[list[Request]] = ContextVar("downloading")
+_POLL = 0.02  # Seconds.
 
 
 class ScrapyHooks:
     def __init__(self, crawler: Crawler) -> None:
         self.steps: list[VisitMiddleware] = []  # Our own spider middlewares, in their order.
         self.has_foreign_middlewares = False
+        self.expects_own_requests = False  # A project's code may make requests of its own.
         self.pending: dict[int, PendingRecord] = {}  # By the `id` of each record in the pipelines.
         self.injected: list[str] = []  # URLs that a start middleware has added.
         self._crawler = crawler
@@ -84,7 +88,7 @@ class ScrapyHooks:
         lease = lease_of(request)
         if lease and (scheduled := self._scheduled.pop(lease, None)):
             scheduled.set_result(request)
-        elif lease is None and not self._stopped and self._is_link(request):
+        elif lease is None and self.is_link(request):
             self.injected += self.links_among([request])
         else:
             return lease is not None
@@ -102,15 +106,33 @@ class ScrapyHooks:
         self._starting.put_nowait(None)
 
     async def download(self, request: Request) -> Response:
-        return await compat.download(self._crawler, request, is_watched=self._watches_responses)
+        if not self.expects_own_requests:
+            return await compat.download(self._crawler, request, is_watched=self._watches_responses)
+        _downloading.set(under_way := [request])
+        try:
+            return await compat.download(self._crawler, request, is_watched=self._watches_responses)
+        finally:
+            under_way.clear()
 
-    def links_among(self, requests: list[Request]) -> list[str]:
+    def is_nested(self, request: Request) -> bool:
+        """Whether a downloader middleware made this request while it holds up one of ours."""
+        return bool(_downloading.get(None)) and SCHEDULED not in request.meta
+
+    async def wait_for_own_requests(self, has_work: Callable[[], object]) -> None:
+        """Waits while requests with their own callbacks are under way, as they may yield links."""
+        while self.expects_own_requests and compat.has_requests(self._crawler):
+            if self.injected or self._stopped or has_work():
+                return
+            await asyncio.sleep(_POLL)
+
+    def links_among(self, requests: list[Request], depth: int = 0) -> list[str]:
         """The URLs of the requests that are links. Any with its own callback goes to Scrapy."""
         for request in requests:
-            if not self._is_link(request):
+            if not self.is_link(request):
                 request.meta.pop(LEASE, None)
+                request.meta["depth"] = depth
                 self._crawler.engine.crawl(request)
-        urls = (web_url(request.url) for request in requests if self._is_link(request))
+        urls = (web_url(request.url) for request in requests if self.is_link(request))
         return list(filter(None, urls))
 
     async def through_middlewares(
@@ -156,7 +178,8 @@ class ScrapyHooks:
         """Passes on an item that is no page's record, or whose page is stored already."""
         await compat.run_pipelines(self._crawler, item, response)
 
-    def _is_link(self, request: Request) -> bool:
+    def is_link(self, request: Request) -> bool:
+        """Whether a request asks for a page to be crawled, and not for a callback of its own."""
         spider = self._crawler.spider
         own = (None, getattr(spider, "parse", None), getattr(spider, "parse_page", None))
         return request.method == "GET" and request.callback in own
