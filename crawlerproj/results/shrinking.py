@@ -1,4 +1,4 @@
-"""Notices a recrawl that has found far fewer pages, which more often means a bad day than a change."""
+"""Notices a recrawl that has found far fewer pages, which is more often a fault than a change."""
 
 from collections import Counter
 from typing import NamedTuple

@@ -10,9 +10,8 @@ from crawlerproj.records import Verdict, timestamp
 from crawlerproj.store.database import Database
 from crawlerproj.store.memos import Memos
 
-SHRUNK = (
-    "shrunk"  # The topic of a note on a run that found too few pages to replace the one before.
-)
+# The topic of a note on a run that found too few pages to replace the one before.
+SHRUNK = "shrunk"
 _COUNTS = f"NOT EXISTS (SELECT 1 FROM notes WHERE run = runs.id AND topic = '{SHRUNK}')"
 _IS_GOOD = f"verdict != 'failed' AND {_COUNTS}"
 

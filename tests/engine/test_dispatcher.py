@@ -60,7 +60,7 @@ async def test_a_queue_of_several_batches_is_sent_whole(tmp_path):
 async def test_hosts_take_turns(tmp_path):
     async with open_rig(tmp_path, concurrency=8) as rig:
         for host in ("b.test", "c.test", "d.test"):
-            await rig.origins.load(f"https://{host}")
+            await rig.origins.load_when_up(f"https://{host}")
             await rig.add(*numbered(3, f"{host}/"))
         await rig.crawl()
 

@@ -43,10 +43,10 @@ class GivenOrigins(Origins):
     """Loads each origin's rules from `given`, and not from the network."""
 
     def __init__(self, coordinator, options):
-        super().__init__(None, None, coordinator, options)
+        super().__init__(None, None, coordinator, options, None)
         self.given = {}
 
-    async def load(self, origin):
+    async def load_when_up(self, origin):
         self._known[origin] = self.given.get(origin) or Origin(public=False)
         return self._known[origin]
 

@@ -27,7 +27,7 @@ class Check(Enum):
 
 
 class Outages:
-    """While a host is checked it gets no other request, and its failed pages wait for the result."""
+    """A host under check gets no other request, and its failed pages wait for the result."""
 
     def __init__(
         self,
