@@ -18,6 +18,7 @@ from crawlerproj.engine.scrapy.items import PendingRecord, split_output
 from crawlerproj.engine.scrapy.meta import LEASE, request_for
 from crawlerproj.records import Fate, Lease, Link, Reason, Visit, skipped
 from crawlerproj.rules import cache, retries
+from crawlerproj.rules.outages import MOST_OUTAGES_OF_A_PAGE
 from crawlerproj.store.ledger import Outdated, Source, StoredPage
 from crawlerproj.store.view import PROBES
 
@@ -34,6 +35,7 @@ class PageTask:
         self._run, self._lease = run, lease
         self._response: Response | None = None
         self._tries = 0  # Those that count towards `retries`.
+        self._outages = 0
 
     async def process(self) -> None:
         run, lease = self._run, self._lease
@@ -77,8 +79,10 @@ class PageTask:
             return None
         wait = run.fetcher.wait_to_retry(attempt, self._tries, queue)
         if await run.outages.spoiled(lease, attempt, is_last_try=wait is None):
-            self._tries = 0
-            return 0.0
+            self._outages += 1
+            if self._outages <= MOST_OUTAGES_OF_A_PAGE:
+                self._tries = 0
+                return 0.0
         return wait
 
     async def _fetch(self) -> Attempt:

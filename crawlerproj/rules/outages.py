@@ -3,6 +3,7 @@
 from crawlerproj.records import Fate, Reason
 from crawlerproj.rules import retries
 
+MOST_OUTAGES_OF_A_PAGE = 3  # A page may be what brings its host down.
 _FIRST_THRESHOLD, _LAST_THRESHOLD = 4, 64  # Different URLs that fail in a row.
 _LONGEST_PAUSE = 30.0
 _GATEWAY_STATUSES = (502, 503, 504)

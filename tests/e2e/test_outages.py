@@ -1,0 +1,180 @@
+"""Hosts that go down in mid-crawl, and recrawls on a bad day."""
+
+import time
+
+import pytest
+from support import Reply, library, page, status
+
+BOOKS = 40
+
+
+def hang_up(_request):
+    raise ConnectionResetError
+
+
+class Outage:
+    """From the `after`th request on, a site answers everything with `fault`, for `seconds`."""
+
+    def __init__(self, fault, after=12, seconds=3600.0):
+        self.fault, self.after, self.seconds = fault, after, seconds
+        self.began, self.refused = None, 0
+
+    def over(self, routes):
+        return {path: self._guarded(route) for path, route in routes.items()}
+
+    def _guarded(self, route):
+        def answer(_request):
+            self.after -= 1
+            if self.after > 0:
+                return route
+            self.began = self.began or time.monotonic()
+            if time.monotonic() > self.began + self.seconds:
+                return route
+            self.refused += 1
+            return self.fault
+
+        return answer
+
+
+@pytest.mark.parametrize("fault", [hang_up, status(503)], ids=["away", "503"])
+def test_a_host_that_is_down_for_a_while_loses_no_page(serve, crawl, fault):
+    outage = Outage(fault, seconds=4)
+    site = serve(outage.over(library(BOOKS)))
+
+    result = crawl(site.url(), concurrency=2)
+
+    assert (result.verdict, len(result.records)) == ("complete", BOOKS + 1)
+    assert outage.refused < 20
+    assert f"{site.authority} is down" in result.output
+
+
+def test_a_passing_ban_fails_only_the_pages_that_showed_it(serve, crawl):
+    site = serve(Outage(status(403), seconds=2).over(library(BOOKS)))
+
+    result = crawl(site.url(), concurrency=1)
+
+    assert (result.verdict, len(result.records)) == ("incomplete", BOOKS + 1 - 3)
+    assert crawl(site.url(), cache="reuse").verdict == "complete"
+
+
+def test_a_chain_of_pages_waits_too(serve, crawl):
+    chain = {f"/{n}": page(f"Part {n}", f"/{n + 1}") for n in range(5)} | {"/5": page("End")}
+    site = serve(Outage(hang_up, after=3, seconds=4).over(chain))
+
+    assert len(crawl(site.url("/0")).records) == 6
+
+
+@pytest.mark.parametrize("code", [503, 429])
+def test_a_host_that_stays_down_is_given_up_and_only_the_rest_is_fetched_later(serve, crawl, code):
+    outage = Outage(status(code))
+    site = serve(outage.over(library(BOOKS)))
+
+    first = crawl(site.url(), concurrency=2, max_outage=2)
+    assert first.verdict == "incomplete"
+    assert len(first.rows) == BOOKS + 1
+    assert outage.refused < 20
+    assert "--cache reuse" in first.output
+
+    missing = set(library(BOOKS)) - set(first.paths)
+    outage.seconds = 0
+    site.requests.clear()
+    second = crawl(site.url(), cache="reuse")
+    assert (second.verdict, len(second.records)) == ("complete", BOOKS + 1)
+    assert {path for path in site.fetched if path in site.routes} == missing
+
+
+def test_a_section_that_always_fails_is_no_outage(serve, crawl):
+    routes = library(BOOKS) | {f"/books/{n}": status(500) for n in range(5, 25)}
+
+    result = crawl(serve(routes).url(), retries=0)
+
+    assert (result.verdict, len(result.records)) == ("incomplete", BOOKS + 1 - 20)
+    assert "is down" not in result.output
+
+
+def test_a_page_that_brings_its_host_down_is_not_tried_for_ever(serve, crawl):
+    outage = Outage(hang_up, after=0, seconds=0)
+
+    def crash(_request):
+        outage.began, outage.seconds = time.monotonic(), 0.9
+        return hang_up
+
+    site = serve(outage.over({"/": page("Home", "/crash")}) | {"/crash": crash})
+
+    result = crawl(site.url(), retries=1)
+
+    assert (result.verdict, result.fate(site.url("/crash"))) == ("incomplete", "failed/connection")
+
+
+def test_a_ban_during_a_recrawl_leaves_the_pages_as_stale(serve, crawl):
+    site = serve(library(BOOKS))
+    crawl(site.url(), formats=["jsonl", "html"])
+    files = sorted((crawl.out / "html").rglob("*"))
+    site.routes = Outage(status(403)).over(site.routes)
+
+    result = crawl(site.url(), formats=["jsonl", "html"], max_outage=1)
+
+    assert (result.verdict, len(result.records)) == ("incomplete", BOOKS + 1)
+    assert sum(record["change"] == "stale" for record in result.records) > BOOKS / 2
+    assert sorted((crawl.out / "html").rglob("*")) == files
+
+
+def test_a_resume_with_every_host_down_keeps_the_queue(serve, crawl):
+    sites = [serve(library(10, prefix)) for prefix in ("/a/", "/b/")]
+    sites[1].routes["/"] = page("Annex", *(f"/b/{number}" for number in range(1, 11)))
+    seeds, routes = [site.url() for site in sites], [dict(site.routes) for site in sites]
+    gates = [sites[0].hold("/a/3"), sites[1].hold("/b/3")]
+    running = crawl.start(seeds, concurrency=1)
+    running.wait_at(gates[0])
+    running.kill_at(gates[1])
+    gates[0].open()
+
+    for site in sites:
+        site.routes = {"*": hang_up, "/robots.txt": hang_up}
+    refused = crawl(seeds, concurrency=1)
+    assert refused.exit == 1
+    assert "can't be crawled just now" in refused.output
+
+    for site, given in zip(sites, routes, strict=True):
+        site.routes = given
+    result = crawl(seeds, concurrency=1)
+    assert (result.verdict, len(result.records)) == ("complete", 22)
+
+
+def test_a_maintenance_page_does_not_replace_a_crawl(serve, crawl):
+    site = serve(library(BOOKS))
+    pages = crawl(site.url()).text("pages.jsonl")
+    site.routes = {"*": Reply(page("Back soon"))}
+
+    for _ in range(2):  # The second such run is still measured against the good one.
+        result = crawl(site.url(), strict=True)
+        assert (result.exit, result.verdict) == (3, "incomplete")
+        assert result.report["shrunk"]["before"] == BOOKS + 1
+        assert "allow_shrink" in result.output
+        assert result.text("pages.jsonl") == pages
+    assert crawl.command("export", crawl.out).text("pages.jsonl") == pages
+    assert "gone" not in crawl.command("diff", crawl.out).stdout
+
+    site.routes = library(BOOKS)
+    assert set(crawl(site.url()).report["changes"]) <= {"unchanged", "changed"}
+
+
+def test_a_site_that_has_shrunk_is_accepted_when_the_user_says_so(serve, crawl):
+    site = serve(library(BOOKS))
+    crawl(site.url())
+    site.routes = library(3)
+    assert crawl(site.url()).verdict == "incomplete"
+
+    result = crawl(site.url(), allow_shrink=True)
+
+    assert (result.verdict, len(result.records)) == ("complete", 4)
+    assert result.report["changes"]["gone"] == BOOKS - 3
+
+
+def test_a_lower_limit_is_no_shrinking(serve, crawl):
+    site = serve(library(BOOKS))
+    crawl(site.url())
+
+    result = crawl(site.url(), limit=5)
+
+    assert (result.verdict, len(result.records)) == ("limited", 5)
