@@ -51,7 +51,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = "private_address", "at a private address, which `allow_private` opens"
     PREFIX_BUDGET = "prefix_budget", "past `prefix_budget`"
     SUSPECTED_TRAP = "suspected_trap", "in a branch that stopped giving anything new"
-    DROPPED = "dropped", "dropped by a pipeline"
+    DROPPED = "dropped", "dropped by a pipeline or a middleware"
 
     HTTP_ERROR = "http_error", "answered with an error status"
     TIMEOUT = "timeout", "not answered in full within `timeout`"
@@ -296,7 +296,7 @@ class Visit:
     is_recorded: bool = False  # Its links are in the ledger.
     is_abandoned: bool = False  # A middleware closed the spider first, so its URL stays queued.
     original: bytes = b""  # Its record as JSON, before a project's own components saw that.
-    extras: Collection[int] = ()  # The `id` of each item that `parse_page` has yielded.
+    extras: set[int] = field(default_factory=set)  # The `id` of each item that is not its record.
     is_view: bool = False  # Or a copy of a page that it is related to.
     lists_more: bool = False  # It is a view, yet lists items that its earlier pages did not.
     waits_for: int | None = None  # The row that must be read before this page can be judged.

@@ -51,7 +51,7 @@ class LedgerMiddleware(VisitMiddleware):
                 yield output
             elif output.page is not None:
                 extras = await self._parse_page(output, response)
-                output.extras = set(map(id, extras))
+                output.extras.update(map(id, extras))
                 for it in (output.page, *extras):
                     yield it
 

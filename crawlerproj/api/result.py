@@ -77,7 +77,7 @@ class Crawl:
 
     @property
     def urls(self) -> list[str]:
-        """Those of `pages`, in the same order."""
+        """The URLs of `pages`, in the same order."""
         with self._view() as view:
             return [url for _, url in view.page_urls()]
 

@@ -3,6 +3,7 @@
 Every lease ends here, in `end_lease`.
 """
 
+import asyncio
 import contextlib
 import dataclasses
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlerproj.engine.fetch.fetcher import Attempt
+from crawlerproj.engine.fetch.fetcher import Attempt, is_being_cancelled
 from crawlerproj.engine.fetch.responses import fate_by_status
 from crawlerproj.engine.lease_end import Bounce, Finish, LeaseEnd, Leave, Park, PutBack, Resend
 from crawlerproj.engine.parse.visits import Result
@@ -41,7 +42,10 @@ class PageTask:
             size = len(self._response.body) if self._response else 0
             if result and await run.frontier.commit_order.wait(lease, size):
                 await self._decide_and_commit(run.visits.visit(lease, result))
-        except Exception as error:
+                run.stop_if_closing()
+        except (Exception, asyncio.CancelledError) as error:
+            if is_being_cancelled():
+                raise
             run.fail(error)
         finally:
             _release(run, lease)
@@ -133,7 +137,8 @@ class PageTask:
 async def end_unsent_lease(run: "Run", lease: Lease, end: LeaseEnd) -> None:
     """Ends a lease that a filter or its host's rules have kept from being requested."""
     try:
-        await end_lease(run, lease, end)
+        await run.frontier.wait_for_place_under_limit()
+        await end_lease(run, lease, Leave() if run.frontier.pages_wanted == 0 else end)
     finally:
         _release(run, lease)
 

@@ -38,7 +38,7 @@ class Rewriting:
         self._stopping = False
 
     async def complete(self, crawler: Crawler) -> bool:
-        """False if it was interrupted."""
+        """Rewrites the pages that are left, and says whether that ended without an interruption."""
         if not self._total:
             return True
         logger.info("Rewriting %s with %s.", plural(self._total, "page"), self._chat.identity)

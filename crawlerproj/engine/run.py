@@ -127,6 +127,12 @@ class Run:
                 logger.error("Unexpected error", exc_info=error)
         self.frontier.stop()
 
+    def stop_if_closing(self) -> None:
+        """Stops the crawl if Scrapy has begun to close the spider."""
+        if not self.frontier.stopped and compat.is_closing(self.crawler):
+            self._was_closed_early = True
+            self.frontier.stop()
+
     async def end(self, reason: str) -> None:
         """Writes the files and the verdict. `reason` is Scrapy's, for closing the spider."""
         for task in self._background:
@@ -184,7 +190,8 @@ class Run:
             sitemaps = Sitemaps(self)
             when_idle.append(sitemaps.read_more)
             await sitemaps.begin()
-        async for lease, end in self._dispatcher([self._queue_injected, *when_idle]).leases():
+        when_idle = [self._queue_injected, *when_idle, self._announce_idle]
+        async for lease, end in self._dispatcher(when_idle).leases():
             if end is None:
                 tasks.add(task := asyncio.create_task(PageTask(self, lease).process()))
                 task.add_done_callback(tasks.discard)
@@ -213,6 +220,10 @@ class Run:
         urls, self.hooks.injected = self.hooks.injected, []
         await self._queue_seeds(urls)
 
+    async def _announce_idle(self) -> None:
+        await self.hooks.announce_idle(lambda: self.frontier.awake)
+        await self._queue_injected()
+
     async def _wake_hosts(self) -> None:
         hosts = await self.ledger.queued_hosts()
         if self.resumed and not self.joined and len(hosts) == 1 and self.options.cache != "offline":
@@ -236,9 +247,9 @@ class Run:
             await asyncio.sleep(_WATCH_EVERY)
             if not compat.is_running(self.crawler):
                 self.coordinator.hurry()
-            if not self.frontier.stopped and (self.out_of_time or compat.is_closing(self.crawler)):
-                self._was_closed_early = not self.out_of_time
+            if self.out_of_time:
                 self.frontier.stop()
+            self.stop_if_closing()
 
     async def _wind_up(self, reason: str, *, interrupted: bool) -> bool:
         """Settles what is left in the ledger. True if the run is still to be resumed."""

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import library, page
+from support import library, page, slowly
 from support.crawling import PROJECT
 
 VETO = """
@@ -27,6 +27,10 @@ class Veto:
             if not request.url.endswith("/1"):
                 yield request
 """
+
+
+def hang_up(_request):
+    raise ConnectionResetError
 
 
 def middleware(first_lines):
@@ -71,6 +75,117 @@ def test_an_item_before_the_record_does_not_take_its_place(serve, project):
 
     assert [record["title"] for record in result.records] == ["Library", "Book /books/1"]
     assert (project.folder / "items.jsonl").read_text().count('"extra"') == 2
+
+
+def test_a_record_that_a_middleware_reshapes_is_stored(serve, project):
+    site = serve(library(1))
+    code = """
+    class Mine:
+        async def process_spider_output(self, response, result):
+            yield {"audit": 1}
+            async for record in result:
+                yield {"link": record["url"]}
+    """
+    project.write(code, SPIDER_MIDDLEWARES={"shop.Mine": 500})
+
+    result = project.crawl("site", site, formats="jsonl")
+
+    assert [record["link"] for record in result.records] == site.urls("/", "/books/1")
+
+
+def test_a_request_that_process_start_makes_anew_is_still_the_pages(serve, project):
+    site = serve(library(1))
+    code = """
+    class Mine:
+        async def process_start(self, start):
+            async for request in start:
+                yield Request(request.url, headers={"X-Tag": "1"})
+    """
+    project.write(code, SPIDER_MIDDLEWARES={"shop.Mine": 500})
+
+    assert project.crawl("site", site).paths == ["/", "/books/1"]
+    assert site.requests_for("/books/1")[0].headers["X-Tag"] == "1"
+
+
+def test_a_request_that_process_start_holds_back_is_an_error(serve, project):
+    site = serve(library(3))
+    code = """
+    class Mine:
+        async def process_start(self, start):
+            async for request in start:
+                if request.url.endswith("/1"):
+                    yield await anext(start)
+                yield request
+    """
+    project.write(code, SPIDER_MIDDLEWARES={"shop.Mine": 500})
+
+    result = project.crawl("site", site)
+
+    assert (result.exit, "has held back" in result.output) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("setting", "method"),
+    [("ITEM_PIPELINES", "process_item"), ("DOWNLOADER_MIDDLEWARES", "process_request")],
+)
+def test_a_component_that_awaits_a_cancelled_task_fails_aloud(serve, project, setting, method):
+    code = f"""
+    import asyncio
+    class Mine:
+        async def {method}(self, {method.removeprefix("process_")}):
+            task = asyncio.create_task(asyncio.sleep(5))
+            task.cancel()
+            await task
+    """
+    project.write(code, **{setting: {"shop.Mine": 500}})
+
+    result = project.crawl("site", serve(library(1)))
+
+    assert (result.exit, "CancelledError" in result.output) == (1, True)
+
+
+def test_a_request_made_when_the_spider_is_idle_is_crawled(serve, project):
+    site = serve({"/": page("Home"), "/more": page("More")})
+    code = f"""
+    class Mine:
+        waiting = [{site.url("/more")!r}]
+
+        @classmethod
+        def from_crawler(cls, crawler):
+            crawler.signals.connect(cls.idle, signals.spider_idle)
+            return cls()
+
+        @classmethod
+        def idle(cls, spider):
+            if cls.waiting:
+                spider.crawler.engine.crawl(Request(cls.waiting.pop()))
+                raise scrapy.exceptions.DontCloseSpider
+    """
+    project.write(code, EXTENSIONS={"shop.Mine": 500})
+
+    assert project.crawl("site", site).paths == ["/", "/more"]
+
+
+def test_failures_do_not_take_the_places_of_pages_in_a_slow_pipeline(serve, project):
+    site = serve(library(8))
+    other = serve({"/robots.txt": slowly(0.5, hang_up)})
+    code = """
+    import asyncio
+    class Slow:
+        async def process_item(self, item):
+            await asyncio.sleep(2)
+            return item
+    """
+    project.write(code, ITEM_PIPELINES={"shop.Slow": 500})
+    seeds = [it.url(f"/books/{number}") for it in (site, other) for number in range(1, 9)]
+    (project.folder / "seeds.txt").write_text("\n".join(seeds))
+
+    result = project.scrapy(
+        *("crawl", "site"), urls_file="seeds.txt", out="out",
+        limit=4, limit_counts="processed", retries=0,
+    )  # fmt: skip
+
+    assert sum(row["outcome"] in ("collected", "failed") for row in result.rows.values()) == 4
 
 
 def test_a_small_scraper_slot_does_not_end_the_crawl(serve, project):

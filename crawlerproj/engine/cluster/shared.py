@@ -168,4 +168,4 @@ class ClusterCoordinator(Coordinator):
 
 
 def _counter_of(account: int) -> str:
-    return f"fruit {account}"
+    return f"productive {account}"

@@ -30,6 +30,12 @@ class Attempt(NamedTuple):
     fate: Fate | None
 
 
+def is_being_cancelled() -> bool:
+    """Whether the present task is. If not, a `CancelledError` is a fault of a project's code."""
+    task = asyncio.current_task()
+    return task is not None and task.cancelling() > 0
+
+
 class Fetcher:
     def __init__(
         self, send: Callable[[Request], Awaitable[Response]], session: Session, most_retries: int
@@ -42,7 +48,9 @@ class Fetcher:
         """Sends one request. An error becomes a fate."""
         try:
             return await self._send(request)
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
+            if is_being_cancelled():
+                raise
             fate = fate_of(error)
             if fate.reason is Reason.PARSE_ERROR:
                 logger.exception("Error while downloading %s", request.url)

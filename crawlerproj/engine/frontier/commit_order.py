@@ -29,6 +29,12 @@ class CommitOrder:
         self._held_back: dict[HostQueue, None] = {}
         self._stopped = False
 
+    @property
+    def fills_limit(self) -> bool:
+        """Whether the pages that have begun to commit could be the last that `limit` allows."""
+        wanted = self._pages_wanted()
+        return wanted is not None and 0 < wanted <= len(self._committing)
+
     async def wait(self, lease: Lease, size: int) -> bool:
         """Waits until its host's earlier pages are decided. False if the crawl stops first."""
         if self._stopped:

@@ -100,6 +100,12 @@ class Frontier:
             queue.add(await self.ledger.lease(host, count))
         self.wake(queue)
 
+    async def wait_for_place_under_limit(self) -> None:
+        """Waits, if failures count towards `limit`, while pages that commit hold all its places."""
+        while self._counts_all and not self.stopped and self.commit_order.fills_limit:
+            self.changed.clear()
+            await self.changed.wait()
+
     def take_slot(self, lease: Lease) -> bool:
         """Counts a lease's request as under way. False for a retry, whose task is woken."""
         self.queues[lease.host].send(lease)

@@ -7,7 +7,7 @@ from typing import Self
 
 
 class Consumer(ABC):
-    """Its methods are called on the event loop, so none may wait."""
+    """Receives what a crawl produces. Its methods run on the event loop, so none may wait."""
 
     wants_pages = True
     wants_urls = False

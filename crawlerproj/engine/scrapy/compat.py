@@ -12,7 +12,7 @@ from pydispatch.dispatcher import getAllReceivers
 from scrapy import Request, Spider, signals
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import CloseSpider, DontCloseSpider, IgnoreRequest
 from scrapy.http import Headers, Response
 from scrapy.http.cookies import CookieJar
 from scrapy.utils.defer import deferred_from_coro
@@ -98,6 +98,15 @@ def is_vetoed(crawler: Crawler, request: Request) -> bool:
         signals.request_scheduled, request=request, spider=crawler.spider, dont_log=IgnoreRequest
     )
     return any(isinstance(it, Failure) and isinstance(it.value, IgnoreRequest) for _, it in results)
+
+
+def is_kept_open(crawler: Crawler) -> bool:
+    """Sends `spider_idle`, and says whether a handler raised `DontCloseSpider`."""
+    results = crawler.signals.send_catch_log(
+        signals.spider_idle, spider=crawler.spider, dont_log=(DontCloseSpider, CloseSpider)
+    )
+    errors = (it.value for _, it in results if isinstance(it, Failure))
+    return any(isinstance(error, DontCloseSpider) for error in errors)
 
 
 def spider_middlewares(crawler: Crawler) -> list[Any]:

@@ -5,6 +5,7 @@ A hook that nobody uses is passed by, so a plain crawl pays nothing for it.
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
 from typing import Any
@@ -15,6 +16,7 @@ from scrapy.exceptions import CloseSpider, DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from crawlerproj.engine.notices import logger
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import VisitMiddleware
 from crawlerproj.engine.scrapy.items import PendingRecord, item_json
@@ -28,7 +30,12 @@ _ITEM_SIGNALS = (signals.item_scraped, signals.item_dropped, signals.item_error)
 _outcome: ContextVar[list[bytes | Fate]] = ContextVar("outcome")
 # Holds the request that the present task is downloading for the crawl, until that is over.
 _downloading: ContextVar[list[Request]] = ContextVar("downloading")
-_POLL = 0.02  # Seconds.
+_POLL, _IDLE_EVERY = 0.02, 1.0  # Seconds.
+_DROPS_REMEMBERED = 256
+_HELD_BACK = (
+    "A start middleware has held back the request for {}. The crawl offers one request at a time,"
+    " so `process_start` must pass on or drop each before it asks for the next."
+)
 
 
 class ScrapyHooks:
@@ -43,6 +50,9 @@ class ScrapyHooks:
         self._watches_responses = True
         self._starting: asyncio.Queue[Request | None] = asyncio.Queue()
         self._scheduled: dict[Lease, asyncio.Future[Request | None]] = {}
+        self._offered: Request | None = None  # The one that the start middlewares have now.
+        self._unscheduled: deque[str] = deque(maxlen=_DROPS_REMEMBERED)
+        self._finished = False
 
     def look_around(self, *, has_parse_page: bool) -> None:
         """Finds out which hooks are in use, once Scrapy has built every component."""
@@ -77,21 +87,32 @@ class ScrapyHooks:
     async def start_requests(self) -> AsyncIterator[Request]:
         """What the spider's `start` yields. It ends after `finish`."""
         while request := await self._starting.get():
-            lease = request.meta[LEASE]
+            lease, self._offered = request.meta[LEASE], request
             yield request
+            self._offered = None
             # Scrapy asks for the next only when this one has reached the scheduler, or never will.
             if dropped := self._scheduled.pop(lease, None):
+                self._unscheduled.append(lease.url)
                 dropped.set_result(None)
 
     def take(self, request: Request) -> bool:
-        """Takes a request from the scheduler, if it is a page's or a further seed's."""
+        """Takes a request from the scheduler, if it is a page's or a further seed's.
+
+        Raises `CrawlError` for a page's request that comes too late.
+        """
+        if not (lease_of(request) or self.is_link(request)):
+            return False
+        if self._offered and self._offered.url == request.url:  # It may have been made anew.
+            request.meta.update(self._offered.meta | request.meta)
         lease = lease_of(request)
         if lease and (scheduled := self._scheduled.pop(lease, None)):
             scheduled.set_result(request)
-        elif lease is None and self.is_link(request):
+        elif lease and lease.url in self._unscheduled:
+            raise CrawlError(_HELD_BACK.format(lease.url))
+        elif self._finished:
+            logger.warning("%s was asked for after the crawl had ended.", request.url)
+        elif lease is None:
             self.injected += self.links_among([request])
-        else:
-            return lease is not None
         return True
 
     def drop_unscheduled(self) -> None:
@@ -102,7 +123,7 @@ class ScrapyHooks:
 
     def finish(self) -> None:
         """Ends the spider's `start`, after which Scrapy closes the spider."""
-        self._stopped = True
+        self._stopped = self._finished = True
         self._starting.put_nowait(None)
 
     async def download(self, request: Request) -> Response:
@@ -124,6 +145,13 @@ class ScrapyHooks:
             if self.injected or self._stopped or has_work():
                 return
             await asyncio.sleep(_POLL)
+
+    async def announce_idle(self, has_work: Callable[[], object]) -> None:
+        """Sends `spider_idle` while requests can still join the crawl, until no handler objects."""
+        while compat.is_kept_open(self._crawler):
+            if self.injected or self._stopped or has_work():
+                return
+            await asyncio.sleep(_IDLE_EVERY)
 
     def links_among(self, requests: list[Request], depth: int = 0) -> list[str]:
         """The URLs of the requests that are links. Any with its own callback goes to Scrapy."""
@@ -149,6 +177,8 @@ class ScrapyHooks:
                 self._crawler, lambda result, _: _as_output(visit, result), response
             ):
                 output.append(it)
+                if not visit.is_recorded:  # It came before the record did.
+                    visit.extras.add(id(it))
         except CrawlError:
             raise
         except Exception as error:

@@ -36,7 +36,7 @@ def split_output(output: list[Any], visit: Visit) -> tuple[Any, list[Any], list[
 
 
 def _replacement(items: list[Any], visit: Visit) -> Any:
-    """The item that a middleware has made of the record, known by its hash or else its URL."""
+    """The item that a middleware has made of the record, known by its hash, URL or place."""
     for name, value in (("content_hash", visit.content_hash), ("url", visit.lease.url)):
         for item in items:
             try:
@@ -44,7 +44,7 @@ def _replacement(items: list[Any], visit: Visit) -> Any:
                     return item
             except TypeError:
                 continue
-    return None
+    return items[0] if items else None
 
 
 def _fields(item: Any) -> Mapping[str, Any]:

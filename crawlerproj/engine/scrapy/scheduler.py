@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 
 from crawlerproj.engine.scrapy.component import run_of
 from crawlerproj.engine.scrapy.meta import SCHEDULED
+from crawlerproj.errors import CrawlError
 
 
 class PassThroughScheduler(BaseScheduler):
@@ -25,8 +26,13 @@ class PassThroughScheduler(BaseScheduler):
         return bool(self._requests)
 
     def enqueue_request(self, request: Request) -> bool:
-        if self._run and self._run.hooks.take(request):
-            return True
+        if self._run:
+            try:
+                if self._run.hooks.take(request):
+                    return True
+            except CrawlError as error:
+                self._run.fail(error)
+                return False
         if not request.dont_filter:
             fingerprint = self._crawler.request_fingerprinter.fingerprint(request)
             if fingerprint in self._seen:

@@ -44,7 +44,7 @@ class Relatives:
         return [key for name in names if (key := self._keys.get(hash(name)))]
 
     def unseen(self, phrases: set[int]) -> set[int]:
-        """Those that are on none of the pages in memory, now or whenever this was asked before."""
+        """The phrases that no page in memory has, now or whenever this was asked before."""
         for content in self._contents.values():
             if content not in self._indexed:
                 self._indexed.add(content)

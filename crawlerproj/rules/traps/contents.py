@@ -68,7 +68,7 @@ class Content:
 
     @cached_property
     def phrases(self) -> set[int]:
-        """Its phrases, across lines too, as another page may wrap or join them differently."""
+        """The page's phrases, across lines too, as another may wrap or join them differently."""
         return set(phrase_hashes([token for line in self.lines for token in line.tokens]))
 
     @cached_property
@@ -77,7 +77,7 @@ class Content:
 
     @property
     def paragraphs(self) -> set[int]:
-        """Its prose outside tables."""
+        """The page's prose outside tables."""
         return {phrase for line in self.lines if not line.is_row for phrase in line.prose}
 
     @cached_property

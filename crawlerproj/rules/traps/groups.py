@@ -43,7 +43,7 @@ class Group:
 
     @property
     def misses(self) -> int:
-        """Its views in a row, and its failures if those are taken for views too."""
+        """The group's views in a row, and its failures if those are taken for views too."""
         return self.views.total() + self.failures * self._fails_as_view
 
     @property

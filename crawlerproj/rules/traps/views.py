@@ -55,7 +55,7 @@ class Candidate:
 
     @cached_property
     def new_lines(self) -> list[Line]:
-        """Its lines, other than prose, that say something which no relative does."""
+        """The page's lines, other than prose, that say something which no relative does."""
         return [line for line in self.content.lines if self._is_new(line)]
 
     @cached_property
