@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, overload
 
+from crawlerproj.errors import DamagedRecord
 from crawlerproj.results.report.console import plural
+from crawlerproj.store.codec import damage_to
 from crawlerproj.store.view import RunView
 
 _BATCH = 64
@@ -67,8 +69,19 @@ class Pages(Sequence[Page]):
         return self._read([self._ids[index]])[0]
 
     def __iter__(self) -> Iterator[Page]:
+        """Yields every page that is whole, and then raises `CrawlError` if any is damaged."""
+        damaged: dict[int, str] = {}
         for start in range(0, len(self), _BATCH):
-            yield from self[start : start + _BATCH]
+            ids = [page for page in self._ids[start : start + _BATCH] if page not in damaged]
+            try:
+                batch = self._read(ids)
+            except DamagedRecord:
+                with self._open_view() as view:
+                    damaged = view.damaged_pages()
+                batch = self._read([page for page in ids if page not in damaged])
+            yield from batch
+        if damaged:
+            raise damage_to(damaged.values(), "All other pages were read.")
 
     def __repr__(self) -> str:
         return f"<{plural(len(self), 'page')}>"

@@ -18,12 +18,15 @@ from crawlerproj.inputs.load import validated
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
 from crawlerproj.results.explain import explain
-from crawlerproj.results.export.files import write_formats
+from crawlerproj.results.export.files import write_formats, write_formats_elsewhere
 from crawlerproj.results.export.pages import StoredPages
 from crawlerproj.results.report.console import plural
 from crawlerproj.results.report.data import REPORT, Report, report_of
 from crawlerproj.results.report.page import report_fragment
 from crawlerproj.results.run_summary import RunSummary
+from crawlerproj.store.codec import damage_to
+from crawlerproj.store.folder import LEDGER
+from crawlerproj.store.read_only import is_read_only
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import origin_of, web_url
@@ -108,12 +111,23 @@ class Crawl:
             assert absolute
             return explain(view, Options.model_validate(run.options), absolute)
 
-    def export(self, formats: str | Iterable[str] | None = None) -> list[Path]:
+    def export(
+        self,
+        formats: str | Iterable[str] | None = None,
+        *,
+        out: str | os.PathLike[str] | None = None,
+    ) -> list[Path]:
         """Writes formats from the ledger, with no network. By default, those of the crawl.
 
-        The pages are those of the last run that ended, or else of the unfinished one.
+        The pages are those of the last run that ended, or else of the unfinished one. They go
+        to the folder `out`, or else to the crawl's own. If some are damaged, the rest are written
+        before `CrawlError` is raised.
         """
-        with self._location.open(lock=True) as folder:
+        target = self.folder if out is None else Path(out).expanduser().absolute()
+        in_place = target.resolve() == self.folder.resolve()
+        if in_place and is_read_only(self.folder / LEDGER):
+            raise UsageError(f"Can't write to {self.folder}. Export elsewhere with `out` (--out).")
+        with self._location.open(lock=in_place) as folder:
             run = folder.runs.latest_good() or folder.runs.latest_with_pages()
             if run is None:
                 raise UsageError(f"The crawl in {self.folder} has no pages to export.")
@@ -122,8 +136,14 @@ class Crawl:
                 names = formats if isinstance(formats, str) else list(formats)
                 options = options.model_copy(update=validated({"formats": names}))
             wanted = [FORMATS[name] for name in options.formats]
-            write_formats(folder, StoredPages(folder.view(run.id), options), wanted)
-            return [self.folder / form.path for form in wanted]
+            pages = StoredPages(folder.view(run.id), options, salvage=True)
+            if in_place:
+                write_formats(folder, pages, wanted)
+            else:
+                write_formats_elsewhere(target, pages, wanted)
+        if pages.damaged:
+            raise damage_to(sorted(pages.damaged), f"All else was written to {target}.")
+        return [target / form.path for form in wanted]
 
     def __repr__(self) -> str:
         try:

@@ -5,6 +5,8 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 
+from crawlerproj.controls import without_controls
+
 
 class _Lines(logging.Handler):
     def __init__(self, *, verbose: bool) -> None:
@@ -14,7 +16,7 @@ class _Lines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if self._verbose or record.levelno >= logging.WARNING or record.name == "crawlerproj":
             # Looked up each time, because the live display replaces it.
-            print(self.format(record), file=sys.stderr, flush=True)
+            print(without_controls(self.format(record)), file=sys.stderr, flush=True)
 
 
 @contextlib.contextmanager
@@ -33,4 +35,4 @@ def console(*, verbose: bool, live: bool = True) -> Iterator[Callable[[str], Non
     from rich.text import Text
 
     with Status("Starting", console=Console(stderr=True, soft_wrap=True)) as status:
-        yield lambda line: status.update(Text(line))
+        yield lambda line: status.update(Text(without_controls(line)))

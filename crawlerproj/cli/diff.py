@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 
 from crawlerproj.api.locations import Location
+from crawlerproj.controls import without_controls
 from crawlerproj.errors import UsageError
 from crawlerproj.records import Verdict
 from crawlerproj.results.changes import changes
@@ -22,7 +23,7 @@ def diff(location: Location, *, as_json: bool) -> int:
         counts: Counter[str] = Counter()
         for change in changes(folder.view(run.id)):
             counts[change.kind] += 1
-            why = f"  ({change.why})" if change.why else ""
+            why = f"  ({without_controls(change.why)})" if change.why else ""
             print(json.dumps(change._asdict()) if as_json else f"{change.kind:<8}{change.url}{why}")
     totals = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "No change"
     print(f"{totals} in the run of {run.started_at}.", file=sys.stderr)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from crawlerproj import __version__
+from crawlerproj.controls import without_controls
 from crawlerproj.engine.startup import importing
 from crawlerproj.errors import CrawlError, UsageError
 
@@ -14,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(list(sys.argv[1:] if arguments is None else arguments))
     except CrawlError as error:
-        print(f"crawlerproj: {error}", file=sys.stderr)
+        print(without_controls(f"crawlerproj: {error}"), file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
         return 130
@@ -138,12 +139,11 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         metavar="FORMAT",
         help=f"Any of {', '.join(FORMATS)}. Default: those of the crawl.",
     )
+    parser.add_argument("--out", metavar="DIR", help="Where to write. Default: the crawl's folder.")
     typed = parser.parse_args(arguments)
     formats = ",".join(typed.formats) if typed.formats else None
-    print(
-        *open_crawl(typed.folder, store=typed.store, crawl_id=typed.crawl_id).export(formats),
-        sep="\n",
-    )
+    crawl = open_crawl(typed.folder, store=typed.store, crawl_id=typed.crawl_id)
+    print(*crawl.export(formats, out=typed.out), sep="\n")
     return 0
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from crawlerproj.cli.console import console
+from crawlerproj.controls import without_controls
 from crawlerproj.engine.frontier import sampling
 from crawlerproj.engine.progress import DISPLAY
 from crawlerproj.engine.scrapy.launch import run_here
@@ -56,7 +57,7 @@ def preview(
     else:
         text = "\n".join(_lines(found, command, _secrets(given, options)))
     with contextlib.suppress(OSError):  # As after `| head`.
-        print(text, flush=True)
+        print(without_controls(text), flush=True)
     return 0
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 
+from crawlerproj.controls import with_controls_escaped
 from crawlerproj.engine.ipc.consumer import Consumer
 from crawlerproj.engine.ipc.pipe import Outlet
 from crawlerproj.errors import StorageError
@@ -16,7 +17,7 @@ class StandardOutput(Consumer):
         self._outlet = Outlet(sys.stdout.fileno(), self._leave)
 
     def offer(self, record: bytes, on_taken: Callable[[], None]) -> None:
-        self._outlet.send(record + b"\n", on_taken)
+        self._outlet.send(with_controls_escaped(record) + b"\n", on_taken)
 
     def close(self) -> None:
         """Raises if it could not be written to, unless its reader just left, as `head` does."""

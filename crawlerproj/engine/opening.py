@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from crawlerproj.engine.notices import logger
 from crawlerproj.errors import UsageError
 from crawlerproj.formats import FORMATS
 from crawlerproj.options import Options
@@ -13,6 +14,7 @@ from crawlerproj.results.export.rewritten import REWRITTEN
 from crawlerproj.results.report.data import REPORT, STATUS
 from crawlerproj.results.report.page import REPORT_PAGE
 from crawlerproj.store.folder import Folder
+from crawlerproj.store.repair import requeue_damaged
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.urls import host_of
 
@@ -49,6 +51,8 @@ def open_run(
     folder: Folder, options: Options, seeds: list[str], joins: bool
 ) -> tuple[RunInfo, bool]:
     """The run, and whether it is resumed. `joins` is for one that other workers are at."""
+    if folder.set_aside:
+        logger.warning("The damaged ledger and its files were moved to %s.", folder.set_aside)
     formats = (FORMATS[name].path for name in options.formats)
     folder.check_free([REPORT, REPORT_PAGE, STATUS, *formats, *[REWRITTEN] * options.rewrite])
     if options.fresh and not joins:
@@ -70,6 +74,9 @@ def open_run(
             + "\nRepeat its options to resume it, pass `fresh` to forget it,"
             " or choose another `out`."
         )
+    if not options.store:
+        for url in requeue_damaged(folder.database, run.id, bodies="html" in options.formats):
+            logger.warning("The ledger's copy of %s is damaged, so it is fetched again.", url)
     return folder.runs.resume(run, options.public()), True
 
 

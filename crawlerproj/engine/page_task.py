@@ -60,7 +60,9 @@ class PageTask:
             else:
                 assert attempt.response
                 result = await run.visits.read(lease, attempt.response)
-                if result.transient and self._tries <= run.options.retries:
+                if result.refetch:
+                    wait = 0.0
+                elif result.transient and self._tries <= run.options.retries:
                     wait = retries.backoff(self._tries)
             if wait is None and cache.falls_back(lease, result.fate_so_far, run.options.cache):
                 lease.stale, wait = result.fate_so_far, 0.0  # The cache answers the next try.

@@ -56,7 +56,9 @@ class Run:
         self.options = options = with_crawl_id(options, self.seeds.urls)
         self.models = Models(options)
         path = folder_for(options, self.seeds.urls)
-        self.folder = open_folder(path, options.store, options.crawl_id, lock=True, create=True)
+        self.folder = open_folder(
+            path, options.store, options.crawl_id, lock=True, create=True, fresh=options.fresh
+        )
         try:
             self.joined = self.folder.has_workers()  # Others were at work on this run already.
             self.info, self.resumed = open_run(self.folder, options, self.seeds.urls, self.joined)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import orjson
 
+from crawlerproj.controls import with_controls_escaped
 from crawlerproj.formats.base import Pages, single_file
 
 
@@ -12,7 +13,7 @@ def _as_line(record: bytes) -> bytes:
     for character, escape in _LINE_BREAKS:
         if character[-1] in record:  # One byte is found many times as fast.
             record = record.replace(character, escape)
-    return record + b"\n"
+    return with_controls_escaped(record) + b"\n"
 
 
 def _lines(pages: Pages) -> Iterator[bytes]:
@@ -22,11 +23,12 @@ def _lines(pages: Pages) -> Iterator[bytes]:
 def _array(pages: Pages) -> Iterator[bytes]:
     yield b"["
     for number, record in enumerate(pages.records()):
-        yield (b",\n" if number else b"\n") + orjson.dumps(record, option=orjson.OPT_INDENT_2)
+        indented = with_controls_escaped(orjson.dumps(record, option=orjson.OPT_INDENT_2))
+        yield (b",\n" if number else b"\n") + indented
     yield b"\n]\n"
 
 
-_LINE_BREAKS = [(chr(code).encode(), b"\\u%04x" % code) for code in (0x85, 0x2028, 0x2029)]
+_LINE_BREAKS = [(chr(code).encode(), b"\\u%04x" % code) for code in (0x2028, 0x2029)]
 
 JSON_LINES = single_file("jsonl", "pages.jsonl", _lines)
 JSON = single_file("json", "pages.json", _array)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from crawlerproj.controls import without_controls
 from crawlerproj.formats.base import Pages, single_file
 from crawlerproj.formats.boilerplate import trimmed
 from crawlerproj.records import Page
@@ -35,7 +36,7 @@ def context_header(pages: Pages) -> bytes:
 
 
 def context_section(record: Page, markdown: str) -> bytes:
-    return f"\n{source_heading(record)}\n\n{markdown}\n\n---\n".encode()
+    return without_controls(f"\n{source_heading(record)}\n\n{markdown}\n\n---\n").encode()
 
 
 def _context(pages: Pages) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import orjson
 
+from crawlerproj.controls import with_controls_escaped, without_controls
 from crawlerproj.formats.base import Pages, single_file
 from crawlerproj.records import Page
 
@@ -29,9 +30,12 @@ def csv_rows(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterato
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        live = value.startswith(("\t", "\r")) or value.lstrip().startswith(_FORMULA_STARTS)
-        return "'" + value if live else value
-    return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
+        text = without_controls(value)
+        live = value.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
+        return "'" + text if live else text
+    if isinstance(value, list | dict | bool):
+        return with_controls_escaped(orjson.dumps(value)).decode()
+    return value
 
 
 def flat(record: Page) -> Page:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crawlerproj.controls import without_controls
 from crawlerproj.formats.base import Pages, single_file
 from crawlerproj.formats.boilerplate import trimmed
 
@@ -10,7 +11,7 @@ _RULE = "=" * 80
 
 def _texts(pages: Pages) -> Iterator[bytes]:
     for record, text in trimmed(pages, "text"):
-        yield f"{record.get('url', '')}\n{_RULE}\n\n{text}\n\n\n".encode()
+        yield without_controls(f"{record.get('url', '')}\n{_RULE}\n\n{text}\n\n\n").encode()
 
 
 def _urls(pages: Pages) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from crawlerproj.errors import UsageError
 from crawlerproj.inputs.config_files import read_config
 from crawlerproj.inputs.suggestions import did_you_mean
 from crawlerproj.option_types import Location, OrBlank
-from crawlerproj.option_types.strings import quoted
+from crawlerproj.option_types.strings import quoted, quoted_pattern
 from crawlerproj.options import DECLARATIONS, Options
 from crawlerproj.rules.regexes import compiled
 
@@ -82,7 +82,7 @@ def check_linear(name: str, value: object) -> None:
         except re.error as error:
             raise UsageError(
                 f"{name}: RE2, which has no lookaround or backreferences, can't take"
-                f" {quoted(regex)}: {error}"
+                f" {quoted_pattern(regex)}: {error}"
             ) from None
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 
 from crawlerproj.extract import check_css, read_selector
-from crawlerproj.option_types.strings import from_json, quoted, sendable_text
+from crawlerproj.option_types.strings import from_json, quoted_pattern, sendable_text
+from crawlerproj.redaction import without_url_logins
 from crawlerproj.rules.globs import PathPattern
 
 # A regex keeps its commas, but for one outside brackets that another pattern plainly follows.
@@ -18,22 +19,24 @@ def valid_regex(text: str) -> str:
         re.compile(text)
     except (re.error, OverflowError) as error:
         advice = "; a regex has .* where a glob has *" if text.startswith("*") else ""
-        raise ValueError(f"{quoted(text)} is not a valid regex: {error}{advice}") from None
+        raise ValueError(f"{quoted_pattern(text)} is not a valid regex: {error}{advice}") from None
     return text
 
 
 def path_pattern(text: str) -> str:
     if text.startswith("re:"):
         valid_regex(text.removeprefix("re:"))
-    elif whole_url := re.match(r"[\w*]+://[^/]*(.*)", text):
+    elif whole_url := re.match(r"[\w*]+://[^/]*(.*)", without_url_logins(text)):
         raise ValueError(
-            f"{quoted(text)} is a whole URL, but a glob sees only the path: "
-            f"write {quoted(whole_url[1] or '/*')}, and choose hosts with domain"
+            f"{quoted_pattern(text)} is a whole URL, but a glob sees only the path: "
+            f"write {quoted_pattern(whole_url[1] or '/*')}, and choose hosts with domain"
         )
     elif text.startswith("^") or "\\" in text:
-        raise ValueError(f"{quoted(text)} is read as a glob; for a regex write re: before it")
+        shown = quoted_pattern(text)
+        raise ValueError(f"{shown} is read as a glob; for a regex write re: before it")
     elif "{" in text:
-        raise ValueError(f"{quoted(text)} has a brace, but globs have no {{a,b}}: give each one")
+        shown = quoted_pattern(text)
+        raise ValueError(f"{shown} has a brace, but globs have no {{a,b}}: give each one")
     return PathPattern(text).text
 
 
@@ -41,7 +44,7 @@ def valid_selector(text: str, read: Callable[[str], object] = check_css) -> str:
     try:
         read(sendable_text(text))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{quoted(text)} is not a usable CSS selector: {error}") from None
+        raise ValueError(f"{quoted_pattern(text)} is not a usable CSS selector: {error}") from None
     return text
 
 

@@ -14,6 +14,8 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
+from crawlerproj.redaction import without_logins, without_url_logins
+
 T = TypeVar("T")
 
 # JSON and SQLite both hold this exactly, with room to double it.
@@ -43,7 +45,15 @@ class Spelling:
 
 def quoted(text: str) -> str:
     """`text` for a message: short, and less whatever may be a password."""
-    text = re.sub(r"^(\w+:/+)?.*@", r"\1***@", text, flags=re.DOTALL)
+    return _short(without_logins(text))
+
+
+def quoted_pattern(text: str) -> str:
+    """Quotes a selector, a regex or a glob, in which only a URL's `@` marks a login."""
+    return _short(without_url_logins(text))
+
+
+def _short(text: str) -> str:
     shown = text if len(text) <= 100 else text[:97] + "..."
     return f"'{shown}'" if shown.isprintable() else repr(shown)
 

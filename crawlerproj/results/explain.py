@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
+from crawlerproj.controls import without_controls
 from crawlerproj.options import Options
 from crawlerproj.records import LINK_REASONS, TRAP_REASONS, Entry, Fate, Outcome, Reason
 from crawlerproj.results.traps import stopped_branches
@@ -61,7 +62,7 @@ def explain(view: RunView, options: Options, url: str) -> str:
         lines.append(f"  to fetch it anyway: crawlerproj crawl {shlex.quote(entry.url)} --depth 0")
         lines.append("  to collect every view: crawl again with --views keep")
     lines += [f"  depth {entry.depth}{status}", "Reached by:", *_chain(view, entry)]
-    return "\n".join(lines)
+    return without_controls("\n".join(lines))
 
 
 def _stopped(view: RunView, entry: Entry) -> Iterator[str]:

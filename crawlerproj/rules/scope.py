@@ -19,7 +19,7 @@ class DomainPattern:
         # Ending at a boundary is part of the pattern, so that `co|com` backtracks to reach it.
         bare = _LEADING_FLAGS.sub("", regex, count=1)
         flags = regex.removesuffix(bare)
-        self._to_boundary = compiled(f"{flags}(?:{bare})()(?:[:/]|$)", linear=linear)
+        self._to_boundary = compiled(f"{flags}(?:{bare})()(?:[:/]|$)", linear=linear, shown=regex)
 
     def matches(self, url: str) -> bool:
         scheme, host, _ = split(url)

@@ -1,12 +1,14 @@
 """Each page's last answer, whichever run got it: the cache, and what `change` compares with."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
 
+from crawlerproj.errors import DamagedRecord
 from crawlerproj.records import Body, CacheEntry, CacheWrite, Entry, Fate, Lease, Outcome
-from crawlerproj.store.codec import Packer, to_fate
+from crawlerproj.store.codec import Packer, from_json, to_fate
 from crawlerproj.store.database import Database, atomic
 from crawlerproj.store.view import RunView
 
@@ -45,7 +47,8 @@ class ResponseCache:
         sql = """SELECT url, reading FROM pages p JOIN bodies b ON b.id = p.body
                  WHERE p.id = ? AND recipe = ?"""
         rows = ((page, self._db.row(sql, page, recipe)) for page in pages)
-        return {page: (row[0], self._packer.unpack(row[1])) for page, row in rows if row}
+        found = ((page, row[0], self._saved_page(row[1])) for page, row in rows if row)
+        return {page: (url, saved) for page, url, saved in found if saved}
 
     async def body_of(self, answer: CacheWrite) -> Body:
         """The body of a response that is about to be written, be it new or stored already."""
@@ -56,17 +59,22 @@ class ResponseCache:
 
     @atomic
     def body(self, body: int) -> Body:
-        data, content_type = self._db.row(
-            "SELECT data, content_type FROM bodies WHERE id = ?", body
-        )
+        sql = "SELECT data, content_type FROM bodies WHERE id = ?"
+        data, content_type = self._db.row(sql, body) or (b"", "")
         return Body(self._packer.unpack(data), content_type)
 
     @atomic
     def parsed(self, body: int, recipe: str) -> tuple[bytes, Slots]:
         """A body's saved `ParsedPage`, empty unless `recipe` is its cache key, and its ad slots."""
         sql = "SELECT CASE WHEN recipe = ? THEN reading END, slots FROM bodies WHERE id = ?"
-        reading, slots = self._db.row(sql, recipe, body)
-        return self._packer.unpack(reading) if reading else b"", slots and orjson.loads(slots)
+        reading, slots = self._db.row(sql, recipe, body) or (None, None)
+        return self._saved_page(reading), slots and from_json(slots)
+
+    def _saved_page(self, packed: bytes | None) -> bytes:
+        """Unpacks a saved `ParsedPage`. A damaged one is empty, since its body can be parsed."""
+        with contextlib.suppress(DamagedRecord):
+            return self._packer.unpack(packed) if packed else b""
+        return b""
 
     def keep(
         self, lease: Lease, fate: Fate, answer: CacheWrite, content_hash: str | None

@@ -8,7 +8,8 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from crawlerproj.errors import StorageError, UsageError
+from crawlerproj.errors import DamagedLedger, StorageError, UsageError
+from crawlerproj.store.damaged_folder import has_own_report, set_aside
 from crawlerproj.store.database import Database
 from crawlerproj.store.memos import Memos
 from crawlerproj.store.runs import Runs
@@ -26,19 +27,30 @@ class FolderInUse(UsageError):
 class Folder:
     """An open crawl folder with its ledger.
 
-    With `lock`, no other process may crawl into the folder or export from it meanwhile.
+    With `lock`, no other process may crawl into the folder or export from it meanwhile. With
+    `fresh` too, a damaged ledger is moved to the folder `set_aside`, and a new one is made.
     """
 
+    set_aside: Path | None = None
     _file_prefix = ""  # Comes before its files' names, in a ledger that serves several folders.
 
-    def __init__(self, path: Path, *, lock: bool = False, create: bool = False) -> None:
+    def __init__(
+        self, path: Path, *, lock: bool = False, create: bool = False, fresh: bool = False
+    ) -> None:
         self.path = path
         if not create and not (path / LEDGER).is_file():
             raise UsageError(f"There is no crawl in {path}: it has no {LEDGER}.")
         with contextlib.ExitStack() as opened:
             if lock:
                 opened.callback(take_lock(path).release)
-            self.database: Database = SqliteDatabase(path / LEDGER, create=create)
+            try:
+                self.database: Database = self._open_ledger(create=create, fresh=fresh)
+            except DamagedLedger:
+                if not (fresh and lock):
+                    raise
+                with self.writing():
+                    self.set_aside = set_aside(path / LEDGER)
+                self.database = SqliteDatabase(path / LEDGER, create=True)
             opened.callback(lambda: self.database.close())
             self._opened = opened.pop_all()
 
@@ -120,6 +132,24 @@ class Folder:
         """Goes back to the last commit, after an error."""
         self.database.close()
         self.database = SqliteDatabase(self.path / LEDGER)
+
+    def _open_ledger(self, *, create: bool, fresh: bool) -> Database:
+        """Opens the ledger, and reads what the first steps need, so that damage shows here."""
+        ledger = self.path / LEDGER
+        database = SqliteDatabase(ledger, create=create, is_ours=lambda: has_own_report(self.path))
+        with contextlib.ExitStack() as opened:
+            opened.callback(database.close)
+            if fresh:  # It goes on to remove our files, and then the ledger.
+                if database.row("PRAGMA integrity_check(files)") != ("ok",):
+                    raise DamagedLedger(ledger, "its list of files can't be read")
+            else:
+                try:
+                    Runs(database).latest()
+                    Runs(database).latest_good()
+                except (ValueError, TypeError):
+                    raise DamagedLedger(ledger, "a run's options can't be read") from None
+            opened.pop_all()
+        return database
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:

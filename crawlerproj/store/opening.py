@@ -7,10 +7,16 @@ from crawlerproj.store.folder import Folder
 
 
 def open_folder(
-    path: Path, store: str | None, crawl_id: str | None, *, lock: bool = False, create: bool = False
+    path: Path,
+    store: str | None,
+    crawl_id: str | None,
+    *,
+    lock: bool = False,
+    create: bool = False,
+    fresh: bool = False,
 ) -> Folder:
     if store is None:
-        return Folder(path, lock=lock, create=create)
+        return Folder(path, lock=lock, create=create, fresh=fresh)
     assert crawl_id
     try:
         from crawlerproj.store.postgres.folder import SharedFolder

@@ -8,10 +8,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from crawlerproj.errors import StorageError, UsageError
+from crawlerproj.errors import DamagedLedger, StorageError, UsageError
 from crawlerproj.store.database import SCHEMA_VERSION, Database, Values, check_version
+from crawlerproj.store.read_only import connect_read_only, is_read_only
 
 _APPLICATION_ID = int.from_bytes(b"crwl")
+_APPLICATION_ID_AT = 68  # Its offset in the file.
 
 
 class SqliteDatabase(Database):
@@ -24,18 +26,25 @@ class SqliteDatabase(Database):
     went through could record a page whose links were lost.
 
     With `create`, which is for a crawl, an older format is upgraded. Reading changes nothing.
+    `is_ours` says whether anything beside the file shows that it was a ledger, should it not open.
     """
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
+    def __init__(
+        self, path: Path, *, create: bool = False, is_ours: Callable[[], bool] = lambda: False
+    ) -> None:
         self.path = path
+        is_new = not path.exists()
         self._broken: StorageError | None = None
         self._checkpointing: threading.Thread | None = None
         try:
-            self._connection = sqlite3.connect(path, isolation_level=None)
+            if not create and is_read_only(path):
+                self._connection = connect_read_only(path)
+            else:
+                self._connection = sqlite3.connect(path, isolation_level=None)
         except sqlite3.Error as error:
             raise self._error(error) from error
         try:
-            self._prepare(create)
+            self._prepare(create, lambda: not is_new and is_ours())
         except BaseException:
             self.close()
             raise
@@ -44,6 +53,8 @@ class SqliteDatabase(Database):
         try:
             yield from self._connection.execute(sql, values)
         except sqlite3.Error as error:
+            if _is_damage(error) and not self._connection.in_transaction:
+                raise self._error(error) from error  # No write was lost, so the rest is usable.
             raise self._break(error) from error
 
     def write(self, sql: str, *values: object) -> int:
@@ -91,12 +102,16 @@ class SqliteDatabase(Database):
         except sqlite3.Error as error:
             raise self._break(error) from error
 
-    def _prepare(self, create: bool) -> None:
+    def _prepare(self, create: bool, is_ours: Callable[[], bool]) -> None:
         run = self._connection.execute
         try:
             (application,) = run("PRAGMA application_id").fetchone()
             empty = not application and not run("SELECT 1 FROM sqlite_master").fetchone()
-            if application != _APPLICATION_ID and not (empty and create):
+            if empty and is_ours():
+                raise DamagedLedger(self.path, "it is empty")
+            if empty and not create:
+                raise UsageError(f"{self.path} is empty, so it holds no crawl. Crawl again.")
+            if application != _APPLICATION_ID and not empty:
                 raise self._foreign()
             (version,) = run("PRAGMA user_version").fetchone()
             check_version(self.path, version, SCHEMA_VERSION)
@@ -107,7 +122,7 @@ class SqliteDatabase(Database):
             run("PRAGMA wal_autocheckpoint = 8192")
             run("PRAGMA cache_size = -8192")
         except sqlite3.Error as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            if _is_damage(error) and not (self._has_our_header() or is_ours()):
                 raise self._foreign() from error
             raise self._error(error) from error
 
@@ -119,16 +134,32 @@ class SqliteDatabase(Database):
             f" PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
         )
 
+    def _has_our_header(self) -> bool:
+        with contextlib.suppress(OSError), self.path.open("rb") as file:
+            file.seek(_APPLICATION_ID_AT)
+            return int.from_bytes(file.read(4)) == _APPLICATION_ID
+        return False
+
     def _foreign(self) -> UsageError:
-        return UsageError(f"{self.path} is not a crawlerproj ledger, so it was left alone.")
+        return UsageError(
+            f"{self.path} is not a crawlerproj ledger, so it was left alone."
+            " Move it away, or choose another `out`."
+        )
 
     def _error(self, error: sqlite3.Error) -> StorageError:
+        if _is_damage(error):
+            return DamagedLedger(self.path, f"it is cut short or overwritten ({error})")
         hint = " (is the disk full?)" if "I/O" in str(error) else ""
         return StorageError(f"Can't use {self.path}: {error}{hint}.")
 
     def _break(self, error: sqlite3.Error) -> StorageError:
         self._broken = self._broken or self._error(error)
         return self._broken
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # Python's own errors have none.
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "decode" in str(error)
 
 
 def _checkpoint(path: Path) -> None:

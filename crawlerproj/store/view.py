@@ -1,13 +1,13 @@
 """Reads one run from the ledger. Everything is streamed, so memory doesn't grow with the crawl."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-import orjson
-
+from crawlerproj.errors import DamagedLedger, DamagedRecord
 from crawlerproj.records import Body, Entry, Fate, Page, Reason
-from crawlerproj.store.codec import Packer, to_fate
+from crawlerproj.store.codec import Packer, damage_to, from_json, to_fate
 from crawlerproj.store.database import Database
 
 _ENTRIES = """
@@ -119,18 +119,33 @@ class RunView:
         return (url for _, url in self._in_order("AND change = ?4", change))
 
     def record(self, page: int) -> Page:
-        record: Page = orjson.loads(self.record_json(page))
+        """Returns a page's record. Raises `DamagedRecord`, as `record_json` and `body` do."""
+        with self._reading(page):
+            record: Page = from_json(self.record_json(page))
         return record
 
     def record_json(self, page: int) -> bytes:
-        return self._unpack(self._db.row("SELECT record FROM pages WHERE id = ?", page)[0])
+        with self._reading(page):
+            return self._unpack(self._stored("SELECT record FROM pages WHERE id = ?", page)[0])
+
+    def damaged_pages(self, *, bodies: bool = False) -> dict[int, str]:
+        """Reads every record, and with `bodies` every body. Returns the damaged pages' URLs by id."""
+        damaged = {}
+        for page, url in self.page_urls():
+            try:
+                self.record(page)
+                if bodies:
+                    self.body(page)
+            except DamagedRecord:
+                damaged[page] = url
+        return damaged
 
     def notes(self, topic: str) -> dict[str, Any]:
         rows = self._db.rows(
             "SELECT name, value FROM notes WHERE run = ? AND topic = ?", self.run, topic
         )
         parts = ((name, *data.partition(b"\n")) for name, data in rows)
-        return {whole.decode() or name: orjson.loads(value) for name, value, _, whole in parts}
+        return {whole.decode() or name: from_json(value) for name, value, _, whole in parts}
 
     def originals(self) -> Iterator[Page]:
         """The records as they were before any pipeline changed them."""
@@ -140,14 +155,27 @@ class RunView:
         """Each page's id, with its record as `originals` gives it."""
         sql = "SELECT id, coalesce(original, record) FROM pages WHERE +run = ?"
         rows = self._by_id(sql, count=_RECORDS_AT_ONCE)
-        return ((page, orjson.loads(self._unpack(record))) for page, record in rows)
+        return ((page, from_json(self._unpack(record))) for page, record in rows)
 
     def body(self, page: int) -> Body:
-        data, content_type = self._db.row(
-            "SELECT data, content_type FROM pages p JOIN bodies b ON b.id = p.body WHERE p.id = ?",
-            page,
-        )
-        return Body(self._unpack(data), content_type)
+        sql = "SELECT data, content_type FROM pages p JOIN bodies b ON b.id = p.body WHERE p.id = ?"
+        with self._reading(page):
+            data, content_type = self._stored(sql, page)
+            return Body(self._unpack(data), content_type)
+
+    def _stored(self, sql: str, page: int) -> Any:
+        if row := self._db.row(sql, page):
+            return row
+        raise DamagedRecord
+
+    @contextlib.contextmanager
+    def _reading(self, page: int) -> Iterator[None]:
+        """Names the page in the error, if what is read of it is damaged."""
+        try:
+            yield
+        except (DamagedRecord, DamagedLedger):
+            row = self._db.row("SELECT url FROM urls WHERE id = ?", page)
+            raise damage_to([row[0] if row else f"page {page}"]) from None
 
     def _by_id(self, sql: str, column: str = "id", count: int = _ROWS_AT_ONCE) -> Iterator[Any]:
         """Yields a query's rows in batches.

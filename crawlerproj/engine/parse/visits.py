@@ -1,5 +1,6 @@
 """From a page's response to its visit: reads it, and renders it first if it needs that."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,8 +9,10 @@ from scrapy.http import Response
 
 from crawlerproj.browser.jobs import RenderFault
 from crawlerproj.engine.fetch.render import Rendering
+from crawlerproj.engine.notices import logger
 from crawlerproj.engine.parse.pool import ParserPool
 from crawlerproj.engine.scrapy.meta import STORED_FLAG, header
+from crawlerproj.errors import DamagedRecord
 from crawlerproj.extract import ExtractOptions, ParsedPage, saving
 from crawlerproj.extract.html import signals
 from crawlerproj.records import (
@@ -30,6 +33,7 @@ from crawlerproj.records import (
 from crawlerproj.results.export.pages import extract_options_for, new_record
 from crawlerproj.rules.cache import needs_no_request
 from crawlerproj.rules.verdict import is_loss
+from crawlerproj.store.codec import from_json
 from crawlerproj.urls import route_of, web_url
 
 if TYPE_CHECKING:
@@ -49,6 +53,7 @@ class Result:
     parsed: ParsedPage | None = None
     answer: CacheWrite | None = None
     transient: bool = False  # The browser failed it, and may not next time.
+    refetch: bool = False  # Its stored copy was damaged, so the site must be asked.
 
     @property
     def fate_so_far(self) -> Fate:
@@ -76,7 +81,10 @@ class Visits:
 
     async def read(self, lease: Lease, response: Response) -> Result:
         if STORED_FLAG in response.flags:
-            return await self._recall(lease, _headers(response))
+            try:
+                return await self._recall(lease, _headers(response))
+            except DamagedRecord:
+                return self._without_cache(lease)
         body = Body(response.body, header(response, "Content-Type"))
         etag, modified = (_validator(response, name) for name in ("ETag", "Last-Modified"))
         answer = CacheWrite(fetched_at=timestamp(), headers=_headers(response))
@@ -172,6 +180,16 @@ class Visits:
         )
         return Result(status, parsed=read.parsed, answer=answer)
 
+    def _without_cache(self, lease: Lease) -> Result:
+        """Gives up a lease's damaged cache entry. The page fails if the site can't be asked."""
+        assert lease.stored
+        logger.warning("The ledger's copy of %s is damaged, and is not used.", lease.url)
+        fate = lease.stale or failed(Reason.PARSE_ERROR, "its copy in the ledger is damaged")
+        refetch = not lease.stale and self._options.cache != "offline"
+        lease.stored = lease.stored._replace(earlier=False)
+        lease.stale, lease.was_put_back = None, False
+        return Result(fate.status, fate, refetch=refetch)
+
     async def _recall(self, lease: Lease, headers: str | None) -> Result:
         stored, cache = lease.stored, self._run.ledger.cache
         assert stored
@@ -180,12 +198,16 @@ class Visits:
         # A 304 confirms the page as of now.
         when = stored.fetched_at if needs_no_request(lease, self._options.cache) else timestamp()
         answer = CacheWrite(stored.body, "", slots, stored.etag, stored.modified, when)
-        if headers and stored.headers:  # A 304 replaces only the headers that it has.
-            headers = orjson.dumps(orjson.loads(stored.headers) | orjson.loads(headers)).decode()
+        sent_before = stored.headers and from_json(stored.headers)
+        if headers and sent_before:  # A 304 replaces only the headers that it has.
+            headers = orjson.dumps(sent_before | orjson.loads(headers)).decode()
         answer = answer._replace(headers=headers or stored.headers)
         status = stored.fate.status or 200
         if saved and stored.url == lease.url:
-            return Result(status, parsed=saving.load(saved), answer=answer)
+            if "html" in self._options.formats:
+                await cache.body(stored.body)  # Damage must show while the page can be fetched.
+            with contextlib.suppress(ValueError, TypeError, LookupError):  # Its body will do.
+                return Result(status, parsed=saving.load(saved), answer=answer)
         return await self._read(lease, status, await cache.body(stored.body), answer)
 
 

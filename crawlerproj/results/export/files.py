@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from crawlerproj.errors import UsageError
 from crawlerproj.formats import Format, Pages
 from crawlerproj.formats.base import Chunks
 from crawlerproj.store.folder import Folder
@@ -23,6 +24,15 @@ def write_formats(folder: Folder, pages: Pages, formats: Collection[Format]) -> 
     for form in formats:
         for name, content in form.files(pages):
             _replace(folder, name, content)
+
+
+def write_formats_elsewhere(path: Path, pages: Pages, formats: Collection[Format]) -> None:
+    """Writes formats to a folder with no crawl, whose ledger lists only which files are ours."""
+    with Folder(path, lock=True, create=True) as folder:
+        if folder.runs.latest():
+            raise UsageError(f"{path} holds another crawl. Choose another `out`.")
+        write_formats(folder, pages, formats)
+        remove_gone(folder, pages, formats)
 
 
 def remove_gone(folder: Folder, pages: Pages, formats: Iterable[Format]) -> None:

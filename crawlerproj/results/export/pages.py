@@ -7,10 +7,11 @@ from typing import Any
 
 import orjson
 
+from crawlerproj.errors import DamagedRecord
 from crawlerproj.extract import ExtractOptions, parse_body
 from crawlerproj.formats import html_file
 from crawlerproj.options import Options
-from crawlerproj.records import CacheWrite, Lease, Page
+from crawlerproj.records import Body, CacheWrite, Lease, Page
 from crawlerproj.rules.cache import change_of
 from crawlerproj.store.view import RunView
 
@@ -51,43 +52,63 @@ def new_record(
 
 
 class StoredPages:
-    """A run's pages, with the fields that `options.formats` asks for though the crawl didn't."""
+    """A run's pages, with the fields that `options.formats` asks for though the crawl didn't.
 
-    def __init__(self, view: RunView, options: Options) -> None:
+    A damaged record or body raises `DamagedRecord`, or with `salvage` is left out, and its URL is
+    added to `damaged`.
+    """
+
+    def __init__(self, view: RunView, options: Options, *, salvage: bool = False) -> None:
+        self._salvage = salvage
+        self._left_out = view.damaged_pages() if salvage else {}
+        self.damaged = set(self._left_out.values())
         self.main_content = options.content == "main" and not options.select
         self._view = view
         self._extraction = extract_options_for(options)
         self._html = "html" in options.formats
 
     def __len__(self) -> int:
-        return self._view.page_count()
+        return self._view.page_count() - len(self._left_out)
 
     def seeds(self) -> Iterator[str]:
         return self._view.seed_urls(redirected_to=False)
 
     def records(self) -> Iterator[Page]:
-        return (self._record(page, url) for page, url in self._view.page_urls())
+        return (self._record(page, url) for page, url in self._page_urls())
 
     def records_json(self) -> Iterator[bytes]:
         if self._extraction.text or self._html:
             return map(orjson.dumps, self.records())
-        return (self._view.record_json(page) for page, _ in self._view.page_urls())
+        return (self._view.record_json(page) for page, _ in self._page_urls())
 
     def sample(self, most: int) -> Iterator[tuple[str, Page]]:
-        spread = islice(self._view.page_urls(), 0, None, math.ceil(len(self) / most) or 1)
+        spread = islice(self._page_urls(), 0, None, math.ceil(len(self) / most) or 1)
         return ((url, self._record(page, url)) for page, url in spread)
 
     def urls(self) -> Iterator[str]:
-        return (url for _, url in self._view.page_urls())
+        return (url for _, url in self._page_urls())
 
     def bodies(self) -> Iterator[tuple[str, bytes]]:
-        return ((url, self._view.body(page).data) for page, url in self._view.page_urls())
+        bodies = ((url, self._body(page, url)) for page, url in self._page_urls())
+        return ((url, body.data) for url, body in bodies if body)
+
+    def _page_urls(self) -> Iterator[tuple[int, str]]:
+        return (row for row in self._view.page_urls() if row[0] not in self._left_out)
+
+    def _body(self, page: int, url: str) -> Body | None:
+        try:
+            return self._view.body(page)
+        except DamagedRecord:
+            if not self._salvage:
+                raise
+            self.damaged.add(url)
+            return None
 
     def _record(self, page: int, url: str) -> Page:
         record = self._view.record(page)
         if self._extraction.text and "text" not in record:
-            rendered = bool(record.get("rendered"))
-            fields = parse_body(self._view.body(page), url, self._extraction, rendered).fields
+            body, rendered = self._body(page, url), bool(record.get("rendered"))
+            fields = parse_body(body, url, self._extraction, rendered).fields if body else None
             record["text"] = fields["text"] if fields else ""
         if self._html:
             record.setdefault("html_file", html_file(url))

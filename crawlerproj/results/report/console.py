@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crawlerproj.browser.finding import NOT_FOUND, install_command
+from crawlerproj.controls import without_controls
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
@@ -61,7 +62,7 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
         for miss in summary.unmatched
     )
     lines += _files(summary, folder)
-    return "\n".join(lines)
+    return without_controls("\n".join(lines))
 
 
 def _why_incomplete(summary: RunSummary) -> Iterator[str]:
