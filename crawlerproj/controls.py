@@ -4,11 +4,11 @@ import re
 
 _ASCII_CONTROLS = bytes({*range(0x20), 0x7F} - {*b"\t\n"})
 _C1_IN_UTF8 = re.compile(rb"\xc2[\x80-\x9f]")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f](?<!\r(?=\n))")
 
 
 def without_controls(text: str) -> str:
-    """Replaces each control character but tab and newline, with a space or with U+FFFD.
+    """Replaces each control character but tabs and line ends, with a space or with U+FFFD.
 
     Removing one could join its neighbours into markup, or into a spreadsheet's formula.
     """
@@ -17,7 +17,7 @@ def without_controls(text: str) -> str:
     data = text.encode(errors="replace")  # Bytes are searched several times as fast.
     if len(data.translate(None, _ASCII_CONTROLS)) == len(data) and not _C1_IN_UTF8.search(data):
         return text
-    return _CONTROL.sub(lambda it: " " if it[0].isspace() else "\ufffd", text.replace("\r\n", "\n"))
+    return _CONTROL.sub(lambda it: " " if it[0].isspace() else "\ufffd", text)
 
 
 def with_controls_escaped(json: bytes) -> bytes:

@@ -41,7 +41,10 @@ class PageTask:
             result = await self._fetch_and_parse()
             size = len(self._response.body) if self._response else 0
             if result and await run.frontier.commit_order.wait(lease, size):
-                await self._decide_and_commit(run.visits.visit(lease, result))
+                if result.refetch:  # As a new lease, since robots.txt may not have been asked.
+                    await end_lease(run, lease, Resend())
+                else:
+                    await self._decide_and_commit(run.visits.visit(lease, result))
         except Exception as error:
             run.fail(error)
         finally:
@@ -61,8 +64,8 @@ class PageTask:
                 assert attempt.response
                 result = await run.visits.read(lease, attempt.response)
                 if result.refetch:
-                    wait = 0.0
-                elif result.transient and self._tries <= run.options.retries:
+                    return result
+                if result.transient and self._tries <= run.options.retries:
                     wait = retries.backoff(self._tries)
             if wait is None and cache.falls_back(lease, result.fate_so_far, run.options.cache):
                 lease.stale, wait = result.fate_so_far, 0.0  # The cache answers the next try.
@@ -178,7 +181,8 @@ async def _resend(run: "Run", lease: Lease) -> None:
         await run.ledger.count_fetch(lease.id)
     again = dataclasses.replace(lease, cleared=False, tries=0, requested=False, answer=None)
     again.wall_tries += 1
-    again.stored = lease.stored if lease.requested else None  # Not the stored redirect again.
+    if lease.stored and lease.stored.earlier and not lease.requested:
+        again.stored = None  # Not the stored redirect again.
     run.frontier.queues[lease.host].add([again])
 
 

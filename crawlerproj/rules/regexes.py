@@ -8,6 +8,7 @@ from typing import Any, cast
 from crawlerproj.errors import CrawlError
 from crawlerproj.records import printable
 from crawlerproj.redaction import without_url_logins
+from crawlerproj.rules.regex_cost import longest_quick_text
 from crawlerproj.rules.regex_dialect import translated
 
 # Seconds of processor time. No signal is handled during a page's matches, so many slow ones must
@@ -24,17 +25,25 @@ class TimedRegex:
     """A regex in the syntax of `re` whose matches raise `SlowRegex` instead of running for ever."""
 
     def __init__(self, source: str, shown: str) -> None:
-        self.groups = re.compile(source).groups
+        # Reading the clock costs more than most matches, so those that must be quick skip it.
+        self._untimed, self._longest_untimed = re.compile(source), longest_quick_text(source)
+        self.groups = self._untimed.groups
         self._source, self._shown = source, shown
         self._allowance = _MOST_SAVED
 
     def search(self, text: str) -> Any:
+        if len(text) <= self._longest_untimed:
+            return self._untimed.search(text)
         return self._timed(self._pattern.search, text)
 
     def match(self, text: str) -> Any:
+        if len(text) <= self._longest_untimed:
+            return self._untimed.match(text)
         return self._timed(self._pattern.match, text)
 
     def fullmatch(self, text: str) -> Any:
+        if len(text) <= self._longest_untimed:
+            return self._untimed.fullmatch(text)
         return self._timed(self._pattern.fullmatch, text)
 
     @cached_property

@@ -129,7 +129,7 @@ class RunView:
             return self._unpack(self._stored("SELECT record FROM pages WHERE id = ?", page)[0])
 
     def damaged_pages(self, *, bodies: bool = False) -> dict[int, str]:
-        """Reads every record, and with `bodies` every body. Returns the damaged pages' URLs by id."""
+        """Reads each record, and with `bodies` each body. Returns damaged pages' URLs by id."""
         damaged = {}
         for page, url in self.page_urls():
             try:

@@ -33,6 +33,8 @@ def test_a_url_from_a_sitemap_is_not_left_out_silently(site, crawl):
 
 
 def test_a_preview_names_it(site, crawl):
+    site.routes[SLUG] = page("Long")
+
     result = crawl.command("preview", site.url(), "--target", ENDLESS[1:])
 
     assert result.exit == 1

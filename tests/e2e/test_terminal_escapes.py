@@ -39,4 +39,4 @@ def test_neighbours_are_not_joined_into_markup(serve, crawl):
 
 
 def test_tabs_newlines_and_other_scripts_stay():
-    assert without_controls("é\t日本\u200d\xa0\r\nb\rc\x0cd") == "é\t日本\u200d\xa0\nb c d"
+    assert without_controls("é\t日本\u200d\xa0\r\nb\rc\x0cd") == "é\t日本\u200d\xa0\r\nb c d"

@@ -84,7 +84,9 @@ def test_a_long_csv_keeps_every_row_with_its_quotes_and_line_breaks():
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", " =1", "\t1", "\r1", "＝1"])
 def test_no_csv_cell_or_heading_acts_as_a_formula(text):
-    assert table({text: text}) == [{f"'{text}": f"'{text}"}]
+    shown = "'" + text.replace("\r", " ")
+
+    assert table({text: text}) == [{shown: shown}]
 
 
 def test_markdown_has_a_header_then_each_page_under_its_source():

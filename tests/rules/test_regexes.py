@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from crawlerproj.rules.regex_cost import longest_quick_text
 from crawlerproj.rules.regexes import SlowRegex, compiled
 from crawlerproj.rules.scope import Scope
 
@@ -31,7 +32,8 @@ TEXTS = [
     e\B \w\b (?a)\w+ (?a)[\W]+ (?a)\b. (?i)é (?<!/)(a)\1? []a]+ [^]a]+ \\w \N{DIGIT\ ONE} a++ [\b]
     (?x)a{1,\ 2} (?#[)\w+]? (?P<n>a)(?P=n)""".replace("\\ ", "\0").split(),
 )
-def test_a_regex_finds_what_re_finds(source):
+def test_a_regex_finds_what_re_finds(source, monkeypatch):
+    monkeypatch.setattr("crawlerproj.rules.regex_cost._MOST_STEPS", 0)  # So each match is timed.
     source = source.replace("\0", " ")
     for text in TEXTS:
         ours, theirs = compiled(source).search(text), re.search(source, text)
@@ -57,6 +59,18 @@ def test_many_slow_matches_run_out_too(monkeypatch):
 
     with pytest.raises(SlowRegex):
         any(pattern.search("a" * 14 + "!x") for _ in range(100_000))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [r"(a+)+$", r"(a|a){50}b", r"(?x)(a+) +$", r"(a*)\1b", ".*a" * 9, "a?" * 30, "(a|a)" * 30],
+)
+def test_a_regex_that_may_be_slow_is_timed_even_on_a_short_url(source):
+    assert longest_quick_text(source) < 10
+
+
+def test_a_plain_regex_needs_no_clock():
+    assert longest_quick_text(r"^/(?:en|de)/[*+(]\(\w+\)+$") > 100
 
 
 def test_a_glob_with_many_stars_is_answered():
