@@ -38,7 +38,7 @@ class ItemExport:
         self._options = options_in_settings(crawler)
         path = self._options.out or Path("crawls", crawler.spidercls.name)
         # Its ledger records only which files are ours, so that nobody else's is overwritten.
-        self._folder = Folder(path, lock=True, create=True)
+        self._folder = Folder(path, lock=True, create=True, fresh=self._options.fresh)
         self._items = _Items(self._options)
         crawler.signals.connect(self._keep, signals.item_scraped)
         crawler.signals.connect(self._write, signals.spider_closed)
