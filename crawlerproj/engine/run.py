@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from crawlerproj.engine.cluster.coordinator import coordinator_for
 from crawlerproj.engine.fetch.auxiliary import AuxiliaryFetcher
 from crawlerproj.engine.fetch.fetcher import Fetcher
+from crawlerproj.engine.fetch.look_ups import LookUps
 from crawlerproj.engine.fetch.outages import Outages
 from crawlerproj.engine.fetch.redirects import Redirects
 from crawlerproj.engine.fetch.resolver import GuardedResolver
@@ -19,6 +20,7 @@ from crawlerproj.engine.fetch.sitemaps import Sitemaps
 from crawlerproj.engine.frontier import filters
 from crawlerproj.engine.frontier.dispatcher import Dispatcher
 from crawlerproj.engine.frontier.recent_links import RecentLinks
+from crawlerproj.engine.limits import MemoryReserve, limit_behind, on_lost_limit
 from crawlerproj.engine.models import Models
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.opening import folder_for, open_run, with_crawl_id
@@ -72,7 +74,8 @@ class Run:
         self.frontier, self.ledger = self.coordinator.frontier, self.coordinator.frontier.ledger
         self.keys, self.recent_links = PageKeys(options.ignore_params), RecentLinks()
         self.hooks = ScrapyHooks(crawler)
-        self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
+        look_ups = LookUps(options.timeout, options.retries)
+        self.resolver = GuardedResolver(options.allow_private, self.seeds.urls, look_ups)
         self.fetcher = Fetcher(self.hooks.download, Session(options, self.seeds), options.retries)
         self.outages = Outages(
             self.fetcher, self.coordinator, options.max_outage, self._page_before
@@ -89,6 +92,7 @@ class Run:
         self._started = time.monotonic() - self.info.seconds
         self._background: list[asyncio.Task[None]] = []
         self._error: str | None = None
+        self._reserve = MemoryReserve()
         self._was_closed_early = False  # By Scrapy, while there was still work.
 
     @property
@@ -103,13 +107,14 @@ class Run:
     @property
     def exit_status(self) -> int:
         if self.summary is None:
-            return 130
+            return 1 if self._error else 130
         return exit_status(self.summary.verdict, strict=self.options.strict)
 
     def start(self) -> None:
         """Begins to crawl, in tasks of its own."""
         self.hooks.look_around(has_parse_page=self.has_parse_page)
         self.frontier.on_stop(self.hooks.drop_unscheduled)
+        on_lost_limit(self.fail)
         work = (self._crawl(), self._watch(), self.coordinator.keep_in_touch(lambda: self.seconds))
         self._background = [asyncio.create_task(self._guarded(it)) for it in work]
 
@@ -120,6 +125,8 @@ class Run:
 
     def fail(self, error: BaseException) -> None:
         """Stops the run, which can be resumed, for a fault that is no single page's."""
+        self._reserve.release()
+        error = limit_behind(error) or error
         if self.coordinator.is_shared and isinstance(error, LeftBehind):
             if not self.coordinator.left_behind:
                 logger.warning("%s", error)
@@ -134,6 +141,14 @@ class Run:
 
     async def end(self, reason: str) -> None:
         """Writes the files and the verdict. `reason` is Scrapy's, for closing the spider."""
+        self._reserve.release()
+        try:
+            await self._end(reason)
+        except Exception as error:  # Scrapy would only log it.
+            self.fail(error)
+            self.summary_text = f"{self._error}\nThe same command goes on from here."
+
+    async def _end(self, reason: str) -> None:
         for task in self._background:
             task.cancel()
         await self.visits.close()
@@ -151,7 +166,8 @@ class Run:
             self.fail(error)
         await self.models.close()
         with self.folder:
-            self.folder.database.prepare_to_close()
+            if not self._error:  # It takes a thread, which may be what was lacking.
+                self.folder.database.prepare_to_close()
             info = self.info._replace(seconds=self.seconds)
             if is_last:
                 self.summary = finalize_run(
@@ -206,6 +222,7 @@ class Run:
             filters=filters.in_order(named),
             when_idle=when_idle,
             is_paused=lambda: compat.is_paused(self.crawler),
+            resolver=self.resolver,
         )
 
     async def _queue_seeds(self, seeds: list[str]) -> None:

@@ -12,6 +12,7 @@ from scrapy.http import Response
 from crawlerproj.engine.fetch.errors import fate_of
 from crawlerproj.engine.fetch.session import Session
 from crawlerproj.engine.frontier.host_queue import HostQueue
+from crawlerproj.engine.limits import limit_behind
 from crawlerproj.engine.notices import announce_wait, logger
 from crawlerproj.engine.scrapy.meta import RAW_BYTES, header, location_of, request_for
 from crawlerproj.records import Fate, Reason, failed
@@ -39,10 +40,12 @@ class Fetcher:
         self._send, self._most_retries = send, most_retries
 
     async def download(self, request: Request) -> Response | Fate:
-        """Sends one request. An error becomes a fate."""
+        """Sends one request. An error becomes a fate, unless it is this machine's fault."""
         try:
             return await self._send(request)
         except Exception as error:
+            if limit := limit_behind(error):
+                raise limit from None
             fate = fate_of(error)
             if fate.reason is Reason.PARSE_ERROR:
                 logger.exception("Error while downloading %s", request.url)

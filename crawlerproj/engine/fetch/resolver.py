@@ -5,12 +5,13 @@ import socket
 from collections.abc import Iterable
 
 from aiohttp.abc import AbstractResolver, ResolveResult
-from aiohttp.resolver import ThreadedResolver
 
+from crawlerproj.engine.fetch.look_ups import Address, LookUps
 from crawlerproj.rules.addresses import AddressPolicy, Kind, kind_of, literal_kind
 from crawlerproj.urls import host_of, hostname_of
 
 _SEEDS_RESOLVED_FIRST = 32  # The hosts of a longer list open their kind when they are reached.
+_NUMERIC = socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
 
 
 class AddressRefused(Exception):
@@ -21,7 +22,10 @@ class AddressRefused(Exception):
 
 
 class GuardedResolver(AbstractResolver):
-    def __init__(self, allow_private: bool | None, seeds: Iterable[str]) -> None:
+    def __init__(
+        self, allow_private: bool | None, seeds: Iterable[str], look_ups: LookUps | None = None
+    ) -> None:
+        self.look_ups = look_ups or LookUps()
         self.proxies: set[tuple[str, int]] = set()  # The user chose these, wherever they are.
         self._policy = AddressPolicy(allow_private)
         self._seeds = dict.fromkeys(hostname_of(host_of(seed)) for seed in seeds)
@@ -30,6 +34,10 @@ class GuardedResolver(AbstractResolver):
         self._seeds_resolved: asyncio.Future[list[Kind]] | None = None
         for kind in filter(None, map(literal_kind, self._seeds)):
             self._policy.add_seed(kind)
+
+    def knows(self, hostname: str) -> bool:
+        """Whether a host can be connected to, or found dead, without waiting for a look-up."""
+        return self.look_ups.has_answer(hostname) or literal_kind(hostname) is not None
 
     async def check(self, hostname: str) -> Kind:
         """The host's kind. Raises `AddressRefused` if it may not be contacted."""
@@ -46,7 +54,7 @@ class GuardedResolver(AbstractResolver):
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
     ) -> list[ResolveResult]:
-        found = await self._look_up(host, port, family)
+        found = await self._look_up(host, port)
         if (host, port) in self.proxies:
             return found
         return self._filter(host, found)
@@ -72,7 +80,7 @@ class GuardedResolver(AbstractResolver):
                 return kind
             try:
                 return self._remember(hostname, await self._look_up(hostname))
-            except (OSError, UnicodeError):  # The fetch will say so, unless a proxy knows it.
+            except OSError:  # The fetch will say so, unless a proxy knows it.
                 return Kind.PUBLIC
         return self._kinds[hostname]
 
@@ -84,7 +92,12 @@ class GuardedResolver(AbstractResolver):
                 self._policy.add_seed(self._kinds[hostname])
         return self._kinds[hostname]
 
-    async def _look_up(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
-    ) -> list[ResolveResult]:
-        return await ThreadedResolver().resolve(host, port, family)
+    async def _look_up(self, host: str, port: int = 0) -> list[ResolveResult]:
+        if literal_kind(host):
+            found = [Address(socket.AF_INET6 if ":" in host else socket.AF_INET, host)]
+        elif not (found := await self.look_ups.addresses(host)):
+            raise socket.gaierror(socket.EAI_NONAME, f"no address found for {host}")
+        return [
+            ResolveResult(hostname=host, host=ip, port=port, family=family, proto=0, flags=_NUMERIC)
+            for family, ip in found
+        ]

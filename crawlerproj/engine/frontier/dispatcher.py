@@ -7,11 +7,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from enum import Enum, auto
 
 from crawlerproj.engine.cluster.coordinator import Coordinator
-from crawlerproj.engine.fetch.robots import Origin, Origins
+from crawlerproj.engine.fetch.resolver import GuardedResolver
+from crawlerproj.engine.fetch.robots import Origins
 from crawlerproj.engine.frontier.filters import Filter
 from crawlerproj.engine.frontier.host_queue import HostQueue
+from crawlerproj.engine.frontier.preparing import Preparations
 from crawlerproj.engine.frontier.window import FetchWindow
 from crawlerproj.engine.lease_end import Finish, LeaseEnd, Leave
+from crawlerproj.engine.limits import socket_shares
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Lease, Reason, skipped
 from crawlerproj.rules import cache
@@ -40,14 +43,15 @@ class Dispatcher:
         filters: Sequence[Filter] = (),
         when_idle: Sequence[Callable[[], Awaitable[None]]] = (),
         is_paused: Callable[[], bool] = lambda: False,
+        resolver: GuardedResolver | None = None,
     ) -> None:
         """`when_idle` are asked in turn, when nothing is left, until one queues more."""
         self._coordinator, self._frontier = coordinator, coordinator.frontier
         self._origins, self._options = origins, options
         self._filters, self._when_idle, self._is_paused = filters, when_idle, is_paused
-        self._window = FetchWindow(self._frontier, options, most_at_once)
-        self._preparing: set[asyncio.Task[Origin]] = set()
-        self._frontier.on_stop(self._stop_preparing)
+        places = min(most_at_once, socket_shares().requests)
+        self._window = FetchWindow(self._frontier, options, places)
+        self._preparations = Preparations(self._frontier, origins, resolver, places)
 
     async def leases(self) -> AsyncIterator[Dispatch]:
         """Yields each lease once, until nothing is left or the crawl stops.
@@ -60,6 +64,7 @@ class Dispatcher:
                 await asyncio.sleep(_CHECK_EVERY)
                 continue
             frontier.changed.clear()
+            self._preparations.raise_error()
             queue = self._next_queue()
             if queue is None:
                 if self._window.busy or frontier.sent:
@@ -74,10 +79,11 @@ class Dispatcher:
                 self._window.busy.discard(queue)
 
     def _next_queue(self) -> HostQueue | None:
-        frontier, window = self._frontier, self._window
-        if frontier.fetching + len(self._preparing) >= window.most_at_once:
+        frontier, window, preparations = self._frontier, self._window, self._preparations
+        if frontier.fetching + preparations.places_taken >= window.most_at_once:
             return None
-        if queue := window.next_waiting() or next(iter(frontier.awake), None):
+        queue = window.next_waiting() or preparations.next_advanced() or preparations.next_waiting()
+        if queue := queue or next(iter(frontier.awake), None):
             frontier.awake.pop(queue, None)
             window.enter(queue)
         return queue
@@ -130,7 +136,7 @@ class Dispatcher:
             queue.drop_unsent()  # What was fetched is still committed.
             self._frontier.commit_order.advance(queue)
         elif origin is None:
-            self._prepare(queue, origin_of(lease.url))
+            self._preparations.take_step(queue, origin_of(lease.url))
         elif self._is_ready(queue):
             return _Host.READY
         return _Host.BUSY
@@ -199,18 +205,3 @@ class Dispatcher:
             queue.throttle.sent(lease.sent_at)
             lease.requested = True
         return self._frontier.take_slot(lease)
-
-    def _prepare(self, queue: HostQueue, origin: str) -> None:
-        def done(task: asyncio.Task[Origin]) -> None:
-            self._preparing.remove(task)
-            queue.preparing = False
-            self._frontier.wake(queue)
-
-        queue.preparing = True
-        task = asyncio.create_task(self._origins.load_when_up(origin))
-        self._preparing.add(task)
-        task.add_done_callback(done)
-
-    def _stop_preparing(self) -> None:
-        for task in self._preparing:
-            task.cancel()

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
+from crawlerproj.engine.frontier.byte_budget import ByteBudget
 from crawlerproj.engine.frontier.commit_order import CommitOrder
 from crawlerproj.engine.frontier.host_queue import HostQueue
 from crawlerproj.engine.stats import CrawlStats
@@ -29,6 +30,7 @@ class Frontier:
         self.commit_order = CommitOrder(
             self.queues, lambda: self.pages_wanted, self.wake, exact_depth=options.depth is not None
         )
+        self.byte_budget = ByteBudget(self.queues)
         self._limit, self._counts_all = options.limit, options.limit_counts == "processed"
         self._resending: dict[Lease, asyncio.Future[bool]] = {}
         self._on_stop: list[Callable[[], object]] = [self.commit_order.stop]
@@ -124,6 +126,7 @@ class Frontier:
             return False
         queue, loop = self.queues[lease.host], asyncio.get_running_loop()
         queue.step_out(lease)
+        self.byte_budget.release(lease)
         self.commit_order.advance(queue)
 
         def fall_due() -> None:
@@ -138,6 +141,7 @@ class Frontier:
         """Forgets a lease that has ended."""
         self.free_slot(lease)
         self.sent.discard(lease)
+        self.byte_budget.release(lease)
         if self.pages_wanted == 0:
             self.stop()
         self.commit_order.remove(lease)

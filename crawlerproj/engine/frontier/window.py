@@ -1,4 +1,4 @@
-"""Bounds how far fetching runs ahead: of commits, of `limit`, and of other hosts."""
+"""Bounds how far fetching runs ahead: of commits, of `limit`, of memory and of other hosts."""
 
 import time
 from collections import Counter
@@ -11,7 +11,6 @@ from crawlerproj.records import MAX_HOPS, Lease
 from crawlerproj.rules.cache import needs_no_request
 
 _RUN_AHEAD = 16  # Times `concurrency`, past a page that is slow to answer.
-_MOST_BUFFERED_BYTES = 64 * 2**20
 _LEFT_FOR_OTHERS = 4  # Free places, for each request that a host has out.
 _OVERDUE = 1.0  # Seconds, after which a request keeps no other host from a place under `limit`.
 
@@ -25,10 +24,11 @@ class FetchWindow:
         self._frontier, self._options = frontier, options
         self._waiting_under_limit: dict[HostQueue, None] = {}
         self._waiting_for_place: dict[HostQueue, None] = {}
+        self._waiting_for_memory: dict[HostQueue, None] = {}
 
     @property
     def comes_with_time(self) -> bool:
-        return bool(self._waiting_under_limit)
+        return bool(self._waiting_under_limit or self._waiting_for_memory)
 
     @property
     def requests_left(self) -> int | None:
@@ -36,12 +36,15 @@ class FetchWindow:
         return None if most is None else max(0, most - self._frontier.stats.requests)
 
     def next_waiting(self) -> HostQueue | None:
+        if self._waiting_for_memory and not self._frontier.byte_budget.is_full:
+            return next(iter(self._waiting_for_memory))
         queue = self._waiting_under_limit and self._first_within_limit(self._waiting_under_limit)
         return queue or next(filter(self._leaves_enough, self._waiting_for_place), None)
 
     def enter(self, queue: HostQueue) -> None:
         self._waiting_under_limit.pop(queue, None)
         self._waiting_for_place.pop(queue, None)
+        self._waiting_for_memory.pop(queue, None)
         self.busy.add(queue)
 
     def has_place_for(self, queue: HostQueue) -> bool:
@@ -56,6 +59,11 @@ class FetchWindow:
         if ahead == 0 and len(queue.order) > len(queue.unsent):  # Others wait for this one.
             return True
         if len(queue.retrying) >= _RUN_AHEAD * concurrency:
+            return False
+        if ahead and not self._frontier.byte_budget.allows_running_ahead:
+            return False  # The host is woken as its earlier pages end.
+        if self._frontier.byte_budget.is_full:
+            self._waiting_for_memory[queue] = None
             return False
         # Requests that leave together come back together, which costs less for each.
         queue.full = ahead >= self._window(queue) - queue.full * (concurrency // 2)
@@ -72,8 +80,6 @@ class FetchWindow:
 
     def _window(self, queue: HostQueue) -> int:
         options, head = self._options, queue.order[0]
-        if self._frontier.commit_order.buffered_bytes > _MOST_BUFFERED_BYTES:
-            return options.concurrency
         # Only a slow server is worth running ahead of. If we are the slow one, work piles up.
         slow = head in queue.fetching and not needs_no_request(head, options.cache)
         return (_RUN_AHEAD if slow else 2) * options.concurrency

@@ -10,7 +10,8 @@ import time
 from collections import deque
 from typing import IO, Any
 
-from crawlerproj.engine.parse.worker import LENGTH, Read, frame, read
+from crawlerproj.engine.limits import OutOfMemory
+from crawlerproj.engine.parse.worker import LENGTH, OUT_OF_MEMORY, Read, frame, read
 from crawlerproj.extract import ExtractOptions
 from crawlerproj.records import Body
 
@@ -21,6 +22,7 @@ _BACKLOG = 24  # Pages that wait for one process. Past that, this one reads too.
 _BACKLOG_BYTES = 1_500_000
 _PIPE_BYTES = 2**20  # So that a process has work, and room for answers, while this one is busy.
 _MOST_DEATHS = 20
+_KILLED = -9  # As by the kernel, when memory runs out.
 # Each page's tree is megabytes that glibc would hand back, and then fault in again in small pages.
 _TUNABLES = ("hugetlb=1", f"top_pad={2**25}", f"mmap_threshold={2**25}")
 _ALLOCATOR = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{tunable}" for tunable in _TUNABLES)}
@@ -30,8 +32,8 @@ Result = Read | str  # Or why the page could not be read.
 
 
 class _Died(Exception):
-    def __init__(self, *, was_reading: bool) -> None:
-        self.was_reading = was_reading
+    def __init__(self, *, was_reading: bool, lacked_memory: bool) -> None:
+        self.was_reading, self.lacked_memory = was_reading, lacked_memory
 
 
 class _Worker(asyncio.Protocol):
@@ -87,10 +89,10 @@ class _Worker(asyncio.Protocol):
         if not self._input.is_closing():
             self._input.abort()
         self._process.kill()
-        self._process.wait()
+        lacked_memory = self._process.wait() in (_KILLED, OUT_OF_MEMORY)
         for position, (answer, _) in enumerate(self.tasks):
             if not answer.done():
-                answer.set_exception(_Died(was_reading=position == 0))
+                answer.set_exception(_Died(was_reading=position == 0, lacked_memory=lacked_memory))
         self._ended.set()
 
     async def close(self) -> None:
@@ -124,16 +126,20 @@ class ParserPool:
     async def read(
         self, body: Body, url: str, extraction: ExtractOptions | None, rendered: bool
     ) -> Result:
+        """Parses a page. Raises `OutOfMemory` if the processes that try are killed."""
         arguments = (body, url, extraction, rendered)
-        strikes, orphaned = 0, False
+        strikes, orphaned, lacked_memory = 0, False, False
         # What killed a worker may be in the pages behind it too, so they wait for the next one.
         while worker := await self._choose(isolate=orphaned):
             try:
                 return await worker.send(arguments)
             except _Died as death:
                 strikes, orphaned = strikes + death.was_reading, True
+                lacked_memory = death.lacked_memory
                 if strikes == 2:
                     break
+        if strikes and lacked_memory:
+            raise OutOfMemory(f"while parsing {url}, which `exclude` can leave out")
         if strikes:  # It may be what killed the worker, so it is not read here.
             return "the process that was reading it died"
         started = time.monotonic()

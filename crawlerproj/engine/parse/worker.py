@@ -13,6 +13,7 @@ from crawlerproj.records import Body, describe
 from crawlerproj.store.codec import Packer
 
 LENGTH = struct.Struct("<Q")
+OUT_OF_MEMORY = 12  # The exit status.
 _pack = Packer().pack
 
 
@@ -29,6 +30,8 @@ def read(body: Body, url: str, extraction: ExtractOptions | None, rendered: bool
     try:
         parsed = parse_body(body, url, extraction, rendered)
         return Read(parsed, _pack(saving.save(parsed)), _pack(body.data))
+    except MemoryError:
+        raise  # It is no fault of the page's.
     except Exception as error:
         return describe(error)
 
@@ -50,5 +53,7 @@ def main() -> None:
             answers.flush()
             (size,) = LENGTH.unpack(tasks.read(LENGTH.size))
             answer = read(*pickle.loads(tasks.read(size)))
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
     except (OSError, EOFError, struct.error, pickle.UnpicklingError):
         os._exit(0)  # Nobody is left to flush the output to.

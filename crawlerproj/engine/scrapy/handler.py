@@ -3,9 +3,9 @@
 import asyncio
 import base64
 import contextlib
-import sys
 import time
-from functools import cached_property
+from collections.abc import Awaitable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import aiohttp
@@ -15,12 +15,23 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response
 
-from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody, Inflater
+from crawlerproj.engine.fetch.body import READ_BYTES, BodyReader, Reserve
+from crawlerproj.engine.fetch.connections import BoundedConnector
+from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody
 from crawlerproj.engine.fetch.errors import Abandoned, TooLarge
+from crawlerproj.engine.fetch.look_ups import SHORTAGE_PATIENCE, SHORTAGE_PAUSE
+from crawlerproj.engine.limits import limit_behind, shortage_in, socket_shares
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import Component
-from crawlerproj.engine.scrapy.meta import CHALLENGE_STATUSES, PAGE_FLAG, RAW_BYTES, is_projects_own
+from crawlerproj.engine.scrapy.meta import (
+    CHALLENGE_STATUSES,
+    PAGE_FLAG,
+    RAW_BYTES,
+    is_projects_own,
+    lease_of,
+)
 from crawlerproj.extract import SNIFFED_BYTES, is_page, may_be_page
+from crawlerproj.records import Lease
 from crawlerproj.rules.addresses import literal_kind
 
 if TYPE_CHECKING:
@@ -29,7 +40,31 @@ if TYPE_CHECKING:
 _ERROR_PAGE_BYTES = 512 * 1024
 _NO_CONTENT = (204, 205)
 _HEADER_BYTES = 64 * 1024  # Content security policies outgrow the client's default of 8 KiB.
-_SOCKETS = 10_240  # The most that macOS grants. Its default is 256, and Linux's 1,024.
+_LONG_PAUSE = 5.0  # Seconds unread, after which a server may well have hung up.
+
+
+class _Deadline:
+    """A request's `timeout`, which stands still while the request waits for this process."""
+
+    def __init__(self, timeout: asyncio.Timeout) -> None:
+        self.paused_for = 0.0
+        self._timeout, self._is_cut_short = timeout, False
+
+    def cut_short(self) -> None:
+        self._is_cut_short = True
+        if not self._timeout.expired():
+            self._timeout.reschedule(0)
+
+    async def without_counting(self, wait: Awaitable[object]) -> None:
+        when, since = self._timeout.when(), time.monotonic()
+        assert when is not None
+        if not self._is_cut_short:
+            self._timeout.reschedule(None)
+        await wait
+        if not self._is_cut_short:
+            seconds = time.monotonic() - since
+            self.paused_for += seconds
+            self._timeout.reschedule(when + seconds)
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -37,19 +72,20 @@ class HttpHandler(BaseDownloadHandler):
         super().__init__(crawler)
         self._run = Component(crawler).run
         self._options = self._run.options
-        self._deadlines: set[asyncio.Timeout] = set()
+        self._deadlines: set[_Deadline] = set()
+        self._budget = self._run.frontier.byte_budget
+        self._answered_at = 0.0
         self._run.frontier.on_stop(self._abandon)
 
     @cached_property
+    def _connector(self) -> BoundedConnector:
+        return BoundedConnector(self._run.resolver, socket_shares().idle)
+
+    @cached_property
     def _client(self) -> aiohttp.ClientSession:
-        _allow_many_sockets()
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0,
-                resolver=self._run.resolver,
-                ttl_dns_cache=300,
-                keepalive_timeout=5,
-            ),
+            connector=self._connector,
+            read_bufsize=READ_BYTES,
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             timeout=aiohttp.ClientTimeout(total=None),
@@ -70,36 +106,68 @@ class HttpHandler(BaseDownloadHandler):
                 return await self._own_requests.download(request)
             if self._own_requests.is_asking_for_robots():
                 return await self._fetch_to_the_end(request, whole=False)
-        if self._run.frontier.stopped:
-            raise Abandoned
-        async with asyncio.timeout(self._options.timeout) as deadline:
-            self._deadlines.add(deadline)
-            try:
-                return await self._fetch(request)
-            finally:
-                self._deadlines.remove(deadline)
+        return await self._fetch(request, stops_with_crawl=True)
 
     async def close(self) -> None:
+        self._run.resolver.look_ups.cancel()
         if "_client" in vars(self):
             await self._client.close()
 
     def _abandon(self) -> None:
         """A crawl that has stopped doesn't wait for slow servers."""
         for deadline in self._deadlines:
-            if not deadline.expired():
-                deadline.reschedule(0)
+            deadline.cut_short()
 
     async def _fetch_to_the_end(self, request: Request, *, whole: bool = True) -> Response:
         """Fetches even after the crawl has stopped, since pages may still be in the pipelines."""
-        async with asyncio.timeout(self._options.timeout):
-            return await self._fetch(request, whole=whole)
+        return await self._fetch(request, whole=whole, stops_with_crawl=False)
 
-    async def _fetch(self, request: Request, *, whole: bool = False) -> Response:
+    async def _fetch(
+        self, request: Request, *, stops_with_crawl: bool, whole: bool = False
+    ) -> Response:
+        """Fetches within `timeout`. A try that this machine has spoiled is made again."""
+        started, was_dropped = time.monotonic(), False
+        while not (stops_with_crawl and self._run.frontier.stopped):
+            deadline = _Deadline(timeout := asyncio.timeout(self._options.timeout))
+            try:
+                async with timeout:
+                    if stops_with_crawl:
+                        self._deadlines.add(deadline)
+                    return await self._exchange(request, deadline, whole=whole)
+            except Exception as error:
+                self._deadlines.discard(deadline)
+                if lease := lease_of(request):
+                    self._budget.release(lease)
+                is_cut_off = isinstance(error, aiohttp.ClientPayloadError)
+                if limit := limit_behind(error):
+                    stuck_for = time.monotonic() - max(started, self._answered_at)
+                    if not shortage_in(error) or self._is_hopeless(stuck_for):
+                        self._run.fail(limit)
+                        break
+                elif is_cut_off and deadline.paused_for >= _LONG_PAUSE and not was_dropped:
+                    was_dropped = True
+                    continue
+                else:
+                    raise
+            finally:
+                self._deadlines.discard(deadline)
+            self._connector.close_idle()
+            await asyncio.sleep(SHORTAGE_PAUSE)
+        raise Abandoned
+
+    def _is_hopeless(self, stuck_for: float) -> bool:
+        """Whether a shortage has outlasted any request that could have given back its socket."""
+        return stuck_for > SHORTAGE_PATIENCE and not self._connector.has_busy_sockets
+
+    async def _exchange(self, request: Request, deadline: _Deadline, *, whole: bool) -> Response:
         url = yarl.URL(request.url, encoded=True)
         headers = {name.decode(): values[-1].decode() for name, values in request.headers.items()}
         proxy = self._proxy(request, headers.pop("Proxy-Authorization", None))
         headers.setdefault("Accept-Encoding", ACCEPT_ENCODING)
         hostname = url.raw_host or ""
+        for name in (hostname, proxy.raw_host) if proxy else (hostname,):
+            if name and not self._run.resolver.knows(name):
+                await deadline.without_counting(self._run.resolver.look_ups.addresses(name))
         # In these two cases the client doesn't ask the resolver.
         if proxy or literal_kind(hostname):
             await self._run.resolver.check(hostname)
@@ -113,10 +181,17 @@ class HttpHandler(BaseDownloadHandler):
             ssl=self._options.verify_tls,
             allow_redirects=False,
         ) as reply:
-            request.meta["download_latency"] = time.monotonic() - started
+            self._answered_at = time.monotonic()
+            request.meta["download_latency"] = self._answered_at - started
             if whole:
                 return await self._whole_response(request, reply)
-            body, has_page = await self._read(reply, request.meta.get(RAW_BYTES))
+            lease = lease_of(request)
+            reserve = partial(self._reserve, lease, deadline) if lease else None
+            body, has_page = await self._read(reply, request.meta.get(RAW_BYTES), reserve)
+        if lease and has_page:
+            self._budget.hold(lease, len(body))
+        elif lease:
+            self._budget.release(lease)
         return (HtmlResponse if has_page else Response)(
             request.url,
             status=reply.status,
@@ -125,13 +200,18 @@ class HttpHandler(BaseDownloadHandler):
             flags=[PAGE_FLAG] if has_page else None,
         )
 
+    async def _reserve(self, lease: Lease, deadline: _Deadline, read: int, wanted: int) -> None:
+        if not self._budget.try_reserve(lease, wanted):
+            self._budget.hold(lease, read)
+            await deadline.without_counting(self._budget.reserve(lease, wanted))
+
     async def _whole_response(self, request: Request, reply: aiohttp.ClientResponse) -> Response:
         """A response of any type and status, with all of its body."""
         body, most, headers = b"", self._options.max_bytes, Headers()
         for name, value in reply.raw_headers:
             headers.appendlist(name, value)
         if request.method != "HEAD" and reply.status not in (*_NO_CONTENT, 304):
-            body = await _Body(reply, most).read_past(most)
+            body = await BodyReader(reply, most).read_past(most)
             headers.pop("Content-Encoding", None)  # The body is inflated already.
         if len(body) > most:
             raise TooLarge(most)
@@ -149,53 +229,28 @@ class HttpHandler(BaseDownloadHandler):
         user, _, password = login.partition(":")
         return proxy.with_user(user).with_password(password)
 
-    async def _read(self, reply: aiohttp.ClientResponse, raw: int | None) -> tuple[bytes, bool]:
+    async def _read(
+        self, reply: aiohttp.ClientResponse, raw: int | None, reserve: Reserve | None
+    ) -> tuple[bytes, bool]:
         """The part of the body that is wanted, and whether that is a whole page."""
         content_type, most = reply.headers.get("Content-Type", ""), self._options.max_bytes
         if reply.status in CHALLENGE_STATUSES and not raw and may_be_page(content_type):
             with contextlib.suppress(BrokenBody, aiohttp.ClientPayloadError):
-                return await _Body(reply, _ERROR_PAGE_BYTES).read_past(_ERROR_PAGE_BYTES), False
+                return await BodyReader(reply, _ERROR_PAGE_BYTES).read_past(
+                    _ERROR_PAGE_BYTES
+                ), False
         if not 200 <= reply.status < 300:
             return b"", False
         if raw:
-            return await _Body(reply, raw).read_past(raw), False
+            return await BodyReader(reply, raw).read_past(raw), False
         if reply.status in _NO_CONTENT or not may_be_page(content_type):
             return b"", False
-        body = _Body(reply, max(most, SNIFFED_BYTES))
-        if not is_page(content_type, await body.read_past(SNIFFED_BYTES)):
-            return b"", False
-        if "Content-Encoding" not in reply.headers and (reply.content_length or 0) > most:
-            raise TooLarge(most)
-        whole = await body.read_past(most)
+        with contextlib.closing(BodyReader(reply, max(most, SNIFFED_BYTES), reserve)) as body:
+            if not is_page(content_type, await body.read_past(SNIFFED_BYTES)):
+                return b"", False
+            if "Content-Encoding" not in reply.headers and (reply.content_length or 0) > most:
+                raise TooLarge(most)
+            whole = await body.read_past(most)
         if len(whole) > most:
             raise TooLarge(most)
         return whole, True
-
-
-def _allow_many_sockets() -> None:
-    """A crawl of many hosts has a connection to each that it has asked in the last seconds."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _SOCKETS if hard == resource.RLIM_INFINITY else min(_SOCKETS, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
-class _Body:
-    def __init__(self, reply: aiohttp.ClientResponse, limit: int) -> None:
-        self._stream = reply.content
-        self._inflater = Inflater(",".join(reply.headers.getall("Content-Encoding", ())), limit)
-        self._chunks: list[bytes] = []
-        self._size = 0
-
-    async def read_past(self, size: int) -> bytes:
-        """All that has been read, once that is the whole body or more than `size` bytes."""
-        while self._size <= size:
-            chunk = await self._stream.readany()
-            if not chunk:
-                self._inflater.finish()
-                break
-            self._chunks.append(self._inflater.feed(chunk))
-            self._size += len(self._chunks[-1])
-        return b"".join(self._chunks)

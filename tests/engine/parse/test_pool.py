@@ -2,6 +2,9 @@
 
 import asyncio
 
+import pytest
+
+from crawlerproj.engine.limits import OutOfMemory
 from crawlerproj.engine.parse import pool
 from crawlerproj.records import Body
 
@@ -36,3 +39,20 @@ def test_pages_that_kill_a_worker_fail_alone_and_are_never_read_in_the_crawl(mon
     assert first == second == "the process that was reading it died"
     assert sound.parsed.visible.text.strip() == "Sound"
     assert set(read_here) == {b"warm"}
+
+
+@pytest.mark.parametrize("end", ["os.kill(os.getpid(), 9)", "bytearray(2**60)"])
+def test_a_page_whose_workers_run_out_of_memory_stops_the_crawl(monkeypatch, end):
+    monkeypatch.setattr(pool, "_PROGRAM", _DIES_OF_POISON.replace("os._exit(1)", end))
+    monkeypatch.setattr(pool, "read", lambda *_: None)
+
+    async def read_until_a_worker_is_ready():
+        parsers, body = pool.ParserPool(1), Body(b"poison", "text/html")
+        try:
+            while await parsers.read(body, "https://example.com/big", None, False) is None:
+                await asyncio.sleep(0.02)
+        finally:
+            await parsers.close()
+
+    with pytest.raises(OutOfMemory, match=r"example\.com/big"):
+        asyncio.run(read_until_a_worker_is_ready())
