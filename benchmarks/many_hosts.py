@@ -5,6 +5,7 @@ Exits with 1 if a healthy host's page is missing, or if memory passes the bar. I
 
 import argparse
 import asyncio
+import math
 import multiprocessing
 import os
 import random
@@ -45,11 +46,13 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
-def _serve(page_bytes: int, compress: bool, ports: Connection) -> None:
-    """Serves every host from one port, by its name."""
+def _serve(page_bytes: int, text_bytes: int, compress: bool, ports: Connection) -> None:
+    """Serves every host from one port, by its name. As on real sites, most of a page is scripts."""
     chance, text = random.Random(0), bytearray()
-    while len(text) < page_bytes:
+    while len(text) < text_bytes:
         text += f"<p>{' '.join(chance.choices(WORDS, k=200))}.</p>".encode()
+    state = f"<script>state.push({chance.choices(WORDS, k=2000)})</script>".encode()
+    text += b"</main>" + state * math.ceil((page_bytes - len(text)) / len(state))
 
     async def answer(request: web.BaseRequest) -> web.Response:
         if request.host.startswith("silent"):
@@ -80,10 +83,11 @@ def _serve(page_bytes: int, compress: bool, ports: Connection) -> None:
 
 
 @contextmanager
-def serving(page_bytes: int, compress: bool) -> Iterator[int]:
+def serving(page_bytes: int, text_bytes: int, compress: bool) -> Iterator[int]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(page_bytes, compress, theirs), daemon=True)
+    arguments = (page_bytes, text_bytes, compress, theirs)
+    process = context.Process(target=_serve, args=arguments, daemon=True)
     process.start()
     try:
         if not ours.poll(30):
@@ -124,12 +128,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=2000, help="default: %(default)s")
     parser.add_argument("--page-bytes", type=int, default=2_000_000, help="default: %(default)s")
+    parser.add_argument("--text-bytes", type=int, default=50_000, help="default: %(default)s")
     parser.add_argument("--files", type=int, default=1024, help="open (default: %(default)s)")
     parser.add_argument("--compress", action="store_true", help="send pages of unknown length")
     given = parser.parse_args()
 
     with (
-        serving(given.page_bytes, given.compress) as port,
+        serving(given.page_bytes, given.text_bytes, given.compress) as port,
         socket.socket() as closed,
         tempfile.TemporaryDirectory() as folder,
     ):

@@ -28,7 +28,7 @@ class BoundedConnector(aiohttp.TCPConnector):
 
     async def connect(self, *arguments: Any, **keywords: Any) -> Connection:
         connection = await super().connect(*arguments, **keywords)
-        if protocol := connection.protocol:
+        if (protocol := connection.protocol) is not None:
             self._idle.pop(protocol, None)
             self._busy += 1
             connection.add_callback(lambda: self._note_idle(protocol))
