@@ -41,8 +41,7 @@ class PageTask:
         run, lease = self._run, self._lease
         try:
             result = await self._fetch_and_parse()
-            size = len(self._response.body) if self._response else 0
-            if result and await run.frontier.commit_order.wait(lease, size):
+            if result and await run.frontier.commit_order.wait(lease):
                 await self._decide_and_commit(run.visits.visit(lease, result))
         except Exception as error:
             run.fail(error)

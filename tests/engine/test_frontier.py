@@ -52,14 +52,12 @@ async def test_the_next_page_waits_for_the_links_but_not_for_the_record(tmp_path
     async with open_rig(tmp_path) as rig:
         await rig.add("x", "y")
         x, y = await send_all(rig)
-        turns = rig.arrive(x, 10), rig.arrive(y, 200)
+        turns = rig.arrive(x), rig.arrive(y)
         assert await done(*turns) == [True, None]
-        assert rig.frontier.commit_order.buffered_bytes == 200
 
         rig.frontier.commit_order.let_next_begin(x)
 
         assert await done(*turns) == [True, True]
-        assert rig.frontier.commit_order.buffered_bytes == 0
 
 
 @synchronous

@@ -76,10 +76,10 @@ class Rig:
         self.stats.finished(fate, has_record=page is not None)
         self.frontier.release(lease)
 
-    def arrive(self, lease, size=0):
+    def arrive(self, lease):
         """Answers a request. The task is done when the page may commit, or never will."""
         self.frontier.free_slot(lease)
-        return asyncio.create_task(self.frontier.commit_order.wait(lease, size))
+        return asyncio.create_task(self.frontier.commit_order.wait(lease))
 
     async def dispatch(self, on_sent=lambda lease: None, most_at_once=100, **keywords):
         dispatcher = Dispatcher(

@@ -22,25 +22,20 @@ class CommitOrder:
         *,
         exact_depth: bool,
     ) -> None:
-        self.buffered_bytes = 0  # Of the responses that are waiting.
         self._queues, self._pages_wanted, self._wake = queues, pages_wanted, wake
         self._exact_depth = exact_depth
         self._committing: set[Lease] = set()
         self._held_back: dict[HostQueue, None] = {}
         self._stopped = False
 
-    async def wait(self, lease: Lease, size: int) -> bool:
+    async def wait(self, lease: Lease) -> bool:
         """Waits until its host's earlier pages are decided. False if the crawl stops first."""
         if self._stopped:
             return False
         queue = self._queues[lease.host]
         its_turn = queue.arrive(lease)
         self.advance(queue)
-        self.buffered_bytes += size
-        try:
-            return await its_turn
-        finally:
-            self.buffered_bytes -= size
+        return await its_turn
 
     def advance(self, queue: HostQueue) -> None:
         """Lets the host's next page begin, if its response is there and `limit` has room."""
