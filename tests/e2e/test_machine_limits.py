@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 import pytest
-from support import library, page
+from support import Reply, in_turn, library, page
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's limits")
 
@@ -213,3 +213,13 @@ ParserPool.read = read_slowly
 
     assert len(result.records) == 4
     assert "[began][began]" not in result.stderr
+
+
+def test_a_server_that_hangs_up_on_a_paused_download_costs_no_try(serve, start):
+    cut_off = Reply("<p>Half", headers={"Content-Length": "1000", "Connection": "close"})
+    site = serve({"/": in_turn(cut_off, page("Whole"))})
+    any_pause_is_long = "from crawlerproj.engine.scrapy import handler; handler._LONG_PAUSE = 0"
+
+    result = start([site.url()], "--retries", "0", setup=any_pause_is_long).finish()
+
+    assert (result.urls, site.fetched) == ([site.url()], ["/", "/"])
