@@ -34,7 +34,7 @@ from crawlerproj.errors import CrawlError, LeftBehind
 from crawlerproj.formats import Format
 from crawlerproj.inputs.seeds import read_seeds
 from crawlerproj.options import Options
-from crawlerproj.records import Link, Reason, describe
+from crawlerproj.records import Link, Reason, Verdict, describe
 from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.results.finalize import finalize_run, read_summary
 from crawlerproj.results.report.console import summarize
@@ -107,7 +107,7 @@ class Run:
     @property
     def exit_status(self) -> int:
         if self.summary is None:
-            return 1 if self._error else 130
+            return 130
         return exit_status(self.summary.verdict, strict=self.options.strict)
 
     def start(self) -> None:
@@ -146,6 +146,7 @@ class Run:
             await self._end(reason)
         except Exception as error:  # Scrapy would only log it.
             self.fail(error)
+            self.summary = RunSummary(Verdict.FAILED, self._error)
             self.summary_text = f"{self._error}\nThe same command goes on from here."
 
     async def _end(self, reason: str) -> None:
