@@ -42,8 +42,7 @@ class PageTask:
         run, lease = self._run, self._lease
         try:
             result = await self._fetch_and_parse()
-            size = len(self._response.body) if self._response else 0
-            if result and await run.frontier.commit_order.wait(lease, size):
+            if result and await run.frontier.commit_order.wait(lease):
                 if result.refetch:  # As a new lease, since robots.txt may not have been asked.
                     await end_lease(run, lease, Resend())
                 else:
