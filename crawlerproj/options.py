@@ -13,6 +13,7 @@ from crawlerproj import __version__
 from crawlerproj import option_types as kind
 from crawlerproj.formats import FORMATS
 from crawlerproj.option_types import Format
+from crawlerproj.option_types.login import without_values
 from crawlerproj.option_types.network import without_login, without_password, without_query
 from crawlerproj.rules.traps.policy import TrapPolicy
 
@@ -285,6 +286,21 @@ class Options(BaseModel):
         metavar="NAME=VALUE",
         redact=_names_only,
     )
+    cookies_file: kind.OrBlank[kind.Location] = option(
+        None,
+        "Fetching",
+        "A `cookies.txt`, or Playwright's storage state. Each cookie goes only where its own "
+        "domain, path and `Secure` allow.",
+        metavar="FILE",
+    )
+    login: kind.Login = option(
+        {},
+        "Fetching",
+        "The `url` of a sign-in form, and the `fields` to fill. It is sent before the first page, "
+        "and again when the session runs out. The values are never saved or logged.",
+        metavar="JSON",
+        redact=without_values,
+    )
     proxy: kind.OrBlank[kind.Proxy] = option(
         None,
         "Fetching",
@@ -295,7 +311,8 @@ class Options(BaseModel):
     credential_hosts: kind.Hosts = option(
         [],
         "Fetching",
-        "The only hosts that get `headers` and `cookies`; never over http if the seed is https.",
+        "The only hosts that get `headers`, `cookies` and the fields of `login`; never over http "
+        "if the seed is https.",
         metavar="HOST",
         unset="the first seed's host and its `www` twin",
     )
@@ -468,6 +485,12 @@ class Options(BaseModel):
     @property
     def renders_all(self) -> bool:
         return self.render == "always" or (self.ad_slots and self.render == "auto")
+
+    @property
+    def has_session(self) -> bool:
+        """Whether the crawl is signed in, by any means."""
+        by_header = any(name.lower() in ("cookie", "authorization") for name in self.headers)
+        return by_header or bool(self.login or self.cookies or self.cookies_file)
 
     @property
     def needs_llm(self) -> bool:

@@ -47,6 +47,7 @@ class Reason(StrEnum):
     HIDDEN = "hidden", "linked only where a person could not see it"
     NOFOLLOW = "nofollow", "linked only as `nofollow`"
     VIEW = "view", "shows nothing of its own"
+    ACTION = "action", "a link that would change something"
     NOT_HTML = "not_html", "not an HTML page"
     PRIVATE_ADDRESS = "private_address", "at a private address, which `allow_private` opens"
     PREFIX_BUDGET = "prefix_budget", "past `prefix_budget`"
@@ -60,6 +61,7 @@ class Reason(StrEnum):
     TOO_LARGE = "too_large", "larger than `max_bytes`"
     REDIRECT_LOOP = "redirect_loop", "redirected without end"
     BLOCKED = "blocked", "a bot challenge or block page"
+    LOGIN_REQUIRED = "login_required", "asks its visitor to sign in"
     SOFT_404 = "soft_404", 'a "not found" page that was sent as a success'
     NEEDS_BROWSER = "needs_browser", "an empty shell that a script fills"
     RENDER_ERROR = "render_error", "could not be rendered"

@@ -124,12 +124,20 @@ class Keywords(TypedDict, total=False):
     cookies: str | Mapping[str, str]
     """Cookies for `credential_hosts`. Their values are never saved or logged."""
 
+    cookies_file: str | PathLike[str] | None
+    """A `cookies.txt`, or Playwright's storage state. Each cookie goes only where its own domain,
+    path and `Secure` allow."""
+
+    login: str | Mapping[str, str | Mapping[str, str]]
+    """The `url` of a sign-in form, and the `fields` to fill. It is sent before the first page, and
+    again when the session runs out. The values are never saved or logged."""
+
     proxy: str | None
     """An http or https proxy, such as `http://user:password@host:3128`."""
 
     credential_hosts: str | Sequence[str]
-    """The only hosts that get `headers` and `cookies`; never over http if the seed is https.
-    Default: the first seed's host and its `www` twin."""
+    """The only hosts that get `headers`, `cookies` and the fields of `login`; never over http if
+    the seed is https. Default: the first seed's host and its `www` twin."""
 
     verify_tls: bool
     """Refuse a host whose certificate is not valid. Default: true."""

@@ -121,7 +121,7 @@ def _folders(command_line: str) -> list[Path]:
     return [profile, socket.readlink().parent] if socket.is_symlink() else [profile]
 
 
-def _wants_sandbox() -> bool:
+def wants_sandbox() -> bool:
     """Chromium won't start as root with its sandbox on."""
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     return not is_root and os.environ.get(NO_SANDBOX) != "1"
@@ -153,7 +153,7 @@ def _launch_options(options: Options, executable: str, proxy_port: int) -> dict[
         "executable_path": executable,
         "args": flags,
         "ignore_default_args": ["--disable-popup-blocking"],
-        "chromium_sandbox": _wants_sandbox(),
+        "chromium_sandbox": wants_sandbox(),
         # Ctrl-C is the crawl's to handle.
         "handle_sigint": False,
     }

@@ -2,9 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from crawlerproj.records import Fate
+from crawlerproj.rules.cookies import Cookie
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,14 @@ class Access:
     may_open: Callable[[str], Awaitable[bool]]
     # The user's proxy for a URL, with any login.
     proxy: Callable[[str], str | None]
+    jar: "SharedJar | None" = None
+
+
+class SharedJar(NamedTuple):
+    """The HTTP client's cookies, which the browser reads before a page and writes after it."""
+
+    around: Callable[[str], Sequence[Cookie]]  # Those that the page at a URL may need.
+    put: Callable[[str, Sequence[Cookie]], None]  # Takes those that the page at a URL has set.
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,10 @@ class Rendered:
     html: bytes = b""  # UTF-8, as `scripts/snapshot.js` gives it.
     moves_to: str | None = None  # A script sent the page there. It was not followed.
     slots: list[dict[str, Any]] = field(default_factory=list)
+
+
+class SignInFault(Exception):
+    """Says why a sign-in did not succeed, with no value of any field."""
 
 
 class RenderFault(Exception):

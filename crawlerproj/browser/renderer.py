@@ -82,7 +82,7 @@ class Renderer:
                 self._pool = Pool(self._options, self._access, self._executable, self._proxy)
                 await self._pool.start()
             except Exception as error:
-                detail = f"{self._executable} did not start: {_why(error)}"
+                detail = f"{self._executable} did not start: {why_not_started(error)}"
             else:
                 self._has_run = True
                 return
@@ -96,7 +96,7 @@ class Renderer:
             self._pool = None
 
 
-def _why(error: Exception) -> str:
+def why_not_started(error: Exception) -> str:
     """Playwright's message is a whole log, in which the browser's own complaint says most."""
     complaints = _LAST_WORDS.findall(str(error))
     # Playwright puts words of its own in place of the commonest complaints about the sandbox.

@@ -5,6 +5,7 @@ import contextlib
 import json
 import secrets
 import sys
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import resources
 from time import monotonic
@@ -21,7 +22,7 @@ from playwright.async_api import (
     Response,
 )
 
-from crawlerproj.browser.cookies import cookies_in, jar_entries
+from crawlerproj.browser.cookies import changes, cookies_in, jar_entries
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
 from crawlerproj.browser.moves import MOST_RELOADS
 from crawlerproj.browser.proxy import LOGIN_URL
@@ -63,7 +64,7 @@ class Tab:
 
     async def open(self, browser: Browser) -> None:
         self._context = await browser.new_context(
-            user_agent=_user_agent(self._options, browser.version),
+            user_agent=user_agent_for(self._options, browser.version),
             viewport={"width": 1280, "height": 800},
             accept_downloads=False,
             service_workers="block",
@@ -97,7 +98,13 @@ class Tab:
     async def render(self, job: Job) -> Rendered:
         self.pages += 1
         self.awaited = "the page did not settle"
-        await self._set_cookies(job)
+        before = await self._set_cookies(job)
+        rendered = await self._show(job)
+        if self._access.jar:
+            self._access.jar.put(job.url, changes(before, await self._context.cookies()))
+        return rendered
+
+    async def _show(self, job: Job) -> Rendered:
         url, reloads = job.url, 0
         while True:
             with self._traffic.visit(self._frame, job, may_reload=reloads < MOST_RELOADS) as visit:
@@ -216,12 +223,17 @@ class Tab:
             raise RenderFault(failed(Reason.RENDER_ERROR, detail), transient=False)
         return answer["result"].get("value")
 
-    async def _set_cookies(self, job: Job) -> None:
-        """In the jar and not only in a header, since scripts read them too."""
-        given = cookies_in(self._access.credentials(job.url))
-        for cookie in jar_entries(given | cookies_in({"Cookie": job.cookies}), job.url):
+    async def _set_cookies(self, job: Job) -> Sequence[Mapping[str, Any]]:
+        """Fills the browser's jar, which scripts read too, and gives what that then holds."""
+        jar = self._access.jar
+        if jar and self.pages > 1:  # The site may have withdrawn one since the last page.
+            await self._context.clear_cookies()
+        given = cookies_in(self._access.credentials(job.url)) | cookies_in({"Cookie": job.cookies})
+        entries = jar_entries(given, jar.around(job.url) if jar else (), job.url)
+        for cookie in entries:
             with contextlib.suppress(Error):  # One that Chromium won't take costs only itself.
                 await self._session.send("Network.setCookie", cookie)
+        return await self._context.cookies() if jar and entries else []
 
     def _on_arrival(self, _frame: Frame) -> None:
         """What the last page still awaited is forgotten."""
@@ -252,7 +264,7 @@ class Tab:
             self._missing = f"{why} for {request.url.partition('?')[0]}"
 
 
-def _user_agent(options: Options, version: str) -> str:
+def user_agent_for(options: Options, version: str) -> str:
     if not options.stealth or options.user_agent != Options.model_fields["user_agent"].default:
         return options.user_agent
     system = _SYSTEMS.get(sys.platform, "X11; Linux x86_64")

@@ -19,11 +19,11 @@ from crawlerproj.browser.moves import Move
 from crawlerproj.browser.proxy import LOGIN_URL, USER, FilteringProxy
 
 _Event = dict[str, Any]
-_Command = tuple[str, dict[str, Any]]
+Command = tuple[str, dict[str, Any]]
 
 # "Aborted" leaves a frame as it was, where any other reason would show an error page.
-_ABORT: _Command = ("Fetch.failRequest", {"errorReason": "Aborted"})
-_CONTINUE: _Command = ("Fetch.continueRequest", {})
+ABORT: Command = ("Fetch.failRequest", {"errorReason": "Aborted"})
+_CONTINUE: Command = ("Fetch.continueRequest", {})
 # These would make a download of the page, wipe the user's cookies, or cause unseen requests.
 _WITHHELD_HEADERS = ("content-disposition", "clear-site-data", "nel", "speculation-rules")
 
@@ -88,15 +88,15 @@ class Traffic:
         try:
             command = await self._decide(event)
         except Exception:  # What can't be judged is not sent.
-            command = _ABORT
+            command = ABORT
         await self._send(event, command)
 
-    async def _send(self, event: _Event, command: _Command) -> None:
+    async def _send(self, event: _Event, command: Command) -> None:
         method, arguments = command
         with contextlib.suppress(Exception):  # The request's tab, or the browser, has gone.
             await self._session.send(method, {"requestId": event["requestId"], **arguments})
 
-    async def _decide(self, event: _Event) -> _Command:
+    async def _decide(self, event: _Event) -> Command:
         request, kind, frame = event["request"], event["resourceType"].lower(), event["frameId"]
         url = request["url"]
         if url == LOGIN_URL:
@@ -108,17 +108,17 @@ class Traffic:
         if "prefetch" in request["headers"].get("Sec-Purpose", ""):
             kind = "prefetch"
         if not url.startswith(("http://", "https://")) or self._blocklist.blocks(url, kind):
-            return _ABORT
+            return ABORT
         if visit:
             if not visit.stays and not visit.move:
                 posts = request["method"] != "GET"
                 reloads = url == visit.served_at and not posts
                 visit.move = Move(url + request.get("urlFragment", ""), posts, reloads)
-            return _ABORT
+            return ABORT
         if kind == "document" and (
             await self._is_tab(frame) or not await self._access.may_open(url)
         ):
-            return _ABORT
+            return ABORT
         return self._with_credentials(url, request["headers"])
 
     async def _is_tab(self, frame: str) -> bool:
@@ -129,7 +129,7 @@ class Traffic:
             return False
         return bool(target["targetInfo"]["type"] != "iframe")
 
-    def _with_credentials(self, url: str, sent: dict[str, str]) -> _Command:
+    def _with_credentials(self, url: str, sent: dict[str, str]) -> Command:
         """Chromium drops these again at a redirect, whose next hop is then decided afresh."""
         if not (credentials := self._access.credentials(url)):
             return _CONTINUE
@@ -141,7 +141,7 @@ class Traffic:
         return "Fetch.continueRequest", {"headers": entries}
 
 
-def _serve(job: Job) -> _Command:
+def _serve(job: Job) -> Command:
     headers = [
         {"name": name, "value": value}
         for name, value in job.headers

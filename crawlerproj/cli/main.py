@@ -147,6 +147,13 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
+def _login(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Sign in by hand in a browser, and save its cookies for `--cookies-file`."""
+    from crawlerproj.cli.login import login
+
+    return login(parser, arguments)
+
+
 def _serve(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Run the REST API, the schedules and the dashboard."""
     from crawlerproj.cli.serve import serve
@@ -167,6 +174,7 @@ _COMMANDS = {
     "explain": _explain,
     "export": _export,
     "diff": _diff,
+    "login": _login,
     "serve": _serve,
     "keys": _keys,
 }

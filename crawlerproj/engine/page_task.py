@@ -51,7 +51,7 @@ class PageTask:
         """Tries until there is a result to keep, good or bad. None if the crawl stops first."""
         run, lease = self._run, self._lease
         while True:
-            attempt = await self._fetch()
+            attempt = await run.login_walls.judge_answer(lease, await self._fetch())
             if run.frontier.stopped:
                 return None
             wait = await self._wait_to_retry(attempt)
@@ -60,8 +60,12 @@ class PageTask:
             else:
                 assert attempt.response
                 result = await run.visits.read(lease, attempt.response)
+                result = await run.login_walls.judge_page(lease, attempt.response, result)
                 if result.transient and self._tries <= run.options.retries:
                     wait = retries.backoff(self._tries)
+            is_shut_out = result.fate and result.fate.reason is Reason.LOGIN_REQUIRED
+            if is_shut_out and await run.sign_in.renew(lease, was_rendered=result.rendered):
+                self._tries, wait = 0, 0.0
             if wait is None and cache.falls_back(lease, result.fate_so_far, run.options.cache):
                 lease.stale, wait = result.fate_so_far, 0.0  # The cache answers the next try.
             if wait is None:

@@ -10,11 +10,13 @@ from scrapy.crawler import Crawler
 from crawlerproj.engine.cluster.coordinator import coordinator_for
 from crawlerproj.engine.fetch.auxiliary import AuxiliaryFetcher
 from crawlerproj.engine.fetch.fetcher import Fetcher
+from crawlerproj.engine.fetch.login_walls import LoginWalls
 from crawlerproj.engine.fetch.outages import Outages
 from crawlerproj.engine.fetch.redirects import Redirects
 from crawlerproj.engine.fetch.resolver import GuardedResolver
 from crawlerproj.engine.fetch.robots import Origins
 from crawlerproj.engine.fetch.session import Session
+from crawlerproj.engine.fetch.sign_in import SignIn
 from crawlerproj.engine.fetch.sitemaps import Sitemaps
 from crawlerproj.engine.frontier import filters
 from crawlerproj.engine.frontier.dispatcher import Dispatcher
@@ -54,6 +56,7 @@ class Run:
         self.crawler, self.has_parse_page = crawler, has_parse_page
         self.seeds = read_seeds(options)
         self.options = options = with_crawl_id(options, self.seeds.urls)
+        session = Session(options, self.seeds)
         self.models = Models(options)
         path = folder_for(options, self.seeds.urls)
         self.folder = open_folder(path, options.store, options.crawl_id, lock=True, create=True)
@@ -73,13 +76,14 @@ class Run:
         self.keys, self.recent_links = PageKeys(options.ignore_params), RecentLinks()
         self.hooks = ScrapyHooks(crawler)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls)
-        self.fetcher = Fetcher(self.hooks.download, Session(options, self.seeds), options.retries)
+        self.fetcher = Fetcher(self.hooks.download, session, options.retries)
         self.outages = Outages(
             self.fetcher, self.coordinator, options.max_outage, self._page_before
         )
         self.origins = Origins(self.fetcher, self.resolver, self.coordinator, options, self.outages)
         self.auxiliary = AuxiliaryFetcher(self.fetcher, self.origins, self.coordinator, options)
         self.redirects = Redirects(self)
+        self.sign_in, self.login_walls = SignIn(self), LoginWalls(self)
         self.visits = Visits(self, crawler.settings.get("CRAWLERPROJ_CHROMIUM"))
         self.formats: list[Format] = []  # Each format's pipeline adds its own.
         self.waiting_branches: list[str] = []  # For the progress line.
@@ -183,6 +187,7 @@ class Run:
     async def _dispatch(self, tasks: set[asyncio.Task[None]]) -> None:
         await self._queue_seeds(self.seeds.urls)
         await self._wake_hosts()
+        await self.sign_in.begin()
         await replay(self)
         when_idle = [step.when_idle for step in self.hooks.steps]
         if self.options.sitemap:

@@ -8,17 +8,29 @@ from crawlerproj.extract import saving
 from crawlerproj.extract.html.detect.challenges import challenge_by_headers
 from crawlerproj.extract.html.page import challenge_in, read_page
 from crawlerproj.extract.html.selectors import check_css, read_selector, selector_text
+from crawlerproj.extract.html.sign_in import (
+    SIGN_IN_WORDS,
+    SignInForm,
+    find_form,
+    has_no_prose,
+    is_sign_in_page,
+)
 from crawlerproj.extract.model import SNIFFED_BYTES, ExtractOptions, ParsedPage
 from crawlerproj.extract.parsers import is_page, may_be_page, parse_body
 
 __all__ = [
+    "SIGN_IN_WORDS",
     "SNIFFED_BYTES",
     "ExtractOptions",
     "ParsedPage",
+    "SignInForm",
     "challenge_by_headers",
     "challenge_in",
     "check_css",
+    "find_form",
+    "has_no_prose",
     "is_page",
+    "is_sign_in_page",
     "may_be_page",
     "parse_body",
     "read_page",

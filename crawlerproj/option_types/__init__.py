@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from crawlerproj.formats import FORMATS
-from crawlerproj.option_types import network, patterns, strings, traps
+from crawlerproj.option_types import login, network, patterns, strings, traps
 from crawlerproj.option_types.strings import Count as Count
 from crawlerproj.option_types.strings import Positive as Positive
 from crawlerproj.option_types.strings import Spelling, T
@@ -77,6 +77,9 @@ Headers = Annotated[
 ]
 Cookies = Annotated[
     dict[str, str], BeforeValidator(network.valid_cookies), strings.map_of(network.split_cookies)
+]
+Login = Annotated[
+    login.LoginMap, BeforeValidator(login.valid_login), strings.map_of(login.refuse_text)
 ]
 PrefixBudget = Annotated[
     OrNone[Annotated[int | dict[str, int], BeforeValidator(traps.valid_budget)]],

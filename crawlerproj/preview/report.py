@@ -70,7 +70,7 @@ def for_the_sample(given: Collection[str], options: Options) -> dict[str, object
         if name not in given
     }
     # What lies behind a mistaken `delimiter` must be seen, but a login is not taken past it.
-    if not (options.headers or options.cookies):
+    if not (options.headers or options.has_session):
         changes["delimiter"] = None
     return changes | {"target": None, "limit": None, "formats": ["urls"], **_ALONE}
 

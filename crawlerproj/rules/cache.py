@@ -4,7 +4,7 @@ from crawlerproj.records import Fate, Lease, Outcome, Reason, skipped
 from crawlerproj.rules import retries, robots, verdict
 
 NOT_STORED = skipped(Reason.BUDGET, "not stored, and `cache` is offline")
-_TRANSIENT_REASONS = (Reason.TLS, Reason.BLOCKED, Reason.RENDER_ERROR)
+_TRANSIENT_REASONS = (Reason.TLS, Reason.BLOCKED, Reason.RENDER_ERROR, Reason.LOGIN_REQUIRED)
 
 
 def stored_body(lease: Lease, mode: str) -> int | None:

@@ -15,6 +15,11 @@ class CredentialHosts:
         bare = host.removeprefix("www.")
         self._default = frozenset() if named else {bare, f"www.{bare}"}
 
+    @property
+    def names(self) -> list[str]:
+        """The host names, less their ports."""
+        return [hostname_of(host) for host in (*self._named, *self._default)]
+
     def trusts(self, url: str) -> bool:
         scheme, host, _ = split(url)
         if self._https_only and scheme != "https":

@@ -19,6 +19,8 @@ class Request:
     headers: Message
     time: float
     """Arrival, on the clock of `time.time()`."""
+    body: bytes | None = None
+    """What was posted."""
 
 
 @dataclass(frozen=True)

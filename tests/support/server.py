@@ -59,8 +59,11 @@ class Site(LoopbackServer):
 class _SiteHandler(QuietHandler):
     server: Site
 
-    def do_GET(self) -> None:
-        reply = self.server.answer(Request(self.path, self.headers, time.time()))
+    def do_POST(self) -> None:
+        self.do_GET(self.rfile.read(int(self.headers["Content-Length"] or 0)))
+
+    def do_GET(self, posted: bytes | None = None) -> None:
+        reply = self.server.answer(Request(self.path, self.headers, time.time(), posted))
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         headers = {"Content-Type": reply.content_type, "Content-Length": str(len(body))}
         self.send_response(reply.status)

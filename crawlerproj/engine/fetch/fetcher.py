@@ -48,11 +48,14 @@ class Fetcher:
                 logger.exception("Error while downloading %s", request.url)
             return fate
 
+    async def send_once(self, request: Request) -> Response | Fate:
+        """`download`, shielded: Scrapy's own bookkeeping of a request doesn't survive a cancel."""
+        return await asyncio.shield(self.download(request))
+
     async def try_once(self, url: str, most_bytes: int) -> Attempt:
         """Fetches the start of any file. Only a success or a redirect has no fate."""
         sent_at, request = time.monotonic(), request_for(url, {RAW_BYTES: most_bytes})
-        # Shielded, because Scrapy's own bookkeeping of a request doesn't survive a cancel.
-        answer = await asyncio.shield(self.download(request))
+        answer = await self.send_once(request)
         if isinstance(answer, Fate):
             return Attempt(sent_at, None, answer)
         is_good = 200 <= answer.status < 300 or location_of(answer)

@@ -2,13 +2,14 @@
 
 import asyncio
 import urllib.request
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
-from crawlerproj.browser.finding import NOT_FOUND, find_chromium
-from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
+from crawlerproj.browser.finding import NOT_FOUND, find_chromium, install_command
+from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault, SharedJar, SignInFault
 from crawlerproj.engine.fetch.resolver import AddressRefused
 from crawlerproj.engine.notices import logger
 from crawlerproj.records import Lease, Reason, failed
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _TRANSFER_HEADERS = frozenset(
     {"connection", "content-encoding", "content-length", "keep-alive", "transfer-encoding"}
 )
+_WITHHELD_HEADERS = _TRANSFER_HEADERS | {"set-cookie"}  # The jar has those, or newer ones.
 
 
 class Rendering:
@@ -52,6 +54,22 @@ class Rendering:
                 logger.warning("%s.", fault.fate.detail.rstrip("."))
             raise
 
+    @property
+    def is_available(self) -> bool:
+        return self._run.options.render != "never" and bool(find_chromium(self._chromium))
+
+    async def sign_in(self, url: str, fields: Mapping[str, str]) -> None:
+        """Fills a form in the browser, and keeps the cookies. Raises `SignInFault`."""
+        options, session = self._run.options, self._run.fetcher.session
+        executable = find_chromium(self._chromium)
+        if options.render == "never" or executable is None:
+            lack = "`render` is never" if executable else f"{NOT_FOUND}: {install_command()}"
+            raise SignInFault(f"its page has no form that works without scripts, and {lack}")
+        from crawlerproj.browser.sign_in import BrowserSignIn
+
+        browser = BrowserSignIn(options, self._access(), executable, session.hosts.trusts)
+        session.jar.put(await browser.run(url, fields, session.cookies_around(url)))
+
     async def close(self) -> None:
         if renderer := vars(self).get("_renderer"):
             await renderer.close()
@@ -63,13 +81,14 @@ class Rendering:
             return None
         from crawlerproj.browser.renderer import Renderer
 
-        access = Access(
-            self._addresses,
-            self._run.fetcher.session.credentials.for_url,
-            self._may_open,
-            self._proxy,
+        return Renderer(self._run.options, self._access(), executable)
+
+    def _access(self) -> Access:
+        session = self._run.fetcher.session
+        jar = SharedJar(session.cookies_around, session.keep_from_browser)
+        return Access(
+            self._addresses, session.credentials.for_url, self._may_open, self._proxy, jar
         )
-        return Renderer(self._run.options, access, executable)
 
     def _abandon(self) -> None:
         for task in self._tasks:
@@ -84,7 +103,11 @@ class Rendering:
 
     async def _may_open(self, frame: str) -> bool:
         run, url = self._run, web_url(frame)
-        if url is None or run.scope.refusal(url, depth=1):
+        if (
+            url is None
+            or run.scope.refusal(url, depth=1)
+            or run.fetcher.session.actions.refusal(url)
+        ):
             return False
         return (await run.origins.know(origin_of(url))).refusal(url) is None
 
@@ -103,6 +126,6 @@ def _job(lease: Lease, response: Response) -> Job:
         for name, values in response.headers.items()
         for value in values
     ]
-    kept = [(name, value) for name, value in headers if name.lower() not in _TRANSFER_HEADERS]
+    kept = [(name, value) for name, value in headers if name.lower() not in _WITHHELD_HEADERS]
     cookies = response.request.headers.get("Cookie") if response.request else None
     return Job(lease.url, response.body, kept, (cookies or b"").decode(errors="replace"))

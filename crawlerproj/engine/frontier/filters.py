@@ -13,7 +13,7 @@ Filter = Callable[[Lease], Awaitable[LeaseEnd | None]]  # None lets the URL go o
 
 # To add a filter, give a `VisitMiddleware` a `filter` method and a `filter_name`, and name it here.
 # Those that spend a budget come late, so that a URL which another refuses costs them nothing.
-FILTER_ORDER = ("traps", "prefix_budget", "preview_sample")
+FILTER_ORDER = ("actions", "traps", "prefix_budget", "preview_sample")
 
 
 def in_order(named: Iterable[tuple[str, Filter]]) -> list[Filter]:

@@ -49,6 +49,7 @@ class Result:
     parsed: ParsedPage | None = None
     answer: CacheWrite | None = None
     transient: bool = False  # The browser failed it, and may not next time.
+    rendered: bool = False
 
     @property
     def fate_so_far(self) -> Fate:
@@ -72,7 +73,7 @@ class Visits:
             (r, saving.cache_key(r)) for r in (None, extract_options_for(run.options))
         ]
         self._pool = ParserPool(run.options.workers)
-        self._rendering = Rendering(run, chromium)
+        self.rendering = Rendering(run, chromium)
 
     async def read(self, lease: Lease, response: Response) -> Result:
         if STORED_FLAG in response.flags:
@@ -88,7 +89,7 @@ class Visits:
         if not (parsed.is_shell or self._options.renders_all or route_of(lease.url)):
             return plain
         try:
-            rendered = await self._rendering.render(lease, response)
+            rendered = await self.rendering.render(lease, response)
         except RenderFault as fault:
             # The links that it has without a browser are still followed.
             plain.fate = fault.fate._replace(status=response.status)
@@ -97,7 +98,7 @@ class Visits:
         if rendered.moves_to:
             target = web_url(rendered.moves_to, routes=True)
             fate = Fate(Outcome.REDIRECTED, None, target) if target else NO_WEB_TARGET
-            return Result(response.status, fate._replace(status=response.status))
+            return Result(response.status, fate._replace(status=response.status), rendered=True)
         snapshot = Body(rendered.html, _SNAPSHOT)
         return await self._read(
             lease,
@@ -139,7 +140,7 @@ class Visits:
 
     async def close(self) -> None:
         await self._pool.close()
-        await self._rendering.close()
+        await self.rendering.close()
 
     def _links(self, parsed: ParsedPage, said: Signals, depth: int) -> list[Link]:
         # Most links were seen before. Only a project's own middlewares need to see those too.
@@ -170,7 +171,7 @@ class Visits:
             extraction=name,
             parsed=read.packed_page,
         )
-        return Result(status, parsed=read.parsed, answer=answer)
+        return Result(status, parsed=read.parsed, answer=answer, rendered=answer.slots is not None)
 
     async def _recall(self, lease: Lease, headers: str | None) -> Result:
         stored, cache = lease.stored, self._run.ledger.cache

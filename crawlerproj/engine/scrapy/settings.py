@@ -25,6 +25,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         "crawlerproj.middlewares.traps.TrapMiddleware": 920,
         "crawlerproj.middlewares.views.ViewMiddleware": 922,
         "crawlerproj.middlewares.prefix_budget.PrefixBudgetMiddleware": 925,
+        "crawlerproj.middlewares.actions.ActionMiddleware": 928,
         "crawlerproj.middlewares.scope.ScopeMiddleware": 930,
         "crawlerproj.middlewares.dedup.DedupMiddleware": 940,
         # Each of these would drop a URL behind the ledger's back, or has nothing to do.

@@ -10,6 +10,7 @@ import orjson
 
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.load import check_linear, load_options, validated
+from crawlerproj.option_types.login import without_values
 from crawlerproj.option_types.network import seed_url, without_login
 from crawlerproj.options import Options
 from crawlerproj.service.address_policy import first_private_url
@@ -59,9 +60,11 @@ async def build_spec(product: Product, body: object, settings: Settings) -> JobS
 def redacted(request: dict[str, Any]) -> dict[str, Any]:
     """Returns a valid request with its secrets masked and a long list of URLs shortened."""
     urls = request["urls"]
-    public = {
+    public: dict[str, Any] = {
         name: dict.fromkeys(request[name], REDACTED) for name in SECRET_OPTIONS if request.get(name)
     }
+    if request.get("login"):
+        public["login"] = without_values(request["login"])
     more = {"urlCount": len(urls)} if len(urls) > _URLS_SHOWN else {}
     listed = [without_login(seed_url(url)) for url in urls[:_URLS_SHOWN]]
     return request | public | {"urls": listed} | more
@@ -85,7 +88,9 @@ def _build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
     _add_rendering(request, options)
     _check_models(options, settings)
     formats = [*options.get("formats", ()), *["text"] * ("text" in request.output_format)]
-    given |= {name: options[name] for name in (*SECRET_OPTIONS, "formats") if name in options}
+    given |= {
+        name: options[name] for name in (*SECRET_OPTIONS, "login", "formats") if name in options
+    }
     options = settings.options | options | _proxy(request, settings)
     options |= {"formats": formats, "allow_private": settings.allow_private, "linear_regex": True}
     try:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
+from crawlerproj.option_types.login import without_values
 from crawlerproj.option_types.network import seed_url, without_login
 from crawlerproj.service.background import logger, run_periodically
 from crawlerproj.service.errors import SERVICE_FAILED, ApiError, Issue, conflict, invalid, not_found
@@ -19,6 +20,7 @@ from crawlerproj.service.store import Store
 
 _MAX_SITES = 1000
 _MAX_SEEDS = 100
+_GIVE_AGAIN = "give the values again: they are new, or would go to another place"
 
 
 class SiteRequest(StrictModel):
@@ -105,6 +107,11 @@ class SiteManager:
             raise
 
 
+def _hides_values(login: object) -> bool:
+    fields = login.get("fields") if isinstance(login, dict) else None
+    return isinstance(fields, dict) and REDACTED in fields.values()
+
+
 def _with_secrets(options: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
     """Restores the stored secrets that an edited site's options show as `***`.
 
@@ -113,17 +120,19 @@ def _with_secrets(options: dict[str, Any], before: dict[str, Any]) -> dict[str, 
     """
     logins = {without_login(url): url for url in map(seed_url, before["urls"])}
     restored = options | {"urls": [logins.get(url, url) for url in options["urls"]]}
+    moved = options["urls"][0] != next(iter(logins)) or any(
+        options.get(option) != before.get(option) for option in ("credential_hosts", "verify_tls")
+    )
+    if _hides_values(login := options.get("login")):
+        if moved or not before.get("login") or login != without_values(before["login"]):
+            raise invalid([Issue("options.login", _GIVE_AGAIN)])
+        restored["login"] = before["login"]
     for name in SECRET_OPTIONS:
         given, stored = options.get(name), before.get(name) or {}
         if not isinstance(given, dict) or REDACTED not in given.values():
             continue
         hidden = {key for key, value in given.items() if value == REDACTED}
-        moved = options["urls"][0] != next(iter(logins)) or any(
-            options.get(option) != before.get(option)
-            for option in ("credential_hosts", "verify_tls")
-        )
         if moved or not hidden <= stored.keys():
-            message = "give the values again: they are new, or would go to another place"
-            raise invalid([Issue(f"options.{name}", message)])
+            raise invalid([Issue(f"options.{name}", _GIVE_AGAIN)])
         restored[name] = given | {key: stored[key] for key in hidden}
     return restored
