@@ -20,7 +20,7 @@ def jar_entries(given: Mapping[str, str], jar: Iterable[Cookie], url: str) -> li
     """
     parts = urlsplit(url)
     secure, hostname = parts.scheme == "https", parts.hostname or ""
-    bound = {
+    bound: dict[str, Any] = {
         "url": f"{parts.scheme}://{parts.netloc}/",
         "sourceScheme": "Secure" if secure else "NonSecure",
         "sourcePort": parts.port or (443 if secure else 80),

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from playwright.async_api import BrowserContext, Error, Locator, Page
+from playwright.async_api import BrowserContext, Error, Locator, Page, Response
 
 from crawlerproj.browser.blocking import Blocklist
 from crawlerproj.browser.chromium import Chromium
@@ -52,6 +52,7 @@ class BrowserSignIn:
         self._options, self._access = options, access
         self._executable, self._trusts = executable, trusts
         self._pending: set[object] = set()
+        self._error_status: int | None = None  # Of a form that was posted as a navigation.
 
     async def run(self, url: str, fields: Mapping[str, str], jar: Sequence[Cookie]) -> list[Cookie]:
         """Signs in, and gives the cookies that this has changed. Raises `SignInFault`."""
@@ -93,6 +94,7 @@ class BrowserSignIn:
         page.on("request", lambda request: self._pending.add(request))
         page.on("requestfinished", lambda request: self._pending.discard(request))
         page.on("requestfailed", lambda request: self._pending.discard(request))
+        page.on("response", self._on_response)
         await page.evaluate(
             f"fetch('{LOGIN_URL}', {{mode: 'no-cors', credentials: 'include'}}).then(() => 0)"
         )
@@ -118,9 +120,16 @@ class BrowserSignIn:
         asked = page.locator(_PASSWORD)
         await self._wait(asked, present=False)
         await self._wait(asked, present=True)  # The form may come back with the answer.
+        if self._error_status:
+            raise SignInFault(f"the site answered the form with status {self._error_status}")
         if await asked.count():
             refused = "the site refused it, and still shows the form. Check `fields`"
             raise SignInFault(_elsewhere(traffic.refused) if traffic.refused else refused)
+
+    def _on_response(self, response: Response) -> None:
+        request = response.request
+        if request.method == "POST" and request.is_navigation_request() and response.status >= 400:
+            self._error_status = response.status
 
     async def _wait(self, wanted: Locator, *, present: bool) -> None:
         """Waits for something to come or to go, or else until the page is quiet."""

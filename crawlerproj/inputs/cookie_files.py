@@ -79,7 +79,7 @@ def _checked(cookie: Cookie, place: str) -> Cookie:
     if not (domain := _DOMAIN.fullmatch(cookie.domain.lower())):
         raise ValueError(f"{place} has no domain such as example.com")
     text = cookie.name + cookie.value
-    if UNSENDABLE.search(text) or UNDECODED in text or ";" in text:
+    if UNSENDABLE.search(text) or not {UNDECODED, ";", "\t"}.isdisjoint(text):
         raise ValueError(f"{place} holds a semicolon, a control character or bytes of no text")
     # Files write 0 or -1 for a cookie that lasts as long as the browser.
     expires = cookie.expires if 0 < (cookie.expires or 0) < 2**35 else None

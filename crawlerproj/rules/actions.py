@@ -185,7 +185,8 @@ def _is_command(name: str, before: list[str], tool_label: str, *, has_id: bool) 
     is_verb = bool(_VERB.fullmatch(whole) or _PHRASE.fullmatch(whole))
     if is_verb and _ID.fullmatch(previous):
         return True
-    if _is_reference(before) or (_TITLED.fullmatch(previous) and not (has_id and name.islower())):
+    is_title = _TITLED.fullmatch(previous) and not (has_id and is_verb and name.islower())
+    if is_title or _is_reference(before):
         return False
     if _PHRASE.fullmatch(whole) or (is_verb and _OWN_THING.fullmatch(previous)):
         return True
@@ -208,6 +209,8 @@ def _by_token(path: str, query: Query, label: str, source_query: Query) -> Actio
         if _FORGERY_TOKEN.fullmatch(_joined(name)) or name == "_token":
             return Action(name, f"it carries the token {name}")
         if _TOKEN.fullmatch(_joined(name)) and not re.search("page|next|contin", name.lower()):
+            if command := next((it for key, it in query if key in ("action", "do")), None):
+                return Action(command, f"{command}, with the token {name}")
             words = [*_words_of(path.rstrip("/").rpartition("/")[2])[:1], *_words_of(label)[:1]]
             if verb := next(filter(_VERB.fullmatch, words), None):
                 return Action(verb, f"{verb}, with the token {name}")

@@ -2,11 +2,13 @@
 
 import json
 import stat
+import subprocess
 import sys
 
 import pytest
 from support import Reply, library, page, redirect, status
 from support.members import FORM, Members, login_at
+from support.replies import PATIENCE
 
 SHOWN = FORM.format(action="/session")
 WALLS = {
@@ -184,6 +186,16 @@ def test_a_sign_in_that_is_refused_in_the_browser_is_not_repeated(serve, crawl):
 
 
 @pytest.mark.usefixtures("chromium")
+def test_an_error_page_in_the_browser_is_no_sign_in(serve, crawl):
+    site = serve({"/": page("Public"), "/enter": SHOWN, "/session": status(500)})
+
+    result = crawl(site.url(), login=login_at(site.url("/enter")), render="always")
+
+    assert result.exit == 1
+    assert "status 500" in result.output
+
+
+@pytest.mark.usefixtures("chromium")
 def test_the_browser_sends_the_password_to_no_other_host(serve, crawl):
     other = serve({"*": "Welcome"})
     site = serve({"/": page("Home"), "/enter": drawn_form(other.url("/take"))})
@@ -237,17 +249,15 @@ def test_the_login_command_needs_a_display(crawl):
 def test_the_login_command_saves_a_private_file_that_a_crawl_can_use(serve, crawl, chromium):
     members = Members()
     cookie = {"Set-Cookie": f"session={members.open_session()}; HttpOnly"}
-    closes = Reply(
-        "<script>setTimeout(() => open('', '_self').close(), 500)</script>", headers=cookie
-    )
-    site = serve(members.routes(library(1)) | {"/sso": closes})
+    site = serve(members.routes(library(1)) | {"/sso": Reply("Welcome", headers=cookie)})
     headless = crawl.folder / "headless"
     headless.write_text(f'#!/bin/sh\nexec "{chromium}" --headless "$@"\n')
     headless.chmod(0o700)
     crawl.env |= {"DISPLAY": ":none", "CRAWLERPROJ_CHROMIUM": str(headless)}
     saved = crawl.folder / "state.json"
+    command = [sys.executable, "-m", "crawlerproj", "login", site.url("/sso"), "--save", saved]
 
-    assert crawl.command("login", site.url("/sso"), "--save", saved).exit == 0
+    subprocess.run(command, input=b"\n", env=crawl.env, timeout=PATIENCE, check=True)
 
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
     assert [it["name"] for it in json.loads(saved.read_text())["cookies"]] == ["session"]

@@ -46,6 +46,7 @@ ACTIONS = """
 /fave?item=4&auth=9f2c41d7e0 Like
 /post.php?post=4&_wpnonce=ab12
 /course/view.php?id=2&sesskey=ab12
+/api.php?action=resetpassword&token=ab12
 /cart/add/31
 /account/close
 /notifications/mark-all-read

@@ -59,8 +59,7 @@ class LoginForm:
                 answer = await self._post(form, form.action, page.url)
                 if not (answer.status in _TAKES_NO_POST and rendering.is_available):
                     return await self._judge(answer)
-        await rendering.sign_in(self._url, self._fields)
-        return True
+        return await rendering.sign_in(self._url, self._fields)
 
     async def _open(self) -> Response | None:
         """The form's page. None if the site sends away a visitor who is signed in already."""

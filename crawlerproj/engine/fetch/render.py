@@ -58,8 +58,8 @@ class Rendering:
     def is_available(self) -> bool:
         return self._run.options.render != "never" and bool(find_chromium(self._chromium))
 
-    async def sign_in(self, url: str, fields: Mapping[str, str]) -> None:
-        """Fills a form in the browser, and keeps the cookies. Raises `SignInFault`."""
+    async def sign_in(self, url: str, fields: Mapping[str, str]) -> bool:
+        """Fills a form in the browser. True if that has set a cookie. Raises `SignInFault`."""
         options, session = self._run.options, self._run.fetcher.session
         executable = find_chromium(self._chromium)
         if options.render == "never" or executable is None:
@@ -68,7 +68,9 @@ class Rendering:
         from crawlerproj.browser.sign_in import BrowserSignIn
 
         browser = BrowserSignIn(options, self._access(), executable, session.hosts.trusts)
-        session.jar.put(await browser.run(url, fields, session.cookies_around(url)))
+        cookies = await browser.run(url, fields, session.cookies_around(url))
+        session.jar.put(cookies)
+        return bool(cookies)
 
     async def close(self) -> None:
         if renderer := vars(self).get("_renderer"):
