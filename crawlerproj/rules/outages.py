@@ -1,5 +1,7 @@
 """Tells a host that is down from pages that fail, by the run of its answers."""
 
+from collections import Counter
+
 from crawlerproj.records import Fate, Reason
 from crawlerproj.rules import retries
 
@@ -27,7 +29,7 @@ class HostHealth:
 
     def __init__(self, good_url: str | None = None) -> None:
         self.good_url = good_url  # The last that gave a page.
-        self._failed: set[str] = set()  # Since then.
+        self._failed: Counter[str] = Counter()  # Each URL's tries since the last answer.
         self._threshold = _FIRST_THRESHOLD
 
     def note_answer(self, good_url: str | None) -> None:
@@ -35,13 +37,14 @@ class HostHealth:
         self.good_url = good_url or self.good_url
         self._failed.clear()
 
-    def needs_check(self, url: str, fate: Fate, *, is_last_hope: bool) -> bool:
-        """Notes a failure. `is_last_hope` is for the last try of the host's only URL."""
+    def needs_check(self, url: str, fate: Fate, *, last_hope_after: int = 0) -> bool:
+        """Notes a failure. `last_hope_after` counts the tries of a last URL that has no more."""
         if self.good_url is None:
             return False
-        self._failed.add(url)
+        self._failed[url] += 1
         # In a chain of pages no second URL would ever fail.
         is_unreached = fate.reason is Reason.CONNECTION or fate.status in _GATEWAY_STATUSES
+        is_last_hope = 1 < last_hope_after <= self._failed[url]
         return len(self._failed) >= self._threshold or (is_last_hope and is_unreached)
 
     def note_check(self, *, was_down: bool) -> None:

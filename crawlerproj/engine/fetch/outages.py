@@ -61,7 +61,7 @@ class Outages:
             return True
         is_alone = len(queue.order) + len(queue.retrying) <= 1
         is_due = lease.host in self._checks or self._health_of(lease.host).needs_check(
-            lease.url, fate, is_last_hope=is_last_try and is_alone and lease.tries > 1
+            lease.url, fate, last_hope_after=lease.tries if is_last_try and is_alone else 0
         )
         return is_due and not queue.closed and await self._checked(queue) is Check.BACK
 
