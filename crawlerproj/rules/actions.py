@@ -56,6 +56,8 @@ _TITLED = _words("wiki|blog|news|articles?")  # The next segment is a title, or 
 _OWN_THING = _words("(?:my)?(?:account|profile|cart|basket|wishlist|notifications?|sessions?)|me")
 _ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{12,}")
 _ID_NAME = re.compile(r"(?i:^[a-z]?id|[_-]id|^pk)$|[a-z]I[dD]$")
+# What it acts on follows it, as in /Tools:MovePage/Rota.
+_NAMESPACED_TOOL = re.compile(r"\w+:(?:move|rename|delete|edit|protect)page", re.IGNORECASE)
 _DATED = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}/[^/]+/?$")
 _SCRIPT = re.compile(r"\.(?:php|aspx?|ashx|cgi|jsp|do|action|pl|cfm)$|;.*")
 _STATIC = re.compile(r"\.(?:html?|md|txt)$")
@@ -155,6 +157,8 @@ def _in_query(query: Query) -> Action | None:
 def _in_path(path: str, query: Query, tool_label: str) -> Action | None:
     """`tool_label` is the link's text, if the path is its page's own with one more segment."""
     segments = [_SCRIPT.sub("", segment) for segment in path.split("/") if segment]
+    if tool := next(filter(_NAMESPACED_TOOL.fullmatch, segments[:-1]), None):
+        return Action(tool.partition(":")[2], f"{tool} in its path")
     # Only ids may follow a command, as in /delete/7.
     at = len(segments) - 1
     while at > 0 and _ID.fullmatch(segments[at]):

@@ -47,6 +47,7 @@ ACTIONS = """
 /post.php?post=4&_wpnonce=ab12
 /course/view.php?id=2&sesskey=ab12
 /api.php?action=resetpassword&token=ab12
+/index.php/Special:MovePage/Rota
 /cart/add/31
 /account/close
 /notifications/mark-all-read
