@@ -63,18 +63,12 @@ class PageTask:
             if run.frontier.stopped:
                 return None
             wait = await self._wait_to_retry(attempt)
-            if attempt.fate:
-                result = Result(attempt.fate.status, attempt.fate)
-            else:
-                assert attempt.response
-                result = await run.visits.read(lease, attempt.response)
-                if result.refetch:
-                    return result
-                result = await run.login_walls.judge_page(lease, attempt.response, result)
-                if result.transient and self._tries <= run.options.retries:
-                    wait = retries.backoff(self._tries)
-            is_shut_out = result.fate and result.fate.reason is Reason.LOGIN_REQUIRED
-            if is_shut_out and await run.sign_in.renew(lease, was_rendered=result.rendered):
+            result = await self._parse(attempt)
+            if result.refetch:
+                return result
+            if result.transient and self._tries <= run.options.retries:
+                wait = retries.backoff(self._tries)
+            if await self._signs_in_again(result):
                 self._tries, wait = 0, 0.0
             if wait is None and cache.falls_back(lease, result.fate_so_far, run.options.cache):
                 lease.stale, wait = result.fate_so_far, 0.0  # The cache answers the next try.
@@ -82,6 +76,22 @@ class PageTask:
                 return result
             if not await run.frontier.wait_to_resend(lease, wait):
                 return None
+
+    async def _parse(self, attempt: Attempt) -> Result:
+        run, lease = self._run, self._lease
+        if attempt.fate:
+            return Result(attempt.fate.status, attempt.fate)
+        assert attempt.response
+        result = await run.visits.read(lease, attempt.response)
+        if result.refetch:
+            return result
+        return await run.login_walls.judge_page(lease, attempt.response, result)
+
+    async def _signs_in_again(self, result: Result) -> bool:
+        """Renews the session for a page that asked to sign in. True if it is worth another try."""
+        if result.fate is None or result.fate.reason is not Reason.LOGIN_REQUIRED:
+            return False
+        return await self._run.sign_in.renew(self._lease, was_rendered=result.rendered)
 
     async def _wait_to_retry(self, attempt: Attempt) -> float | None:
         """Seconds until the next try, or None. A try that met an outage is waited out, and free."""
