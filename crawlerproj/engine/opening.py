@@ -18,6 +18,7 @@ from crawlerproj.store.repair import requeue_damaged
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.urls import host_of
 
+_SESSION = "session"  # The topic of a note.
 _SEEDS_NAMED = 3
 # Besides its rules. These may change on a resume, but not from one worker to the next.
 _AGREED = (
@@ -78,6 +79,18 @@ def open_run(
         for url in requeue_damaged(folder.database, run.id, bodies="html" in options.formats):
             logger.warning("The ledger's copy of %s is damaged, so it is fetched again.", url)
     return folder.runs.resume(run, options.public()), True
+
+
+def keep_to_session(folder: Folder, run: int, *, has_session: bool) -> None:
+    """Notes that a run has a session, and refuses to go on with such a run without one."""
+    had_session = folder.view(run).notes(_SESSION)
+    if had_session and not has_session:
+        raise UsageError(
+            f"The unfinished crawl in {folder.path} was signed in, and secrets are not stored."
+            " Give its login, cookies or headers again to resume it, or pass `fresh` to forget it."
+        )
+    if has_session and not had_session:
+        folder.runs.note(run, _SESSION, {"given": True})
 
 
 def _check_agrees(differences: list[str], run: RunInfo, options: Options) -> None:

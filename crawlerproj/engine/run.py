@@ -25,7 +25,7 @@ from crawlerproj.engine.frontier.recent_links import RecentLinks
 from crawlerproj.engine.limits import MemoryReserve, limit_behind, on_lost_limit
 from crawlerproj.engine.models import Models
 from crawlerproj.engine.notices import logger
-from crawlerproj.engine.opening import folder_for, open_run, with_crawl_id
+from crawlerproj.engine.opening import folder_for, keep_to_session, open_run, with_crawl_id
 from crawlerproj.engine.page_task import PageTask, end_unsent_lease
 from crawlerproj.engine.parse.visits import Visits
 from crawlerproj.engine.replay import replay
@@ -41,7 +41,7 @@ from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.results.finalize import finalize_run, read_summary
 from crawlerproj.results.report.console import summarize
 from crawlerproj.results.run_summary import RunSummary
-from crawlerproj.rules.verdict import exit_status, is_loss
+from crawlerproj.rules.verdict import ENDED_IN_OUTAGE, exit_status, is_loss
 from crawlerproj.store.ledger import Source
 from crawlerproj.store.opening import open_folder
 from crawlerproj.urls import PageKeys, host_of, origin_of
@@ -68,6 +68,7 @@ class Run:
             self.joined = self.folder.has_workers()  # Others were at work on this run already.
             self.info, self.resumed = open_run(self.folder, options, self.seeds.urls, self.joined)
             self.view = self.folder.view(self.info.id)
+            keep_to_session(self.folder, self.info.id, has_session=session.is_given)
             self.memos = self.folder.memos(self.info.id)
             totals = (self.view.fates()[0], self.view.requests(), self.view.page_count())
             self.stats = CrawlStats(lambda *it: crawler.stats.inc_value(*it), *totals)
@@ -82,9 +83,7 @@ class Run:
         look_ups = LookUps(options.timeout, options.retries)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls, look_ups)
         self.fetcher = Fetcher(self.hooks.download, session, options.retries)
-        self.outages = Outages(
-            self.fetcher, self.coordinator, options.max_outage, self._page_before
-        )
+        self.outages = Outages(self)
         self.origins = Origins(self.fetcher, self.resolver, self.coordinator, options, self.outages)
         self.auxiliary = AuxiliaryFetcher(self.fetcher, self.origins, self.coordinator, options)
         self.redirects = Redirects(self)
@@ -219,7 +218,8 @@ class Run:
             sitemaps = Sitemaps(self)
             when_idle.append(sitemaps.read_more)
             await sitemaps.begin()
-        when_idle = [self._queue_injected, *when_idle, self._announce_idle]
+        when_idle = [self.outages.repeat_doubtful, self._queue_injected, *when_idle]
+        when_idle.append(self._announce_idle)
         async for lease, end in self._dispatcher(when_idle).leases():
             if end is None:
                 tasks.add(task := asyncio.create_task(PageTask(self, lease).process()))
@@ -277,9 +277,6 @@ class Run:
             raise CrawlError(f"{named} can't be crawled just now: {in_words(failures[0])}.")
         self.origins.forget_failures()  # Those hosts are then waited for.
 
-    def _page_before(self, host: str) -> str | None:
-        return self.view.collected_url(host) if self.resumed else None
-
     async def _watch(self) -> None:
         """Stops the crawl when `max_time` is up, or when Scrapy has begun to close."""
         while True:
@@ -293,6 +290,7 @@ class Run:
     async def _wind_up(self, reason: str, *, interrupted: bool) -> bool:
         """Settles what is left in the ledger. True if the run is still to be resumed."""
         if interrupted or not self._error:
+            await self.outages.repeat_doubtful()
             for step in self.hooks.steps:
                 await step.before_end(interrupted=interrupted)
         if not (interrupted or self._error):
@@ -300,6 +298,7 @@ class Run:
                 await self.ledger.skip_queued(Reason.LIMIT)
             else:
                 cause = f"Scrapy closed the spider first ({reason})" * self._was_closed_early
+                cause = ENDED_IN_OUTAGE if self.outages.waiting else cause
                 await self.ledger.skip_queued(Reason.BUDGET, cause)
             if self.options.rewrite:
                 from crawlerproj.engine.rewriting import Rewriting

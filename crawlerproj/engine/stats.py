@@ -31,6 +31,11 @@ class CrawlStats:
         self.outcomes[Outcome.QUEUED] += count - 1
         self.outcomes[Outcome.REDIRECTED] -= count - 1
 
+    def taken_back(self, fate: Fate) -> None:
+        """Counts a URL that had a fate, and is queued again."""
+        self.settled(fate, -1)
+        self.queued(1)
+
     def finished(self, fate: Fate, *, has_record: bool) -> None:
         """Counts a queued URL that has met its fate."""
         self.outcomes[Outcome.QUEUED] -= 1

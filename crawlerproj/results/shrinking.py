@@ -7,12 +7,13 @@ from crawlerproj.options import Options
 from crawlerproj.records import Reason
 from crawlerproj.results.changes import pages_missing
 from crawlerproj.results.run_summary import RunSummary
+from crawlerproj.rules.verdict import is_loss
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.runs import RunInfo
 
 _FEWEST_PAGES = 20
 _MOST_COPIES = 10  # Of one page. More are a notice that has taken the place of them all.
-_BUDGETS = ("limit", "max_requests", "max_time", "cache")
+_BUDGETS = ("limit", "max_requests", "max_time")
 
 
 class Shrinkage(NamedTuple):
@@ -27,9 +28,9 @@ def shrinkage(
     before = folder.runs.latest_good()
     if options.allow_shrink or before is None or before.rules != run.rules:
         return None
-    was_cut = any(fate.reason in (Reason.LIMIT, Reason.BUDGET) for fate in summary.fates)
-    if was_cut and any(before.options.get(name) != run.options[name] for name in _BUDGETS):
-        return None  # The user has asked for less.
+    cuts = (fate for fate in summary.fates if fate.reason in (Reason.LIMIT, Reason.BUDGET))
+    if not all(map(is_loss, cuts)) and _asks_for_less(run, before):
+        return None
     found, earlier = folder.view(run.id).page_count(), folder.view(before.id).page_count()
     if 2 * found >= earlier:
         return None
@@ -41,3 +42,9 @@ def shrinkage(
             earlier -= 1
     earlier -= sum(count for count in copies.values() if count <= _MOST_COPIES)
     return Shrinkage(found, earlier) if earlier >= _FEWEST_PAGES and 2 * found < earlier else None
+
+
+def _asks_for_less(run: RunInfo, before: RunInfo) -> bool:
+    budgets = ((run.options[name], before.options.get(name)) for name in _BUDGETS)
+    is_lower = any(now is not None and (was is None or now < was) for now, was in budgets)
+    return is_lower or run.options["cache"] == "offline"

@@ -25,6 +25,7 @@ _SIGN_OUT = _words(r"""
     |(?:end|destroy|kill)session|abmelden|ausloggen|d[eé]connexion|sed[eé]connecter
     |cerrarsesi[oó]n|uitloggen|wyloguj|выйти|ログアウト|退出登录
 """)
+_SIGNS_OUT_OF = re.compile(r"(?i:log|sign) (?i:out) (?:\S+|(?:of|from) all \w+)")  # A link's text.
 _PHRASE = _words(r"""
     (?:addto|removefrom|empty|clear)(?:cart|basket|bag|wishlist|compare|favou?rites?)
     |(?:cart|basket|wishlist)(?:add|remove)|removeitem|mark(?:all)?(?:as)?(?:un)?read
@@ -166,6 +167,8 @@ def _in_path(path: str, query: Query, tool_label: str) -> Action | None:
     if at < 0:
         return None
     name, before = segments[at], [segment.lower() for segment in segments[:at]]
+    if at and _signs_out(segments[at - 1], before[:-1]) and not _STATIC.search(name):
+        return Action(segments[at - 1], f"{segments[at - 1]} in its path")  # As in /logout/all.
     has_id = at < len(segments) - 1 or _names_an_id(query)
     is_action = _signs_out(name, before) or (
         not _DATED.search(path) and _is_command(name, before, tool_label, has_id=has_id)
@@ -224,12 +227,13 @@ def _by_token(path: str, query: Query, label: str, source_query: Query) -> Actio
 def _by_label(path: str, query: Query, label: str) -> Action | None:
     *before, name = path.rstrip("/").lower().split("/")
     is_titled = bool(before and _TITLED.fullmatch(before[-1]))
-    if is_titled or _is_reference(before) or _STATIC.search(name) or len(_words_of(name)) > 2:
+    if is_titled or _is_reference(before) or len(_words_of(_STATIC.sub("", name))) > 2:
         return None
     text = _joined(label.partition(" (")[0])  # As in "Log out (ann)".
     is_title = any(value.lower() == text for _, value in query) or "(" in label.partition(" (")[0]
-    signs_out = _SIGN_OUT.fullmatch(text) and not is_title
-    if signs_out or ((_STRONG.fullmatch(text) or _PHRASE.fullmatch(text)) and _names_an_id(query)):
+    signs_out = (_SIGN_OUT.fullmatch(text) or _SIGNS_OUT_OF.fullmatch(label)) and not is_title
+    is_verb = (_STRONG.fullmatch(text) or _PHRASE.fullmatch(text)) and not _STATIC.search(name)
+    if signs_out or (is_verb and _names_an_id(query)):
         return Action(name, f'its text is "{label}"')
     return None
 

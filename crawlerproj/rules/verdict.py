@@ -5,6 +5,7 @@ from collections.abc import Collection
 from crawlerproj.records import LIMITING_REASONS, Fate, Outcome, Reason, Verdict
 from crawlerproj.rules.robots import was_unavailable
 
+ENDED_IN_OUTAGE = "the crawl had to end while a host was down"
 _DEAD_STATUSES = (404, 410)
 
 
@@ -15,7 +16,9 @@ def is_dead_link(fate: Fate) -> bool:
 
 def is_loss(fate: Fate) -> bool:
     """Whether a real page may have been lost."""
-    return (fate.outcome is Outcome.FAILED and not is_dead_link(fate)) or was_unavailable(fate)
+    if fate.outcome is Outcome.FAILED:
+        return not is_dead_link(fate)
+    return was_unavailable(fate) or fate.detail == ENDED_IN_OUTAGE
 
 
 def verdict_of(fates: Collection[Fate]) -> Verdict:

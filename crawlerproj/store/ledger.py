@@ -24,7 +24,7 @@ from crawlerproj.records import (
 from crawlerproj.rules.cache import change_of, is_lasting
 from crawlerproj.store.branches import Branches
 from crawlerproj.store.cache import ResponseCache
-from crawlerproj.store.codec import Packer
+from crawlerproj.store.codec import Packer, to_fate
 from crawlerproj.store.database import Database, atomic
 from crawlerproj.store.runs import Runs
 from crawlerproj.store.view import RunView
@@ -186,6 +186,24 @@ class Ledger:
         return [(host, depth) for _, host, depth in queued]
 
     @atomic
+    def take_back(self, rows: Sequence[int]) -> list[tuple[str, int, Fate]]:
+        """Queues again those rows that failed or redirected with no record, less their answers.
+
+        Gives the host, the depth and the former fate of each.
+        """
+        sql = """SELECT key, host, depth, laps, outcome, reason, detail, status FROM urls u
+                 WHERE id = ? AND outcome IN ('failed', 'redirected')
+                 AND NOT EXISTS (SELECT 1 FROM pages p WHERE p.id = u.id)"""
+        taken = []
+        for row in rows:
+            if found := self._db.row(sql, row):
+                key, host, depth, laps, *fate = found
+                self._requeue(row, laps)
+                self._db.write("DELETE FROM answers WHERE key = ?", key)
+                taken.append((host, depth, to_fate(*fate)))
+        return taken
+
+    @atomic
     def count_fetch(self, entry: int) -> None:
         self._db.write("UPDATE urls SET fetches = fetches + 1 WHERE id = ?", entry)
 
@@ -313,8 +331,9 @@ class Ledger:
 
     def _requeue(self, entry: int, laps: int) -> None:
         self._db.write(
-            """UPDATE urls SET outcome = 'queued', detail = '', status = NULL, place = ?, laps = ?
-               WHERE id = ? AND outcome = 'redirected'""",
+            """UPDATE urls SET outcome = 'queued', reason = NULL, detail = '', status = NULL,
+                   ended = NULL, place = ?, laps = ?
+               WHERE id = ? AND outcome IN ('redirected', 'failed')""",
             *(self._next_place(), laps, entry),
         )
 

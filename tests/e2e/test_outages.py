@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from support import Reply, library, page, status
+from support import Reply, in_turn, library, page, redirect, status
 
 BOOKS = 40
 
@@ -36,25 +36,83 @@ class Outage:
         return answer
 
 
-@pytest.mark.parametrize("fault", [hang_up, status(503)], ids=["away", "503"])
+@pytest.mark.parametrize(
+    "fault",
+    [hang_up, status(503), status(530), status(403), status(404), redirect("/maintenance")],
+    ids=["away", "503", "530", "403", "404", "redirect"],
+)
 def test_a_host_that_is_down_for_a_while_loses_no_page(serve, crawl, fault):
-    outage = Outage(fault, seconds=4)
+    outage = Outage(fault, seconds=3)
     site = serve(outage.over(library(BOOKS)))
 
     result = crawl(site.url(), concurrency=2)
 
     assert (result.verdict, len(result.records)) == ("complete", BOOKS + 1)
-    assert outage.refused < 20
+    assert outage.refused < 25
     assert f"{site.authority} is down" in result.output
 
 
-def test_a_passing_ban_fails_only_the_pages_that_showed_it(serve, crawl):
-    site = serve(Outage(status(403), seconds=2).over(library(BOOKS)))
+def test_a_site_that_stays_missing_is_not_taken_for_dead_links(serve, crawl):
+    outage = Outage(status(404))
+    site = serve(outage.over(library(BOOKS)))
 
-    result = crawl(site.url(), concurrency=1)
+    assert crawl(site.url(), concurrency=2, max_outage=1).verdict == "incomplete"
 
-    assert (result.verdict, len(result.records)) == ("incomplete", BOOKS + 1 - 3)
-    assert crawl(site.url(), cache="reuse").verdict == "complete"
+    outage.seconds = 0
+    assert len(crawl(site.url(), cache="reuse").records) == BOOKS + 1
+
+
+def test_a_run_of_dead_links_is_no_outage(serve, crawl):
+    routes = library(BOOKS) | {f"/books/{n}": status(404) for n in range(5, 25)}
+
+    result = crawl(serve(routes).url())
+
+    assert (result.verdict, len(result.records)) == ("complete", BOOKS + 1 - 20)
+
+
+def test_max_time_in_an_outage_does_not_replace_a_crawl(serve, crawl):
+    site = serve(library(BOOKS))
+    pages = crawl(site.url()).text("pages.jsonl")
+    site.routes = Outage(status(503), after=4).over(site.routes)
+
+    result = crawl(site.url(), max_time=5)
+
+    assert (result.verdict, result.text("pages.jsonl")) == ("incomplete", pages)
+
+
+def test_a_recrawl_does_not_try_every_url_of_a_host_that_refuses_all(serve, crawl):
+    site = serve(library(BOOKS))
+    crawl(site.url())
+    outage = Outage(status(503), after=0)
+    site.routes = outage.over(site.routes)
+
+    result = crawl(site.url(), concurrency=2, max_outage=1)
+
+    assert (result.verdict, outage.refused < 20) == ("failed", True)
+    assert len(result.records) == BOOKS + 1
+
+
+def test_a_signed_in_crawl_is_not_resumed_without_its_session(serve, crawl):
+    site = serve(library(5))
+    crawl.start(site.url(), cookies={"sid": "1"}).kill_at(site.hold("/books/3"))
+
+    refused = crawl(site.url())
+
+    assert (refused.exit, "was signed in" in refused.output) == (2, True)
+    assert crawl(site.url(), cookies={"sid": "1"}).verdict == "complete"
+
+
+def test_a_session_that_ends_at_a_form_on_the_home_page_is_a_loss(serve, crawl):
+    form = (
+        '<title>Sign in</title><form method="post"><input name="user">'
+        '<input type="password" name="password"><button>Sign in</button></form>'
+    )
+    routes = library(6) | {f"/books/{n}": redirect("/") for n in (5, 6)}
+    site = serve(routes | {"/": in_turn(routes["/"], form)})
+
+    result = crawl(site.url(), cookies={"sid": "1"})
+
+    assert result.fate(site.url("/books/5")) == "failed/login_required"
 
 
 def test_a_chain_of_pages_waits_too(serve, crawl):

@@ -27,6 +27,10 @@ ACTIONS = """
 /ucp.php?mode=logout&sid=1
 /?logout
 /bye Sign out
+/bye2 Sign out ann
+/exit.html Log out
+/logout/all Everywhere
+/logout/Xy7kQp2LmZ
 /s/end Log out (ann)
 /#/logout
 /notes/7/delete

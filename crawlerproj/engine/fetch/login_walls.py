@@ -102,7 +102,11 @@ class LoginWalls:
             return None
         is_likely = names_sign_in(target) or leads_back(target, lease.url)
         has_moved = _was_read(lease) and _path(target) != _path(lease.url)
-        if (is_likely or has_moved) and not self._is_form(target):
+        # A home page may show the form to visitors only, so it is looked at each time.
+        goes_home = self._run.fetcher.session.is_given and not _path(target) and _path(lease.url)
+        if goes_home:
+            self._others.discard(target)
+        if (is_likely or has_moved or goes_home) and not self._is_form(target):
             async with self._looking:
                 await self._look_at(target, lease.depth)
         # Without the query, which may hold a token.

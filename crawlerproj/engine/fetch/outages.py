@@ -2,20 +2,24 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from crawlerproj.engine.cluster.coordinator import Coordinator
-from crawlerproj.engine.fetch.fetcher import Attempt, Fetcher
+from crawlerproj.engine.fetch.fetcher import Attempt
 from crawlerproj.engine.frontier.host_queue import HostQueue
 from crawlerproj.engine.notices import logger
-from crawlerproj.engine.scrapy.meta import header
-from crawlerproj.records import Fate, Lease, Reason, failed
+from crawlerproj.engine.scrapy.meta import header, location_of
+from crawlerproj.records import Fate, Lease, Outcome, Reason, failed
 from crawlerproj.rules import retries
-from crawlerproj.rules.outages import HostHealth, may_be_outage, pause_before_check
+from crawlerproj.rules.outages import HostHealth, may_be_outage, pause_before_check, stock_answer
+from crawlerproj.urls import host_of, origin_of
 
-GIVEN_UP = "the host was down for longer than `max_outage`"
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
+
+_GIVEN_UP = "not requested: the host was down for longer than `max_outage`"
 _BYTES_WANTED = 1024  # Only the status matters.
+_BRIEFLY = 10.0  # Seconds to wait for a host that gave pages only in an earlier run.
 
 
 class Check(Enum):
@@ -29,52 +33,58 @@ class Check(Enum):
 class Outages:
     """A host under check gets no other request, and its failed pages wait for the result."""
 
-    def __init__(
-        self,
-        fetcher: Fetcher,
-        coordinator: Coordinator,
-        max_outage: float,
-        earlier_page: Callable[[str], str | None],
-    ) -> None:
-        """`earlier_page` gives a URL of a host that was collected before the run was resumed."""
-        self.waiting: dict[str, str] = {}  # Why each host is waited for, for the progress line.
-        self._fetcher, self._coordinator, self._frontier = (
-            fetcher,
-            coordinator,
-            coordinator.frontier,
-        )
-        self._max_outage, self._earlier_page = max_outage, earlier_page
+    def __init__(self, run: "Run") -> None:
+        self.waiting: dict[str, str] = {}  # Why each host is waited for, or was when the run ended.
+        self._run, self._frontier = run, run.frontier
         self._health: dict[str, HostHealth] = {}
         self._checks: dict[str, asyncio.Task[Check | None]] = {}
         self._back_at: dict[str, float] = {}
+        self._to_repeat: set[int] = set()  # Rows that got their fates from an outage.
+        self._repeated: set[int] = set()
 
     async def spoiled(self, lease: Lease, attempt: Attempt, *, is_last_try: bool) -> bool:
         """Notes a try at a page. True, once the host is back, if an outage made it fail."""
         queue, fate = self._frontier.queues[lease.host], attempt.fate
-        if not may_be_outage(fate):
-            if fate is None or lease.host in self._health:
-                health = self._health_of(lease.host, look_up=False)
+        if fate is None or not (may_be_outage(fate) or stock_answer(fate)):
+            if lease.host not in self._checks and (fate is None or lease.host in self._health):
+                health = self._health.get(lease.host) or HostHealth()
                 health.note_answer(lease.url.partition("#")[0] if fate is None else None)
+                self._health[lease.host] = health
             return False
-        assert fate
         if attempt.sent_at < self._back_at.get(lease.host, 0.0):
             return True
-        is_alone = len(queue.order) + len(queue.retrying) <= 1
-        is_due = lease.host in self._checks or self._health_of(lease.host).needs_check(
+        if lease.probe and stock_answer(fate):  # Its URL is made up.
+            return False
+        health, is_alone = self._health_of(lease.host), len(queue.order) + len(queue.retrying) <= 1
+        is_due = lease.host in self._checks or health.needs_check(
             lease.url, fate, last_hope_after=lease.tries if is_last_try and is_alone else 0
         )
+        if is_last_try and health.has_given_pages and not lease.probe:
+            health.doubtful[lease.id] = fate
         return is_due and not queue.closed and await self._checked(queue) is Check.BACK
 
     async def wait_for(self, host: str) -> bool:
-        """For a host whose robots.txt has failed. True if it was down, and is back."""
+        """Waits for a host whose robots.txt has failed. True if it was down, and is back."""
         queue = self._frontier.queue(host)
-        if queue.closed or self._health_of(host).good_url is None:
+        if queue.closed or not self._health_of(host).has_given_pages:
             return False
         return await self._checked(queue) is Check.BACK
 
-    def _health_of(self, host: str, *, look_up: bool = True) -> HostHealth:
+    async def repeat_doubtful(self) -> None:
+        """Queues again, once, the URLs whose answers came as their host went down."""
+        rows, self._to_repeat = self._to_repeat - self._repeated, set()
+        self._repeated |= rows
+        for host, depth, fate in await self._run.ledger.take_back(sorted(rows)) if rows else ():
+            self._run.stats.taken_back(fate)
+            await self._frontier.note_queued(host, depth, 1)
+
+    def _health_of(self, host: str) -> HostHealth:
         if host not in self._health:
-            self._health[host] = HostHealth(self._earlier_page(host) if look_up else None)
+            run = self._run
+            now = run.view.collected_url(host) if run.resumed else None
+            earlier = None if now else run.folder.runs.latest_good()
+            url = run.folder.view(earlier.id).collected_url(host) if earlier else now
+            self._health[host] = HostHealth(url, is_of_this_run=earlier is None)
         return self._health[host]
 
     async def _checked(self, queue: HostQueue) -> Check | None:
@@ -88,47 +98,83 @@ class Outages:
 
     def _end_check(self, queue: HostQueue) -> None:
         del self._checks[queue.host]
-        self.waiting.pop(queue.host, None)
+        if not self._frontier.stopped:
+            self.waiting.pop(queue.host, None)
         queue.auxiliary -= 1
         self._frontier.wake(queue)
 
     async def _check(self, queue: HostQueue) -> Check:
         host, health, checks = queue.host, self._health[queue.host], 0
-        assert health.good_url
-        deadline = time.monotonic() + self._max_outage
-        while True:
-            _, response, fate = await self._ask(queue, health.good_url)
-            if not may_be_outage(fate):
-                break
+        patience = self._run.options.max_outage
+        patience = patience if health.has_given_pages else min(patience, _BRIEFLY)
+        deadline = time.monotonic() + patience
+        while down := await self._sign_of_outage(queue, health):
+            _, response, fate = down
             assert fate
             checks += 1
+            # A 404 or a redirect would pass for the truth, if the crawl ended now.
+            self._to_repeat.update(row for row, it in health.doubtful.items() if stock_answer(it))
             asked = retries.retry_after(header(response, "Retry-After")) if response else 0.0
             left, cause = deadline - time.monotonic(), _cause(fate)
             if left <= 0 or asked > left:
                 logger.warning("Giving up %s, which is still down (%s).", host, cause)
-                queue.closed = failed(
-                    fate.reason or Reason.CONNECTION, f"not requested: {GIVEN_UP}"
-                )
+                queue.closed = failed(fate.reason or Reason.HTTP_ERROR, _GIVEN_UP)
                 return Check.GIVEN_UP
             if checks == 1:
                 logger.warning("%s is down (%s). Waiting up to %.0f s for it.", host, cause, left)
             self.waiting[host] = f"{cause}, for up to {left:,.0f} s more"
             await asyncio.sleep(min(max(pause_before_check(checks), asked), left))
+        if checks:
+            logger.warning("%s is back.", host)
+            self._back_at[host] = time.monotonic()
+            self._to_repeat.update(health.doubtful)
         health.note_check(was_down=checks > 0)
-        if not checks:
-            return Check.UP
-        logger.warning("%s is back.", host)
-        self._back_at[host] = time.monotonic()
-        return Check.BACK
+        return Check.BACK if checks else Check.UP
 
-    async def _ask(self, queue: HostQueue, url: str) -> Attempt:
-        throttle = queue.throttle
+    async def _sign_of_outage(self, queue: HostQueue, health: HostHealth) -> Attempt | None:
+        """Asks for pages that were good, and gives the answer if it shows that the host is down."""
+        assert health.good_url
+        assert health.first_good_url
+        attempt = await self._ask(queue, health.good_url)
+        if attempt is None or may_be_outage(attempt.fate):
+            return attempt
+        stock = health.stock_answer
+        if stock is None or stock_answer(attempt.fate) != stock:
+            return None
+        # One page may have moved, or have had an address that works only once.
+        if health.first_good_url != health.good_url:
+            other = await self._ask(queue, health.first_good_url)
+            if other is None or stock_answer(other.fate) != stock:
+                return None
+        target = attempt.response and location_of(attempt.response)
+        return attempt if not target or await self._is_notice(queue, target) else None
+
+    async def _is_notice(self, queue: HostQueue, url: str) -> bool:
+        """Whether every page leads to a dead end, and not to a gate that sends visitors back."""
+        if host_of(url) != queue.host or self._run.fetcher.session.actions.refusal(url):
+            return False
+        origin = self._run.origins.get(origin_of(url))
+        attempt = await self._ask(queue, url) if origin and not origin.refusal(url) else None
+        return attempt is not None and not (attempt.response and location_of(attempt.response))
+
+    async def _ask(self, queue: HostQueue, url: str) -> Attempt | None:
+        """Requests a URL once, at the host's pace. None if `max_requests` is spent."""
+        run, throttle = self._run, queue.throttle
+        is_spent = run.options.max_requests and run.stats.requests >= run.options.max_requests
+        if is_spent or not await run.coordinator.spend_request():
+            return None
         if throttle:
             await asyncio.sleep(max(0.0, throttle.ready_at - time.monotonic()))
             throttle.sent(time.monotonic())
-        async with self._coordinator.slot_at(queue.host, throttle.gap if throttle else 0.0):
-            return await self._fetcher.try_once(url, _BYTES_WANTED)
+        async with run.coordinator.slot_at(queue.host, throttle.gap if throttle else 0.0):
+            attempt = await run.fetcher.try_once(url, _BYTES_WANTED)
+        if attempt.response and (target := location_of(attempt.response)):
+            status = attempt.response.status
+            return attempt._replace(fate=Fate(Outcome.REDIRECTED, None, target, status))
+        return attempt
 
 
 def _cause(fate: Fate) -> str:
+    if fate.outcome is Outcome.REDIRECTED:
+        return f"its pages redirect to {stock_answer(fate)}"
     return fate.detail or (fate.reason.meaning if fate.reason else "")
