@@ -1,9 +1,9 @@
 """Text as hashes, and a memory of them that never grows. All hashes are the same in any process."""
 
 import re
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count, repeat
+from mmap import mmap
 from urllib.parse import unquote_plus
 from zlib import crc32
 
@@ -90,7 +90,8 @@ class SeenHashes:
     """
 
     def __init__(self, saved: bytes = b"") -> None:
-        self._slots = array("H", saved) if saved else array("H", [0]) * _SLOTS
+        # Mapped memory costs nothing until it is used, and most crawls never meet a view.
+        self._slots = memoryview(bytearray(saved) if saved else mmap(-1, 2 * _SLOTS)).cast("H")
 
     def __contains__(self, value: int) -> bool:
         return self._slots[(value >> 20) & (_SLOTS - 1)] == (value & 0xFFFF or 1)
@@ -111,4 +112,4 @@ class SeenHashes:
         return unseen
 
     def saved(self) -> memoryview:
-        return memoryview(self._slots).cast("B")
+        return self._slots.cast("B")
