@@ -7,6 +7,7 @@ from crawlerproj.rules import retries
 
 MOST_OUTAGES_OF_A_PAGE = 3  # A page may be what brings its host down.
 _FIRST_THRESHOLD, _LAST_THRESHOLD = 4, 64  # Different URLs that fail in a row.
+_MOST_DOUBTFUL = 256
 _LONGEST_PAUSE = 30.0
 _GATEWAY_STATUSES = (502, 503, 504)
 
@@ -39,7 +40,7 @@ class HostHealth:
         self.first_good_url = self.good_url = good_url  # The first and the last that gave a page.
         self.has_given_pages = is_of_this_run and good_url is not None
         self.stock_answer: str | None = None  # What the latest answers have in common.
-        self.doubtful: dict[int, Fate] = {}  # By row: what has failed or got that answer since.
+        self.doubtful: dict[int, Fate] = {}  # By row: the latest failures and stock answers.
         self._failed: Counter[str] = Counter()  # Each URL's tries since the last answer.
         self._threshold = _FIRST_THRESHOLD
 
@@ -69,13 +70,19 @@ class HostHealth:
         is_last_hope = 1 < last_hope_after <= self._failed[url]
         return len(self._failed) >= self._threshold or (is_last_hope and is_unreached)
 
+    def doubt(self, row: int, fate: Fate) -> None:
+        """Remembers a fate that an outage may explain. Good answers can still arrive after it."""
+        self.doubtful[row] = fate
+        if len(self.doubtful) > _MOST_DOUBTFUL:
+            del self.doubtful[next(iter(self.doubtful))]
+
     def note_check(self, *, was_down: bool) -> None:
         """Notes a check that has passed. A broken section is checked ever more rarely."""
         self._forget()
+        self.doubtful.clear()
         more = min(2 * self._threshold, _LAST_THRESHOLD)
         self._threshold = _FIRST_THRESHOLD if was_down else more
 
     def _forget(self) -> None:
         self._failed.clear()
-        self.doubtful.clear()
         self.stock_answer = None

@@ -28,3 +28,10 @@ def test_a_last_url_calls_for_a_check_unless_the_host_answered_between_its_tries
 
     assert silent.needs_check("/last", BAD_GATEWAY, last_hope_after=2)
     assert not answering.needs_check("/last", BAD_GATEWAY, last_hope_after=2)
+
+
+def test_a_late_good_answer_does_not_clear_the_doubt_about_a_failure():
+    health = HostHealth("/")
+    health.doubt(7, BAD_GATEWAY)
+    health.note_answer("/slow")
+    assert health.doubtful == {7: BAD_GATEWAY}

@@ -60,7 +60,7 @@ class Outages:
             lease.url, fate, last_hope_after=lease.tries if is_last_try and is_alone else 0
         )
         if is_last_try and health.has_given_pages and not lease.probe:
-            health.doubtful[lease.id] = fate
+            health.doubt(lease.id, fate)
         return is_due and not queue.closed and await self._checked(queue) is Check.BACK
 
     async def wait_for(self, host: str) -> bool:
@@ -152,6 +152,11 @@ class Outages:
     async def _is_notice(self, queue: HostQueue, url: str) -> bool:
         """Whether every page leads to a dead end, and not to a gate that sends visitors back."""
         if host_of(url) != queue.host or self._run.fetcher.session.actions.refusal(url):
+            return False
+        known = await self._run.ledger.find(self._run.keys(url))
+        refusal = self._run.scope.refusal(url, 0)
+        is_excluded = refusal is not None and refusal.reason is Reason.EXCLUDE
+        if is_excluded or (known and known.fate.outcome is Outcome.REDIRECTED):
             return False
         origin = self._run.origins.get(origin_of(url))
         attempt = await self._ask(queue, url) if origin and not origin.refusal(url) else None
