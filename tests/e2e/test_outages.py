@@ -4,12 +4,9 @@ import time
 
 import pytest
 from support import Reply, in_turn, library, page, redirect, status
+from support.replies import hang_up
 
 BOOKS = 40
-
-
-def hang_up(_request):
-    raise ConnectionResetError
 
 
 class Outage:

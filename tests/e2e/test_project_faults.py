@@ -7,6 +7,7 @@ import sys
 import pytest
 from support import library, page, slowly
 from support.crawling import PROJECT
+from support.replies import hang_up
 
 VETO = """
 class Veto:
@@ -27,10 +28,6 @@ class Veto:
             if not request.url.endswith("/1"):
                 yield request
 """
-
-
-def hang_up(_request):
-    raise ConnectionResetError
 
 
 def middleware(first_lines):

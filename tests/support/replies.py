@@ -71,6 +71,11 @@ def status(code: int, headers: dict[str, str] | None = None) -> Reply:
     return Reply(f"Status {code}", code, headers or {}, "text/plain")
 
 
+def hang_up(_request: Request) -> Route:
+    """A route that closes the connection with no answer."""
+    raise ConnectionResetError
+
+
 def behind_gate(routes: dict[str, Route]) -> dict[str, Route]:
     """A visitor without the site's cookie is sent to `/gate`, which sets it and leads home."""
 

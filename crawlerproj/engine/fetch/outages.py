@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from crawlerproj.engine.fetch.fetcher import Attempt
@@ -22,14 +21,6 @@ _BYTES_WANTED = 1024  # Only the status matters.
 _BRIEFLY = 10.0  # Seconds to wait for a host that gave pages only in an earlier run.
 
 
-class Check(Enum):
-    """What a check of a host has found."""
-
-    UP = auto()
-    BACK = auto()  # It was down, and is up again.
-    GIVEN_UP = auto()
-
-
 class Outages:
     """A host under check gets no other request, and its failed pages wait for the result."""
 
@@ -37,7 +28,7 @@ class Outages:
         self.waiting: dict[str, str] = {}  # Why each host is waited for, or was when the run ended.
         self._run, self._frontier = run, run.frontier
         self._health: dict[str, HostHealth] = {}
-        self._checks: dict[str, asyncio.Task[Check | None]] = {}
+        self._checks: dict[str, asyncio.Task[bool | None]] = {}
         self._back_at: dict[str, float] = {}
         self._to_repeat: set[int] = set()  # Rows that got their fates from an outage.
         self._repeated: set[int] = set()
@@ -61,14 +52,14 @@ class Outages:
         )
         if is_last_try and health.has_given_pages and not lease.probe:
             health.doubt(lease.id, fate)
-        return is_due and not queue.closed and await self._checked(queue) is Check.BACK
+        return is_due and not queue.closed and await self._comes_back(queue)
 
     async def wait_for(self, host: str) -> bool:
         """Waits for a host whose robots.txt has failed. True if it was down, and is back."""
         queue = self._frontier.queue(host)
         if queue.closed or not self._health_of(host).has_given_pages:
             return False
-        return await self._checked(queue) is Check.BACK
+        return await self._comes_back(queue)
 
     async def repeat_doubtful(self) -> None:
         """Queues again, once, the URLs whose answers came as their host went down."""
@@ -87,14 +78,14 @@ class Outages:
             self._health[host] = HostHealth(url, is_of_this_run=earlier is None)
         return self._health[host]
 
-    async def _checked(self, queue: HostQueue) -> Check | None:
-        """Joins the host's check, or begins one. None if the crawl stops first."""
+    async def _comes_back(self, queue: HostQueue) -> bool:
+        """Joins the host's check, or begins one. True if it was down, and is up again."""
         if queue.host not in self._checks:
             queue.auxiliary += 1
             work = self._frontier.unless_stopped(self._check(queue))
             self._checks[queue.host] = asyncio.create_task(work)
             self._checks[queue.host].add_done_callback(lambda _: self._end_check(queue))
-        return await asyncio.shield(self._checks[queue.host])
+        return bool(await asyncio.shield(self._checks[queue.host]))
 
     def _end_check(self, queue: HostQueue) -> None:
         del self._checks[queue.host]
@@ -103,7 +94,7 @@ class Outages:
         queue.auxiliary -= 1
         self._frontier.wake(queue)
 
-    async def _check(self, queue: HostQueue) -> Check:
+    async def _check(self, queue: HostQueue) -> bool:
         host, health, checks = queue.host, self._health[queue.host], 0
         patience = self._run.options.max_outage
         patience = patience if health.has_given_pages else min(patience, _BRIEFLY)
@@ -119,7 +110,7 @@ class Outages:
             if left <= 0 or asked > left:
                 logger.warning("Giving up %s, which is still down (%s).", host, cause)
                 queue.closed = failed(fate.reason or Reason.HTTP_ERROR, _GIVEN_UP)
-                return Check.GIVEN_UP
+                return False
             if checks == 1:
                 logger.warning("%s is down (%s). Waiting up to %.0f s for it.", host, cause, left)
             self.waiting[host] = f"{cause}, for up to {left:,.0f} s more"
@@ -129,7 +120,7 @@ class Outages:
             self._back_at[host] = time.monotonic()
             self._to_repeat.update(health.doubtful)
         health.note_check(was_down=checks > 0)
-        return Check.BACK if checks else Check.UP
+        return checks > 0
 
     async def _sign_of_outage(self, queue: HostQueue, health: HostHealth) -> Attempt | None:
         """Asks for pages that were good, and gives the answer if it shows that the host is down."""
@@ -165,8 +156,7 @@ class Outages:
     async def _ask(self, queue: HostQueue, url: str) -> Attempt | None:
         """Requests a URL once, at the host's pace. None if `max_requests` is spent."""
         run, throttle = self._run, queue.throttle
-        is_spent = run.options.max_requests and run.stats.requests >= run.options.max_requests
-        if is_spent or not await run.coordinator.spend_request():
+        if not await run.coordinator.spend_request():
             return None
         if throttle:
             await asyncio.sleep(max(0.0, throttle.ready_at - time.monotonic()))
