@@ -149,7 +149,7 @@ def test_a_value_is_read_from_its_spellings(name, typed, value):
         ("prefix_budget", 0, "whole number"),
         ("user_agent", "a\r\nX: y", "line break"),
         ("credential_hosts", "https://a.test/", "not a host"),
-        ("proxy", "socks5://proxy.test", "only http and https"),
+        ("proxy", "ftp://proxy.test", "only http, https, socks4 and socks5"),
         ("out", "a\0b", "control character"),
     ],
 )

@@ -11,7 +11,12 @@ import ssl
 from collections.abc import Iterator
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from python_socks import ProxyError
+from python_socks.async_.asyncio import Proxy
+
 from crawlerproj.browser.jobs import Access
+from crawlerproj.proxies import is_socks, socks_settings
+from crawlerproj.tls import client_context
 
 USER = "crawlerproj"
 # Answered by the proxy itself. Chromium can't log in for a WebSocket unless it has done so before.
@@ -21,7 +26,7 @@ _HEAD_BYTES = 256 * 1024
 _CHUNK_BYTES = 64 * 1024
 _CONNECT_SECONDS = 10  # For each address but the last, which has as long as the browser waits.
 _HOP_HEADERS = ("connection", "keep-alive", "proxy-authorization", "proxy-connection")
-_BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
+_BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError, ProxyError)
 
 _Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -117,6 +122,8 @@ class FilteringProxy:
                 raise
             except OSError:
                 pass  # The user's proxy may know a name that this machine doesn't.
+            if is_socks(upstream):
+                return await _through_socks(upstream, host, port), None
             proxy = urlsplit(upstream)
             tls = self._tls() if proxy.scheme == "https" else None
             streams = await asyncio.open_connection(*_endpoint(proxy), ssl=tls, limit=_HEAD_BYTES)
@@ -129,11 +136,17 @@ class FilteringProxy:
         return await asyncio.open_connection(last, port, limit=_HEAD_BYTES), None
 
     def _tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
+        context = client_context()
         if not self._verify_tls:
             context.check_hostname = False
             context.verify_mode = ssl.CERT_NONE
         return context
+
+
+async def _through_socks(proxy: str, host: str, port: int) -> _Streams:
+    url, remote_names = socks_settings(proxy)
+    connected = await Proxy.from_url(url, rdns=remote_names).connect(host, port)
+    return await asyncio.open_connection(sock=connected, limit=_HEAD_BYTES)
 
 
 @contextlib.contextmanager

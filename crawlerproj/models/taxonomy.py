@@ -3,19 +3,21 @@
 Content Taxonomy 3.1 is by IAB Technology Laboratory, Inc., under CC BY 3.0.
 """
 
+import asyncio
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.request import urlopen
 
 from crawlerproj.errors import UsageError
+from crawlerproj.http_client import CONNECTION_ERRORS, cause_of, new_client
 from crawlerproj.inputs.text_files import UNDECODED, read_text
 from crawlerproj.models.digests import digest_of
 from crawlerproj.models.user_cache import cache_path, keep
+from crawlerproj.proxies import Proxies
 
 MOST_CATEGORIES = 3  # For one page.
 
@@ -75,16 +77,25 @@ def _published(url: str) -> Taxonomy:
     with suppress(UsageError):  # A missing or damaged copy is fetched again.
         return load_taxonomy(cached)
     try:
-        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-            content = response.read()
+        with ThreadPoolExecutor(1) as thread:  # This one may be running an event loop.
+            content = thread.submit(asyncio.run, _download(url)).result()
         taxonomy = _parsed(content.decode("utf-8-sig"))
-    except (OSError, HTTPException, ValueError, csv.Error) as error:
+    except (*CONNECTION_ERRORS, ValueError, csv.Error) as error:
         raise UsageError(
-            f"taxonomy: can't download the IAB Content Taxonomy: {error}. "
+            f"taxonomy: can't download the IAB Content Taxonomy: {cause_of(error)}. "
             f"Try again, or save {url} and name the copy with taxonomy=FILE"
         ) from None
     keep(cached, content)
     return taxonomy
+
+
+async def _download(url: str) -> bytes:
+    async with (
+        asyncio.timeout(_TIMEOUT_SECONDS),
+        new_client(Proxies().for_url(url)) as client,
+        client.get(url, raise_for_status=True) as response,
+    ):
+        return await response.read()
 
 
 def _parsed(text: str) -> Taxonomy:

@@ -24,6 +24,7 @@ _SERVER = r"(?:\[[0-9A-Fa-f:.]+\]|[\w.%-]*)(?::\d+)?"
 _STORE = re.compile(
     rf"postgres(?:ql)?://(?:[^\s/?#@]*@)?{_SERVER}(?:,{_SERVER})*(?:/[^\s?#@]*)?(?:\?[^\s#@]*)?"
 )
+_SOCKS = ("socks:", "socks4:", "socks4a:", "socks5:", "socks5h:")
 _SECRET_PARAMETER = re.compile("password|secret|_key$")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _COOKIE_NAME = re.compile(r"[!-:<>-~]+")
@@ -128,13 +129,15 @@ def valid_cookies(value: object) -> dict[str, str]:
 def valid_proxy(text: str) -> str:
     text = text.strip()
     url = _parse(text if "://" in text else "http://" + text)
-    if url is not None and url.protocol not in ("http:", "https:"):
-        raise ValueError("only http and https proxies are supported")
-    if url is None or url.pathname != "/" or url.search or url.hash:
+    if url is not None and url.protocol not in ("http:", "https:", *_SOCKS):
+        raise ValueError("only http, https, socks4 and socks5 proxies are supported")
+    if url is None or not url.hostname or url.pathname not in ("", "/") or url.search or url.hash:
         raise ValueError(
             "should be like http://host:3128 or http://user:password@host:3128, "
             "with any / ? or # in the password percent-encoded"
         )
+    if url.protocol in _SOCKS and not url.port:
+        url.port = "1080"
     return url.href.removesuffix("/")
 
 

@@ -8,7 +8,6 @@ import time
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-import aiohttp
 import orjson
 import standardwebhooks
 import yarl
@@ -16,8 +15,10 @@ from pydantic import Field
 
 from crawlerproj import __version__
 from crawlerproj.engine.fetch.resolver import AddressRefused, GuardedResolver
+from crawlerproj.errors import UsageError
+from crawlerproj.http_client import CONNECTION_ERRORS, cause_of, new_client
 from crawlerproj.option_types.network import seed_url, without_login
-from crawlerproj.records import describe
+from crawlerproj.proxies import Proxies
 from crawlerproj.service.address_policy import first_private_url
 from crawlerproj.service.background import run_periodically
 from crawlerproj.service.errors import conflict, invalid_value, not_found
@@ -152,14 +153,15 @@ class WebhookManager:
             url = yarl.URL(webhook.url, encoded=True)
             async with (
                 asyncio.timeout(_TIMEOUT),
-                aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=resolver)) as client,
+                new_client(Proxies().for_url(webhook.url), resolver) as client,
             ):
-                await resolver.check(url.raw_host or "")  # The client doesn't ask about a literal.
+                # The client doesn't ask about a literal, or when it has a proxy.
+                await resolver.check(url.raw_host or "")
                 async with client.post(
                     url, data=delivery.payload.encode(), headers=headers, allow_redirects=False
                 ) as response:
                     return response.status
         except TimeoutError:
             return f"no answer within {_TIMEOUT} s"
-        except (aiohttp.ClientError, AddressRefused, OSError, ValueError) as error:
-            return describe(error)
+        except (*CONNECTION_ERRORS, AddressRefused, UsageError, ValueError) as error:
+            return cause_of(error)

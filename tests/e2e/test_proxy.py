@@ -3,7 +3,8 @@
 from contextlib import closing
 
 import pytest
-from support import Proxy, library
+from support import Proxy, library, page
+from support.proxy import SocksProxy
 
 
 @pytest.mark.usefixtures("trusted_certificates")
@@ -31,3 +32,42 @@ def test_a_refused_login_fails_the_crawl_rather_than_going_direct(serve, crawl):
     assert (result.exit, site.requests) == (1, [])
     assert "407" in result.output
     assert "mistyped" not in result.output
+
+
+@pytest.mark.usefixtures("trusted_certificates")
+def test_all_proxy_may_be_socks_and_no_proxy_may_name_a_port(serve, crawl):
+    far, near = serve(library(1), host="localhost", tls=True), serve({"/": page("Near")})
+    plain = serve({"/": page("Plain")})
+
+    with closing(SocksProxy(far.port, plain.port, user="me", password="open:sesame")) as proxy:
+        crawl.env |= {"ALL_PROXY": proxy.url, "no_proxy": f"10.0.0.0/8,{near.authority}"}
+        result = crawl([far.url(), near.url(), plain.url()])
+
+    assert len(result.records) == 4
+    assert set(proxy.forwarded) == {far.authority, plain.authority}
+    assert not any("Proxy-Authorization" in request.headers for request in plain.requests)
+    assert result.files_containing("sesame") == []
+
+
+def test_a_socks_proxys_refusal_fails_the_crawl_and_is_named(serve, crawl):
+    site = serve(library(1))
+
+    with closing(SocksProxy(site.port, user="me", password="right")) as proxy:
+        result = crawl(site.url(), proxy=proxy.url.replace("right", "mistyped"), retries=0)
+
+    assert (result.exit, site.requests) == (1, [])
+    assert "SOCKS proxy" in result.output
+    assert "mistyped" not in result.output
+
+
+@pytest.mark.usefixtures("chromium")
+def test_the_browser_goes_through_all_proxy_too(serve, crawl):
+    script = "fetch('/words').then(r => r.text()).then(t => document.body.innerText = t)"
+    site = serve({"/": f"<body><script>{script}</script>", "/words": "Fetched by a script"})
+
+    with closing(SocksProxy(site.port, user="me", password="sesame")) as proxy:
+        crawl.env["all_proxy"] = proxy.url
+        result = crawl(site.url(), render="always")
+
+    assert "Fetched by a script" in result.records[0]["markdown"]
+    assert len(proxy.forwarded) >= 2

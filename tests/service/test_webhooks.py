@@ -1,10 +1,12 @@
 """Lifecycle events, checked with the reference library."""
 
 import signal
+from contextlib import closing
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 from support import page
+from support.proxy import SocksProxy
 from support.service import eventually, issues
 
 
@@ -98,3 +100,13 @@ def test_a_bad_endpoint_is_refused(desk, receiver):
         assert list(issues(desk.post("/webhooks", json={"url": url}))) == ["url"]
     unknown = {"url": receiver.url, "events": ["scraper.job.paused"]}
     assert list(issues(desk.post("/webhooks", json=unknown))) == ["events.0"]
+
+
+def test_a_delivery_goes_through_all_proxy(start_service, nowhere, receiver):
+    with closing(SocksProxy(receiver.port, user="me", password="sesame")) as proxy:
+        api = start_service(env={"ALL_PROXY": proxy.url}).client
+        hook = subscribe(api, receiver, "started")
+        api.start(nowhere.url())
+
+        assert attempted(api, hook)["status"] == "delivered"
+        assert proxy.forwarded == [f"127.0.0.1:{receiver.port}"]

@@ -1,4 +1,4 @@
-"""A forward proxy that asks for a login and reaches only the sites it was given."""
+"""Forward proxies that ask for a login and reach only the sites they were given."""
 
 import base64
 import select
@@ -52,6 +52,41 @@ class _ProxyHandler(QuietHandler):
             return None
         self.server.forwarded.append(self.path)
         return socket.create_connection(("127.0.0.1", self.server.ports[authority]))
+
+
+class SocksProxy(LoopbackServer):
+    """SOCKS 5. `forwarded` has the `host:port` of each connection."""
+
+    def __init__(self, *ports: int, user: str, password: str) -> None:
+        self.ports, self.login = ports, [user.encode(), password.encode()]
+        self.forwarded: list[str] = []
+        super().__init__(_SocksHandler)
+        self.url = f"socks5h://{user}:{quote(password, safe='')}@127.0.0.1:{self.port}"
+
+
+class _SocksHandler(QuietHandler):
+    server: SocksProxy
+
+    def handle(self) -> None:
+        read, write = self.rfile.read, self.wfile.write
+
+        def counted() -> bytes:
+            return read(read(1)[0])
+
+        read(1), counted()  # The version, and the ways to log in.
+        write(b"\x05\x02")
+        read(1)
+        is_known = [counted(), counted()] == self.server.login
+        write(b"\x01\x00" if is_known else b"\x01\x01")
+        if not is_known:
+            return
+        host = counted().decode() if read(4)[3] == 3 else socket.inet_ntoa(read(4))
+        port = int.from_bytes(read(2))
+        write(bytes([5, 0 if port in self.server.ports else 5, 0, 1]) + bytes(6))
+        if port in self.server.ports:
+            self.server.forwarded.append(f"{host}:{port}")
+            with socket.create_connection(("127.0.0.1", port)) as upstream:
+                _relay(self.connection, upstream)
 
 
 def _relay(client: socket.socket, upstream: socket.socket) -> None:

@@ -96,7 +96,14 @@ class Client(httpx.Client):
 class Service:
     """It keeps its port and its data over restarts. `client` has a key with every scope."""
 
-    def __init__(self, folder: Path, *flags: object, allow_private: bool = True) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *flags: object,
+        allow_private: bool = True,
+        env: dict[str, str] | None = None,
+    ) -> None:
+        self._env = env or {}
         self.data, self._log = folder / "data", folder / "service.log"
         self.flags = [*map(str, flags), *["--allow-private"] * allow_private]
         self.origin, self._port = "", 0
@@ -115,7 +122,7 @@ class Service:
             before = len(self.log)
             self.process = subprocess.Popen(
                 [*command, "--port", str(self._port), *self.flags],
-                env=env,
+                env=env | self._env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -13,6 +13,7 @@ from crawlerproj.inputs.cookie_files import read_cookies
 from crawlerproj.inputs.seeds import Seeds
 from crawlerproj.option_types.login import parts_of
 from crawlerproj.options import Options
+from crawlerproj.proxies import Proxies
 from crawlerproj.rules.actions import Actions
 from crawlerproj.rules.cookies import Cookie, site_of
 from crawlerproj.rules.credentials import CredentialHosts, Credentials
@@ -33,6 +34,7 @@ class Session:
             options.include, has_session=self.is_given, linear=options.linear_regex
         )
         self.jar = Jar()
+        self.proxies = Proxies(options.proxy)
         self._options = options
         self._sign_ins = 0
         if options.login and not self.hosts.trusts(url := parts_of(options.login)[0]):

@@ -41,6 +41,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         "crawlerproj.middlewares.cache.CacheMiddleware": 380,
         OWN_REQUESTS: 385,
         "crawlerproj.middlewares.cookies.CookieMiddleware": 700,
+        "crawlerproj.middlewares.proxy.ProxyMiddleware": 749,
         # The ledger, the dispatcher, the download handler and the above do these jobs.
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
         "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,

@@ -1,0 +1,39 @@
+"""HTTP clients for what is not a page: webhooks, a language model, the taxonomy."""
+
+from typing import Any
+
+import aiohttp
+import aiohttp_socks
+from aiohttp.abc import AbstractResolver
+
+from crawlerproj.proxies import is_socks, socks_settings
+from crawlerproj.records import describe
+from crawlerproj.tls import client_context
+
+CONNECTION_ERRORS = (
+    *(aiohttp.ClientError, OSError, EOFError),
+    *(aiohttp_socks.ProxyError, aiohttp_socks.ProxyConnectionError),
+    aiohttp_socks.ProxyTimeoutError,
+)
+
+
+def new_client(
+    proxy: str | None, resolver: AbstractResolver | None = None, **settings: Any
+) -> aiohttp.ClientSession:
+    """A client that trusts what the system does. `resolver` is for direct connections only."""
+    connector: aiohttp.TCPConnector
+    if proxy and is_socks(proxy):
+        url, remote_names = socks_settings(proxy)
+        connector = aiohttp_socks.ProxyConnector.from_url(
+            url, rdns=remote_names, ssl=client_context()
+        )
+        return aiohttp.ClientSession(connector=connector, **settings)
+    connector = aiohttp.TCPConnector(resolver=None if proxy else resolver, ssl=client_context())
+    return aiohttp.ClientSession(connector=connector, proxy=proxy, **settings)
+
+
+def cause_of(error: Exception) -> str:
+    """Why a request failed. The client's own words for a proxy's refusal quote its password."""
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return f"the proxy answered {error.status}"
+    return describe(error)
