@@ -350,6 +350,16 @@ class Options(BaseModel):
         "CSS selector of an element to click before a rendered page is read.",
         metavar="CSS",
     )
+    click_repeat: bool = option(
+        False, "Fetching", "Press `click` again and again, until the page stops growing."
+    )
+    scroll: kind.Count = option(
+        10,
+        "Fetching",
+        "Most times that a rendered page is scrolled to its end while it keeps growing; 0 for "
+        "none.",
+        metavar="N",
+    )
     block_urls: kind.Names = option(
         [],
         "Fetching",

@@ -160,6 +160,13 @@ class Keywords(TypedDict, total=False):
     click: str | None
     """CSS selector of an element to click before a rendered page is read."""
 
+    click_repeat: bool
+    """Press `click` again and again, until the page stops growing. Default: false."""
+
+    scroll: int
+    """Most times that a rendered page is scrolled to its end while it keeps growing; 0 for none.
+    Default: 10."""
+
     block_urls: str | Sequence[str]
     """The browser's requests are aborted if their URL holds one of these strings."""
 

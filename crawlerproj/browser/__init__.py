@@ -1,1 +1,1 @@
-"""Chromium, for the pages that need it. Only `jobs` and `finding` may be imported at start-up."""
+"""Chromium, for the pages that need it. Only `jobs`, `finding` and `thread` load at start-up."""

@@ -27,8 +27,8 @@ class Access:
 class SharedJar(NamedTuple):
     """The HTTP client's cookies, which the browser reads before a page and writes after it."""
 
-    around: Callable[[str], Sequence[Cookie]]  # Those that the page at a URL may need.
-    put: Callable[[str, Sequence[Cookie]], None]  # Takes those that the page at a URL has set.
+    around: Callable[[str], Awaitable[Sequence[Cookie]]]  # Those that a URL's page may need.
+    put: Callable[[str, Sequence[Cookie]], Awaitable[None]]  # Takes those that it has set.
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Job:
     body: bytes
     headers: Sequence[tuple[str, str]]  # The response's, less those of its transfer.
     cookies: str = ""  # The `Cookie` header that the site has earned so far, for this URL.
+    may_refetch: bool = False  # Whether the site can be asked again, if the page reloads.
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Rendered:
     html: bytes = b""  # UTF-8, as `scripts/snapshot.js` gives it.
     moves_to: str | None = None  # A script sent the page there. It was not followed.
     slots: list[dict[str, Any]] = field(default_factory=list)
+    growing: str = ""  # Why it may have more than `html` holds.
+    refetch: bool = False  # It reloads with new cookies, which may get another answer.
 
 
 class SignInFault(Exception):

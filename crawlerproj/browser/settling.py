@@ -65,6 +65,15 @@ class Settling:
         self._changed = self._active = now
         self._filled = inf
 
+    def forget_requests(self) -> None:
+        """From here on only new requests are awaited, though they may repeat earlier ones."""
+        self._pending.clear()
+        self._asked.clear()
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._pending)
+
     def request_began(self, request: Hashable, what: str, *, is_code: bool) -> None:
         what = _CACHE_BUSTER.sub("", what)
         self._asked[what] += 1

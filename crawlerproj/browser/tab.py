@@ -10,6 +10,7 @@ from functools import cache
 from importlib import resources
 from time import monotonic
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import (
     Browser,
@@ -23,6 +24,7 @@ from playwright.async_api import (
 )
 
 from crawlerproj.browser.cookies import changes, cookies_in, jar_entries
+from crawlerproj.browser.growing import Controls, Growth
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault
 from crawlerproj.browser.moves import MOST_RELOADS
 from crawlerproj.browser.proxy import LOGIN_URL
@@ -34,6 +36,8 @@ from crawlerproj.records import Reason, failed, printable
 PAGES_PER_CONTEXT = 10
 
 _WATCHER = "_" + secrets.token_hex(6)
+_SCROLLER = "_" + secrets.token_hex(6)
+_SHARE_FOR_GROWTH = 0.8  # Of `timeout`. The rest is for reading the page.
 _FIRST_GLANCE_SECONDS, _SLOWEST_GLANCE_SECONDS = 0.05, 0.25
 _CLOSE_SECONDS = 3
 _CODE = ("script", "stylesheet")
@@ -61,6 +65,8 @@ class Tab:
         self._settling = Settling(monotonic())
         self._crashed = asyncio.Event()
         self._missing = ""  # A script or data that did not come, and may next time.
+        self._missing_own = ""  # The same, from the page's own host.
+        self._deadline = 0.0  # For its growth.
 
     async def open(self, browser: Browser) -> None:
         self._context = await browser.new_context(
@@ -71,6 +77,7 @@ class Tab:
         )
         if self._options.stealth:
             await self._context.add_init_script(_script("stealth"))
+        await self._context.add_init_script(_call("scroll", _SCROLLER))
         await self._context.add_init_script(_call("watch", _WATCHER, self._options.block_urls))
         # With no listener for dialogs, Playwright dismisses them.
         self._page = await self._context.new_page()
@@ -98,10 +105,11 @@ class Tab:
     async def render(self, job: Job) -> Rendered:
         self.pages += 1
         self.awaited = "the page did not settle"
+        self._deadline = monotonic() + self._options.timeout * _SHARE_FOR_GROWTH
         before = await self._set_cookies(job)
         rendered = await self._show(job)
         if self._access.jar:
-            self._access.jar.put(job.url, changes(before, await self._context.cookies()))
+            await self._access.jar.put(job.url, changes(before, await self._context.cookies()))
         return rendered
 
     async def _show(self, job: Job) -> Rendered:
@@ -111,10 +119,14 @@ class Tab:
                 try:
                     await self._navigate(url)
                     await self._prepare(visit)
-                    return await self._read(visit)
+                    if not await self._reloads_with_new_cookies(visit):
+                        return await self._read(visit)
                 except Exception:
                     if visit.spared or not visit.move:
                         raise
+            assert visit.move
+            if await self._reloads_with_new_cookies(visit):
+                return Rendered(refetch=True)
             if not (visit.move.reloads and visit.may_reload):
                 return visit.move.as_outcome()
             url, reloads = visit.move.url, reloads + 1
@@ -164,6 +176,29 @@ class Tab:
             if not clicked:
                 await self._click(visit)
 
+    async def _grow(self, visit: Visit) -> str:
+        """Scrolls and presses the page, and says why it may have still more."""
+        stays = visit.stays
+
+        async def begin() -> None:
+            visit.stays, self._missing_own = True, ""
+            self._settling.forget_requests()
+            await self._evaluate(f"{_WATCHER}.begin()")
+
+        controls = Controls(
+            look=lambda: self._look(visit),
+            begin=begin,
+            press=lambda: self._evaluate(
+                f"{_WATCHER}.click({json.dumps(self._options.click)}, true)"
+            ),
+            scroller=lambda function: self._evaluate(f"{_SCROLLER}.{function}()"),
+            failure=lambda: printable(self._missing_own),
+        )
+        try:
+            return await Growth(self._options, controls, self._settling, self._deadline).exhaust()
+        finally:
+            visit.stays = stays
+
     async def _click(self, visit: Visit) -> bool:
         selector = self._options.click
         if not selector:
@@ -200,18 +235,21 @@ class Tab:
         return sight
 
     async def _read(self, visit: Visit) -> Rendered:
+        # Measured first, while the page is as a visitor finds it.
         slots = await self._evaluate(_call("ad_slots")) if self._options.ad_slots else []
+        growing = await self._grow(visit)
         most = self._options.max_bytes
         # Measured in the page first, so that a huge one is never carried over.
         within_limit = f"html => html.length > {most} ? null : html"
-        text = await self._evaluate(f"Promise.resolve({_call('snapshot')}).then({within_limit})")
+        snapshot = f"({_SCROLLER}.restore(), {_call('snapshot')})"
+        text = await self._evaluate(f"Promise.resolve({snapshot}).then({within_limit})")
         if text is None or len(html := text.encode(errors="replace")) > most:
             detail = f"more than {most:,} bytes once rendered"
             raise RenderFault(failed(Reason.TOO_LARGE, detail), transient=False)
         if visit.move:
             await self._look(visit)  # The move may have come since the last one.
             html += visit.move.as_link().encode()
-        return Rendered(html, slots=slots)
+        return Rendered(html, slots=slots, growing=growing)
 
     async def _evaluate(self, expression: str) -> Any:
         """Not `Page.evaluate`, which counts as a user's gesture and so unblocks pop-ups."""
@@ -228,12 +266,23 @@ class Tab:
         jar = self._access.jar
         if jar and self.pages > 1:  # The site may have withdrawn one since the last page.
             await self._context.clear_cookies()
-        given = cookies_in(self._access.credentials(job.url)) | cookies_in({"Cookie": job.cookies})
-        entries = jar_entries(given, jar.around(job.url) if jar else (), job.url)
+        entries = jar_entries(
+            self._cookies_sent(job), await jar.around(job.url) if jar else (), job.url
+        )
         for cookie in entries:
             with contextlib.suppress(Error):  # One that Chromium won't take costs only itself.
                 await self._session.send("Network.setCookie", cookie)
         return await self._context.cookies() if jar and entries else []
+
+    def _cookies_sent(self, job: Job) -> dict[str, str]:
+        return cookies_in(self._access.credentials(job.url)) | cookies_in({"Cookie": job.cookies})
+
+    async def _reloads_with_new_cookies(self, visit: Visit) -> bool:
+        job = visit.job
+        if not (job.may_refetch and visit.move and visit.move.reloads):
+            return False
+        held = {it["name"]: it["value"] for it in await self._context.cookies(job.url)}
+        return not held.items() <= self._cookies_sent(job).items()
 
     def _on_arrival(self, _frame: Frame) -> None:
         """What the last page still awaited is forgotten."""
@@ -262,6 +311,8 @@ class Tab:
         if request.resource_type in _SOURCES and self._settling.awaits(request):
             # The query may hold a token.
             self._missing = f"{why} for {request.url.partition('?')[0]}"
+            if urlsplit(request.url).hostname == urlsplit(self._page.url).hostname:
+                self._missing_own = self._missing
 
 
 def user_agent_for(options: Options, version: str) -> str:

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlerproj.engine.fetch.fetcher import Attempt, is_being_cancelled
+from crawlerproj.engine.fetch.fetcher import Attempt, http_error, is_being_cancelled
 from crawlerproj.engine.fetch.responses import fate_by_status
 from crawlerproj.engine.lease_end import Bounce, Finish, LeaseEnd, Leave, Park, PutBack, Resend
 from crawlerproj.engine.parse.visits import Result
 from crawlerproj.engine.scrapy.items import PendingRecord, split_output
 from crawlerproj.engine.scrapy.meta import LEASE, request_for
 from crawlerproj.records import Fate, Lease, Link, Reason, Visit, skipped
+from crawlerproj.results.growing import GROWING
 from crawlerproj.rules import cache, retries
 from crawlerproj.rules.outages import MOST_OUTAGES_OF_A_PAGE
 from crawlerproj.store.ledger import Outdated, Source, StoredPage
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from crawlerproj.engine.run import Run
 
 _NOT_SCHEDULED = skipped(Reason.DROPPED, "by a start middleware or a request_scheduled handler")
+_MOST_REFETCHES = 2  # Of a page whose script sets a cookie and reloads.
 
 
 class PageTask:
@@ -37,6 +39,7 @@ class PageTask:
         self._response: Response | None = None
         self._tries = 0  # Those that count towards `retries`.
         self._outages = 0
+        self._refetches = 0
 
     async def process(self) -> None:
         run, lease = self._run, self._lease
@@ -46,6 +49,8 @@ class PageTask:
                 if result.refetch:  # As a new lease, since robots.txt may not have been asked.
                     await end_lease(run, lease, Resend())
                 else:
+                    if result.growing and not lease.probe:
+                        await run.ledger.note(GROWING, {lease.url: result.growing})
                     await self._decide_and_commit(run.visits.visit(lease, result))
                 run.stop_if_closing()
         except (Exception, asyncio.CancelledError) as error:
@@ -68,6 +73,9 @@ class PageTask:
                 return result
             if result.transient and self._tries <= run.options.retries:
                 wait = retries.backoff(self._tries)
+            if result.reloads:
+                self._refetches += 1
+                self._tries, wait = 0, 0.0
             if await self._signs_in_again(result):
                 self._tries, wait = 0, 0.0
             if wait is None and cache.falls_back(lease, result.fate_so_far, run.options.cache):
@@ -79,11 +87,14 @@ class PageTask:
 
     async def _parse(self, attempt: Attempt) -> Result:
         run, lease = self._run, self._lease
+        if attempt.fate and attempt.response and attempt.fate == http_error(404):
+            return await run.visits.read_not_found(lease, attempt.response, attempt.fate)
         if attempt.fate:
             return Result(attempt.fate.status, attempt.fate)
         assert attempt.response
-        result = await run.visits.read(lease, attempt.response)
-        if result.refetch:
+        may_refetch = self._refetches < _MOST_REFETCHES
+        result = await run.visits.read(lease, attempt.response, may_refetch=may_refetch)
+        if result.refetch or result.reloads:
             return result
         return await run.login_walls.judge_page(lease, attempt.response, result)
 

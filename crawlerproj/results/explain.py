@@ -39,6 +39,8 @@ def scope_for(options: Options, seeds: Iterable[str]) -> Scope:
 
 def in_words(fate: Fate) -> str:
     if fate.reason is None:
+        if fate.detail and fate.outcome in (Outcome.COLLECTED, Outcome.TRAVERSED):
+            return f"{in_words(Fate(fate.outcome))} ({fate.detail})"
         to = f" to {fate.detail}" if fate.detail else ""
         return _OUTCOMES.get(fate.outcome, f"{fate.outcome}{to}")
     if fate.reason is Reason.BUDGET and fate.detail:  # No option's budget ran out.

@@ -12,6 +12,7 @@ from crawlerproj.results.changes import GONE, VIEW, note_gone
 from crawlerproj.results.export.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.export.pages import StoredPages
 from crawlerproj.results.export.rewritten import REWRITTEN, write_rewritten
+from crawlerproj.results.growing import verdict_with_growing
 from crawlerproj.results.report.data import REPORT, STATUS, write_report, write_status
 from crawlerproj.results.report.page import REPORT_PAGE, write_report_page
 from crawlerproj.results.run_summary import RunSummary
@@ -65,6 +66,7 @@ def _write_all(
     summary.read_totals(view, options)
     if not interrupted:
         summary.verdict = verdict_with(summary.sitemaps, verdict_of(summary.fates))
+        summary.verdict = verdict_with_growing(summary.growing, summary.verdict)
     if summary.verdict not in (Verdict.INTERRUPTED, Verdict.FAILED):
         if shrunk := shrinkage(folder, run, options, summary):
             summary.verdict, summary.shrunk = Verdict.INCOMPLETE, shrunk._asdict()

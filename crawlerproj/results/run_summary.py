@@ -7,6 +7,7 @@ from typing import Any
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome, Verdict
 from crawlerproj.results.categories import Classification, classification_of
+from crawlerproj.results.growing import GROWING
 from crawlerproj.results.selectors import unmatched_selectors
 from crawlerproj.results.sitemaps import SitemapNote, sitemap_notes
 from crawlerproj.results.traps import StoppedBranch, stopped_branches
@@ -26,6 +27,7 @@ class RunSummary:
     sitemaps: list[SitemapNote] = field(default_factory=list)
     branches: list[StoppedBranch] = field(default_factory=list)
     unmatched: list[dict[str, str]] = field(default_factory=list)
+    growing: dict[str, str] = field(default_factory=dict)  # Why each may have more, by URL.
     changes: Counter[str] | None = None  # None for a folder's first run.
     shrunk: dict[str, int] = field(default_factory=dict)  # Pages `found` and `before`, if too few.
     classification: Classification | None = None
@@ -54,6 +56,7 @@ class RunSummary:
         """Fills in the counts and notes that the ledger has for the run."""
         self.fates, self.examples = view.fates()
         self.shrunk = view.notes(SHRUNK)
+        self.growing = view.notes(GROWING)
         self.requests = view.requests()
         self.probes = view.probes()
         self.sitemaps = sitemap_notes(view)

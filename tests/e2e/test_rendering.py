@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import Reply, page
+from support import Reply, page, redirect
 
 TEXT = "<p>These words were written by a script, and are long enough to be a page's content.</p>"
 
@@ -94,3 +94,53 @@ def test_an_option_that_needs_a_browser_is_refused_with_rendering_off(crawl):
     result = crawl("http://127.0.0.1:9/", render="never", ad_slots=True)
 
     assert (result.exit, "ad_slots" in result.output) == (2, True)
+
+
+@pytest.mark.usefixtures("chromium")
+def test_a_page_that_was_still_growing_limits_the_crawl_even_from_the_cache(serve, crawl):
+    more = f"root.insertAdjacentHTML('beforeend', '<div style=height:900px>{TEXT}</div>')"
+    site = serve({"/": shell(f"(onscroll = () => {more})()")})
+
+    for cache in ("revalidate", "offline"):
+        result = crawl(site.url(), scroll=2, cache=cache)
+
+        why = "still growing at the limit of `scroll` (2)"
+        assert result.verdict == "limited"
+        assert result.report["still_growing"] == {site.url(): why}
+        assert result.rows[site.url()]["detail"] == why
+        assert result.record(site.url())["still_growing"] is True
+        assert why in result.output
+
+
+@pytest.mark.usefixtures("chromium")
+def test_a_cookie_that_a_script_sets_opens_the_pages_behind_it(serve, crawl):
+    def behind(name, title, wall):
+        return lambda request: page(title) if name in request.headers.get("Cookie", "") else wall
+
+    def setting(name, then, words=""):
+        return f"{words}<script>document.cookie = '{name}=' + Math.random(); {then}</script>"
+
+    reload = "setTimeout(() => location.reload(), 50)"
+    routes = {f"/{n}": behind("zone", f"Page {n}", setting("zone", reload)) for n in range(3)}
+    routes["/worded"] = behind("seen", "Worded", setting("seen", reload, TEXT))
+    routes["/gated"] = behind("pass", "Gated", redirect("/gate"))
+    routes["/never"] = setting("vain", reload)
+    site = serve(
+        routes | {"/": page("Home", *routes), "/gate": setting("pass", "location = '/gated'")}
+    )
+
+    result = crawl(site.url())
+
+    titles = {record["title"] for record in result.records}
+    assert titles == {"Home", "Page 0", "Page 1", "Page 2", "Worded", "Gated"}
+    assert result.fate(site.url("/never")) == "failed/redirect_loop"
+    assert len(site.requests_for("/never")) == 3
+
+
+def test_a_plain_stub_is_a_redirect_without_a_browser(serve, crawl):
+    stub = f'{TEXT}<a href="v2/">Go on</a><script>location.replace("v2/")</script>'
+    site = serve({"/": stub, "/v2/": page("Manual")})
+
+    result = crawl(site.url(), render="never")
+
+    assert (result.paths, result.verdict) == (["/v2/"], "complete")

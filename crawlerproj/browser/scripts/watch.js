@@ -71,6 +71,7 @@
         timers.set(sign * id, {
           due: now() + (Number(delay) || 0),
           repeats: fired >= REPEATS_AFTER,
+          source,
         });
         return id;
       },
@@ -149,10 +150,21 @@
 
   const ownLetters = () => survey(SITE_FRAME).letters;
 
+  // Before a move of ours. A timer that answers each move is no ticker, however often it has run.
+  function begin() {
+    firings.clear();
+    for (const timer of timers.values()) {
+      timer.repeats = true;
+      firings.set(timer.source, REPEATS_AFTER);
+    }
+  }
+
   // Events and not the mouse, which would hit whatever covers the element, an ad perhaps.
-  function click(selector) {
+  function click(selector, again) {
     const all = [...matches(selector)];
-    const element = all.find((match) => match.checkVisibility()) ?? all[0];
+    const element = again
+      ? all.find((match) => match.checkVisibility() && !match.matches(":disabled"))
+      : (all.find((match) => match.checkVisibility()) ?? all[0]);
     for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
       const Kind = type.startsWith("mouse") ? MouseEvent : PointerEvent;
       element?.dispatchEvent(
@@ -173,5 +185,5 @@
     document.close();
   }
 
-  Object.defineProperty(window, key, { value: { look, ownLetters, click, leave } });
+  Object.defineProperty(window, key, { value: { look, ownLetters, begin, click, leave } });
 };

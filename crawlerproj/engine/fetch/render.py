@@ -2,17 +2,19 @@
 
 import asyncio
 import urllib.request
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
 from crawlerproj.browser.finding import NOT_FOUND, find_chromium, install_command
 from crawlerproj.browser.jobs import Access, Job, Rendered, RenderFault, SharedJar, SignInFault
+from crawlerproj.browser.thread import BrowserThread, across_threads
 from crawlerproj.engine.fetch.resolver import AddressRefused
 from crawlerproj.engine.notices import logger
-from crawlerproj.records import Lease, Reason, failed
+from crawlerproj.records import Reason, failed
+from crawlerproj.rules.cookies import Cookie
 from crawlerproj.urls import host_of, hostname_of, origin_of, web_url
 
 if TYPE_CHECKING:
@@ -32,13 +34,14 @@ class Rendering:
         self._has_warned = False
         run.frontier.on_stop(self._abandon)
 
-    async def render(self, lease: Lease, response: Response) -> Rendered:
-        """Shows a response in the browser. Raises `RenderFault`."""
+    async def render(self, url: str, response: Response, *, may_refetch: bool = False) -> Rendered:
+        """Shows a response in the browser, as the page at a URL. Raises `RenderFault`."""
         if self._run.options.render == "never":
             raise RenderFault(failed(Reason.NEEDS_BROWSER, "`render` is never"), transient=False)
         if self._renderer is None:
             raise RenderFault(failed(Reason.NEEDS_BROWSER, NOT_FOUND), transient=False)
-        task = asyncio.create_task(self._renderer.render(_job(lease, response)))
+        work = partial(self._renderer.render, _job(url, response, may_refetch))
+        task = asyncio.create_task(self._thread.run(work))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         if self._run.frontier.stopped:
@@ -68,13 +71,21 @@ class Rendering:
         from crawlerproj.browser.sign_in import BrowserSignIn
 
         browser = BrowserSignIn(options, self._access(), executable, session.hosts.trusts)
-        cookies = await browser.run(url, fields, session.cookies_around(url))
+        cookies = await self._thread.run(
+            partial(browser.run, url, fields, session.cookies_around(url))
+        )
         session.jar.put(cookies)
         return bool(cookies)
 
     async def close(self) -> None:
         if renderer := vars(self).get("_renderer"):
-            await renderer.close()
+            await self._thread.run(renderer.close)
+        if thread := vars(self).pop("_thread", None):
+            await thread.close()
+
+    @cached_property
+    def _thread(self) -> BrowserThread:
+        return BrowserThread()
 
     @cached_property
     def _renderer(self) -> "Renderer | None":
@@ -87,9 +98,16 @@ class Rendering:
 
     def _access(self) -> Access:
         session = self._run.fetcher.session
-        jar = SharedJar(session.cookies_around, session.keep_from_browser)
-        return Access(
-            self._addresses, session.credentials.for_url, self._may_open, self._proxy, jar
+
+        async def around(url: str) -> list[Cookie]:
+            return session.cookies_around(url)
+
+        async def put(url: str, cookies: Sequence[Cookie]) -> None:
+            session.keep_from_browser(url, cookies)
+
+        jar = SharedJar(around, put)
+        return across_threads(
+            Access(self._addresses, session.credentials.for_url, self._may_open, self._proxy, jar)
         )
 
     def _abandon(self) -> None:
@@ -122,7 +140,7 @@ class Rendering:
         return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _job(lease: Lease, response: Response) -> Job:
+def _job(url: str, response: Response, may_refetch: bool) -> Job:
     headers = [
         (name.decode("latin-1"), value.decode("latin-1"))
         for name, values in response.headers.items()
@@ -130,4 +148,4 @@ def _job(lease: Lease, response: Response) -> Job:
     ]
     kept = [(name, value) for name, value in headers if name.lower() not in _WITHHELD_HEADERS]
     cookies = response.request.headers.get("Cookie") if response.request else None
-    return Job(lease.url, response.body, kept, (cookies or b"").decode(errors="replace"))
+    return Job(url, response.body, kept, (cookies or b"").decode(errors="replace"), may_refetch)

@@ -8,13 +8,16 @@ import orjson
 from scrapy.http import Response
 
 from crawlerproj.browser.jobs import RenderFault
+from crawlerproj.content_types import charset
 from crawlerproj.engine.fetch.render import Rendering
 from crawlerproj.engine.notices import logger
+from crawlerproj.engine.parse.app_routes import AppRoutes, Showing
 from crawlerproj.engine.parse.pool import ParserPool
 from crawlerproj.engine.scrapy.meta import STORED_FLAG, header
 from crawlerproj.errors import DamagedRecord
 from crawlerproj.extract import ExtractOptions, ParsedPage, saving
 from crawlerproj.extract.html import signals
+from crawlerproj.extract.html.detect.stubs import LARGEST_PLAIN_STUB, plain_target
 from crawlerproj.records import (
     NO_WEB_TARGET,
     Body,
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
 _HIDDEN = skipped(Reason.HIDDEN)
 _NOFOLLOW = skipped(Reason.NOFOLLOW)
 _SNAPSHOT = "text/html; charset=utf-8"
+_GROWING = ":growing"  # Kept with a snapshot's headers, none of which can have this name.
 
 
 @dataclass(slots=True)
@@ -55,6 +59,15 @@ class Result:
     transient: bool = False  # The browser failed it, and may not next time.
     refetch: bool = False  # Its stored copy was damaged, so the site must be asked.
     rendered: bool = False
+    reloads: bool = False  # Its script has set a cookie, with which the site must be asked again.
+
+    @property
+    def growing(self) -> str:
+        """Why a rendered page may have more than was read."""
+        answer = self.answer
+        if not (answer and answer.slots is not None and answer.headers):
+            return ""
+        return "".join(orjson.loads(answer.headers).get(_GROWING, ()))
 
     @property
     def fate_so_far(self) -> Fate:
@@ -67,7 +80,7 @@ class Result:
         if self.parsed.moves_to:
             return Fate(Outcome.REDIRECTED, None, self.parsed.moves_to, self.status)
         outcome = Outcome.COLLECTED if self.parsed.fields else Outcome.TRAVERSED
-        return Fate(outcome, status=self.status)
+        return Fate(outcome, None, self.growing, self.status)
 
 
 class Visits:
@@ -79,8 +92,9 @@ class Visits:
         ]
         self._pool = ParserPool(run.options.workers)
         self.rendering = Rendering(run, chromium)
+        self._app_routes = AppRoutes()
 
-    async def read(self, lease: Lease, response: Response) -> Result:
+    async def read(self, lease: Lease, response: Response, *, may_refetch: bool) -> Result:
         if STORED_FLAG in response.flags:
             try:
                 return await self._recall(lease, _headers(response))
@@ -96,24 +110,60 @@ class Visits:
             return plain
         if not (parsed.is_shell or self._options.renders_all or route_of(lease.url)):
             return plain
+        if parsed.is_shell and (target := _stub_target(body, lease.url)):
+            return Result(response.status, Fate(Outcome.REDIRECTED, None, target, response.status))
+        return await self._render(lease, response, plain, may_refetch)
+
+    async def read_not_found(self, lease: Lease, response: Response, dead: Fate) -> Result:
+        """Reads a 404, which is a dead link unless it brings an app that knows the route."""
+        body = Body(response.body, header(response, "Content-Type"))
+        if lease.probe or b"<script" not in body.data:
+            return Result(dead.status, dead)
+        shell = await self._parse_only(body, lease.url, rendered=False)
+        if not (shell and shell.is_shell) or shell.soft_failure or _stub_target(body, lease.url):
+            return Result(dead.status, dead)
+        result = await self._render(lease, response, Result(dead.status), may_refetch=False)
+        fate = result.fate_so_far
+        if is_loss(fate):
+            return result
+
+        async def show(url: str) -> Showing:
+            rendered = await self.rendering.render(url, response)
+            if rendered.moves_to:
+                return web_url(rendered.moves_to, routes=True)
+            return await self._parse_only(Body(rendered.html, _SNAPSHOT), url, rendered=True)
+
+        shown = fate.detail if fate.outcome is Outcome.REDIRECTED else result.parsed
         try:
-            rendered = await self.rendering.render(lease, response)
+            is_route = await self._app_routes.is_route(lease.url, body.data, shown, show)
+        except RenderFault:  # It fails at a made-up route, and did not at this one.
+            is_route = True
+        return result if is_route else Result(dead.status, dead)
+
+    async def _parse_only(self, body: Body, url: str, *, rendered: bool) -> ParsedPage | None:
+        read = await self._pool.read(body, url, None, rendered)
+        return None if isinstance(read, str) else read.parsed
+
+    async def _render(
+        self, lease: Lease, response: Response, plain: Result, may_refetch: bool
+    ) -> Result:
+        try:
+            rendered = await self.rendering.render(lease.url, response, may_refetch=may_refetch)
         except RenderFault as fault:
             # The links that it has without a browser are still followed.
             plain.fate = fault.fate._replace(status=response.status)
             plain.transient = fault.transient
             return plain
+        if rendered.refetch:
+            fate = failed(Reason.REDIRECT_LOOP, "it keeps reloading", response.status)
+            return Result(response.status, fate, rendered=True, reloads=True)
         if rendered.moves_to:
             target = web_url(rendered.moves_to, routes=True)
             fate = Fate(Outcome.REDIRECTED, None, target) if target else NO_WEB_TARGET
             return Result(response.status, fate._replace(status=response.status), rendered=True)
-        snapshot = Body(rendered.html, _SNAPSHOT)
-        return await self._read(
-            lease,
-            response.status,
-            snapshot,
-            answer._replace(slots=rendered.slots, fetched_at=timestamp()),
-        )
+        headers = _headers(response, rendered.growing)
+        answer = CacheWrite(slots=rendered.slots, fetched_at=timestamp(), headers=headers)
+        return await self._read(lease, response.status, Body(rendered.html, _SNAPSHOT), answer)
 
     def visit(self, lease: Lease, result: Result) -> Visit:
         """Makes a page's visit. Its depth and parent are final only in its commit order."""
@@ -142,6 +192,8 @@ class Visits:
             visit.page = new_record(
                 lease, result.status or 200, fields, result.answer, self._options
             )
+            if result.growing:
+                visit.page["still_growing"] = True
             visit.content_hash, visit.matched = parsed.fields["content_hash"], parsed.matched
             visit.fingerprint, visit.main = parsed.fingerprint, parsed.main
         return visit
@@ -218,13 +270,21 @@ def _validator(response: Response, name: str) -> str | None:
     return value if value and value.isascii() and value.isprintable() else None
 
 
-def _headers(response: Response) -> str | None:
+def _stub_target(body: Body, url: str) -> str | None:
+    if len(body.data) > LARGEST_PLAIN_STUB or b"location" not in body.data:
+        return None
+    return plain_target(body.data, charset(body.content_type), url)
+
+
+def _headers(response: Response, growing: str = "") -> str | None:
     """As JSON, the headers that say something of the page."""
     found = {
         name: [line.decode("latin-1") for line in lines]
         for name in signals.HEADERS
         if (lines := response.headers.getlist(name))
     }
+    if growing:
+        found[_GROWING] = [growing]
     return orjson.dumps(found).decode() if found else None
 
 

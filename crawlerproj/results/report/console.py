@@ -9,6 +9,7 @@ from crawlerproj.controls import without_controls
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
+from crawlerproj.results.growing import growing_lines
 from crawlerproj.results.report.model_lines import model_lines
 from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.results.sitemaps import State, sitemap_lines
@@ -52,6 +53,7 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
         if outcomes[outcome]:
             lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
     lines += sitemap_lines(summary.sitemaps)
+    lines += growing_lines(summary.growing)
     lines += _left_out(summary)
     lines += _views(summary)
     lines += model_lines(summary)

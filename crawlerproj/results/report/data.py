@@ -38,6 +38,7 @@ def report_of(run: RunInfo, summary: RunSummary) -> Report:
         "probes": summary.probes,
         "sitemaps": summary.sitemaps,
         "unmatched_selectors": summary.unmatched,
+        "still_growing": summary.growing,
         "classification": summary.classification,
         "rewrite": summary.rewrite,
         "requests": summary.requests,

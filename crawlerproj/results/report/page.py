@@ -10,6 +10,7 @@ from itertools import islice
 from crawlerproj.records import Entry, Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.export.files import write_file
+from crawlerproj.results.growing import growing_lines
 from crawlerproj.results.report.chart import chart
 from crawlerproj.results.report.console import plural
 from crawlerproj.results.report.model_lines import model_lines
@@ -27,7 +28,7 @@ _MOST_BRANCHES = 30
 _LONGEST_TEXT = 300
 _MEANINGS = {
     Verdict.COMPLETE: "The queue ran empty, and nothing but dead links failed.",
-    Verdict.LIMITED: "A limit, a budget or trap control left URLs unfetched.",
+    Verdict.LIMITED: "A limit, a budget or trap control left URLs unfetched, or a page unfinished.",
     Verdict.INCOMPLETE: "Some URLs could not be read, so pages may be missing.",
     Verdict.FAILED: "No page was collected.",
     Verdict.INTERRUPTED: "The crawl has not ended. Run it again to go on from here.",
@@ -87,6 +88,7 @@ def _head(view: RunView, run: RunInfo, summary: RunSummary) -> str:
         f"No page matched the selector {miss['selector']} of `{miss['option']}`."
         for miss in summary.unmatched
     )
+    lines += growing_lines(summary.growing)
     lines += model_lines(summary)
     facts = (
         _subject(view, run),

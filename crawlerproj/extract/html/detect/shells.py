@@ -10,6 +10,7 @@ from itertools import islice
 from turbohtml import Document, Element, Node, Text
 
 from crawlerproj.extract.html.content.names import Hint, hint_of
+from crawlerproj.extract.html.detect.stubs import is_stub
 from crawlerproj.extract.html.visibility import is_concealed
 
 _PROSE = 60  # Characters. A shell has no passage as long, other than a notice.
@@ -82,7 +83,7 @@ _WRITES = re.compile(
     r"|\.(?:append(?:Child)?|replaceChildren|insertAdjacent\w+|attachShadow|html|load|render)\("
 )
 _REDIRECTS = re.compile(
-    r"\blocation(?:\.href|\.pathname)?\s*=(?!=)|\blocation\.(?:replace|assign)\("
+    r"\blocation(?:\.href|\.pathname)?\s*=(?!=)|\blocation\.(?:replace|assign|reload)\("
 )
 
 
@@ -111,6 +112,10 @@ def is_shell(document: Document) -> bool:
         return False
     if document.find("script") is None and not body.attr("onload"):
         return False
+    return not _has_fallback(document) if is_stub(document, body) else _is_unfilled(document, body)
+
+
+def _is_unfilled(document: Document, body: Element) -> bool:
     if _opens_with_prose(body) or _has_full_main(body):
         return False
     if (survey := _survey(body)) is None or _has_fallback(document):

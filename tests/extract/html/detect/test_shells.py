@@ -52,6 +52,8 @@ SHELLS = {
         '.then(t => { document.getElementById("fares").innerHTML = t })</script>'
     ),
     "redirect": "<script>location.replace('/en/')</script>",
+    "redirect with a link": '<a href="/new">Moved</a><script>location.replace("/new")</script>',
+    "cookie and reload": "<script>document.cookie = 'a=1'; location.reload()</script>",
     "redirect with a notice": "<p>Redirecting…</p><script>window.location.href = '/en/'</script>",
     "redirect with an explanation": "<p>This page has moved.</p><script>location = '/n'</script>",
 }
@@ -85,7 +87,8 @@ REAL_PAGES = {
     ),
     "about loading": f"<h1>Loading</h1><p>Loading bays are at the rear.</p>{BUNDLE}",
     "fallback without scripts": f'<div id="app"></div><noscript>{PROSE * 9}</noscript>{BUNDLE}',
-    "redirect with a link": '<a href="/new">Moved</a><script>location.replace("/new")</script>',
+    "redirect on a click": "<a href=/a>A</a><script>b.onclick = () => location = '/b'</script>",
+    "frame buster": "<a href=/a>A</a><script>if (top != self) top.location = '/'</script>",
     "redirect with a refresh": (
         '<meta http-equiv="refresh" content="0; url=/new"><script>location = "/new"</script>'
     ),
