@@ -98,7 +98,7 @@ def test_an_option_that_needs_a_browser_is_refused_with_rendering_off(crawl):
 
 @pytest.mark.usefixtures("chromium")
 def test_a_page_that_was_still_growing_limits_the_crawl_even_from_the_cache(serve, crawl):
-    more = f"root.insertAdjacentHTML('beforeend', '<div style=height:900px>{TEXT}</div>')"
+    more = f"root.insertAdjacentHTML('beforeend', `<div style=height:900px>{TEXT}</div>`)"
     site = serve({"/": shell(f"(onscroll = () => {more})()")})
 
     for cache in ("revalidate", "offline"):

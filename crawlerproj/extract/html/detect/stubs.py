@@ -63,7 +63,7 @@ def plain_target(data: bytes, charset: str | None, url: str) -> str | None:
 
 
 def _code_of(document: Document) -> str:
-    scripts = (it for it in document.iter_elements("script") if "json" not in it.attr("type", ""))
+    scripts = document.select("script:not([type*=json])")
     handlers = (body.attr("onload") or "" for body in document.iter_elements("body"))
     return "\n".join([*handlers, *(script.text[:_SCRIPT_START] for script in scripts)])
 
