@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from crawlerproj.browser.settling import Settling, Sight
 from crawlerproj.options import Options
 
-_GLANCE = 0.025  # Seconds, as are the rest.
-_QUIET = 0.05  # With nothing pending.
+_QUIET = 0.05  # With nothing pending. Seconds, as are the rest.
 _LONGEST_TIMER = 3.0
 _LONGEST_TICK = 0.5  # An interval as short as this may be what watches the scroll position.
 _LONGEST_SPIN = 3.0
@@ -115,8 +114,9 @@ class Growth:
                 active = max(active, now)
             if now - active >= _QUIET or now > give_up:
                 break
-            await asyncio.sleep(max(_GLANCE, (now - began) / 10))
-        self._failure = "" if grew else self._tab.failure() or self._failure
+            await asyncio.sleep(max(_QUIET, (now - began) / 10))
+        unanswered = "a request with no answer" * (self._has_grown and self._settling.is_waiting)
+        self._failure = "" if grew else self._tab.failure() or unanswered or self._failure
         return grew
 
     async def _measure(self, sight: Sight) -> bool:

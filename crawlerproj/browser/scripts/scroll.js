@@ -12,16 +12,19 @@
   // ---- Whether the page would notice. One that would not is never scrolled.
 
   let listens = false;
+  let listensWithin = false; // To elements alone, as every React app does.
   const observed = new Set();
   function spy(owner, name, note) {
     owner[name] = new Proxy(owner[name], {
-      apply: (method, self, values) => (note(...values), Reflect.apply(method, self, values)),
+      apply: (method, self, values) => (note(self, ...values), Reflect.apply(method, self, values)),
     });
   }
-  spy(EventTarget.prototype, "addEventListener", (type) => {
-    listens ||= type === "scroll" || type === "scrollend";
+  spy(EventTarget.prototype, "addEventListener", (target, type) => {
+    if (type !== "scroll" && type !== "scrollend") return;
+    if (target instanceof Element) listensWithin = true;
+    else listens = true;
   });
-  spy(IntersectionObserver.prototype, "observe", (target) => {
+  spy(IntersectionObserver.prototype, "observe", (_observer, target) => {
     listens = true;
     observed.add(target);
   });
@@ -156,7 +159,8 @@
 
   function notices() {
     const handles = (target) => target.onscroll;
-    return listens || [window, document, ...document.querySelectorAll("*")].some(handles);
+    if (listens || [window, document, ...document.querySelectorAll("*")].some(handles)) return true;
+    return listensWithin && panesAmong(parentsOfAll().keys()).length > 1;
   }
 
   // Moves every pane to its end, or one with a virtualised list by a screen.

@@ -93,6 +93,7 @@ class Visits:
         self._pool = ParserPool(run.options.workers)
         self.rendering = Rendering(run, chromium)
         self._app_routes = AppRoutes()
+        self._plain_404 = b""  # The last that was no app. A site tends to repeat it.
 
     async def read(self, lease: Lease, response: Response, *, may_refetch: bool) -> Result:
         if STORED_FLAG in response.flags:
@@ -117,10 +118,11 @@ class Visits:
     async def read_not_found(self, lease: Lease, response: Response, dead: Fate) -> Result:
         """Reads a 404, which is a dead link unless it brings an app that knows the route."""
         body = Body(response.body, header(response, "Content-Type"))
-        if lease.probe or b"<script" not in body.data:
+        if lease.probe or body.data == self._plain_404 or b"<script" not in body.data:
             return Result(dead.status, dead)
         shell = await self._parse_only(body, lease.url, rendered=False)
         if not (shell and shell.is_shell) or shell.soft_failure or _stub_target(body, lease.url):
+            self._plain_404 = body.data
             return Result(dead.status, dead)
         result = await self._render(lease, response, Result(dead.status), may_refetch=False)
         fate = result.fate_so_far
