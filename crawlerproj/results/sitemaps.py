@@ -1,10 +1,11 @@
 """What became of each sitemap, and what that means for the verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import TypedDict
 
-from crawlerproj.records import Verdict
+from crawlerproj.records import Entry, Verdict
+from crawlerproj.rules.sitemaps import is_likely_sitemap
 from crawlerproj.store.view import SITEMAPS, RunView
 
 _LISTED = 5
@@ -44,11 +45,20 @@ def verdict_with(sitemaps: Sequence[SitemapNote], verdict: Verdict) -> Verdict:
     return verdict
 
 
+def sitemap_advice(entries: Iterable[Entry]) -> Iterator[str]:
+    """Yields the way out for a crawl without `sitemap` whose seed seems to be one."""
+    seeds = (it.url for it in entries if not it.depth and is_likely_sitemap(it.url, it.fate))
+    if seed := next(seeds, None):
+        yield f"If {seed} is a sitemap or a feed, add `--sitemap` to crawl the pages that it lists."
+
+
 def sitemap_lines(sitemaps: Sequence[SitemapNote]) -> Iterator[str]:
     """Yields the summary's lines about sitemaps."""
     if not sitemaps:
         return
     read = sum(note["state"] in (State.READ, State.CUT) for note in sitemaps)
+    if read:  # Places that were only tried are then of no interest.
+        sitemaps = [note for note in sitemaps if note["state"] != State.MISSING]
     urls = sum(note["urls"] for note in sitemaps)
     yield f"Sitemaps: {read:,} of {len(sitemaps):,} read. URLs in them: {urls:,}."
     flawed = [note for note in sitemaps if note["detail"]]

@@ -109,3 +109,35 @@ def test_a_resume_reads_only_what_was_left_and_an_offline_run_reads_none(serve, 
     offline = crawl(site.url(), sitemap=True, cache="offline")
 
     assert (offline.exit, offline.paths, site.requests) == (0, ["/", "/a", "/b"], [])
+
+
+def test_seeds_that_are_sitemaps_or_feeds_give_their_pages(serve, crawl):
+    site = serve(pages("/a", "/b", "/c"))
+    feed = "<rss><channel><item><link>/b</link></item></channel></rss>"
+    site.routes |= {
+        "/help/map.xml": listing("/a"),
+        "/?news": redirect("/?format=rss"),
+        "/?format=rss": Reply(feed, content_type="application/rss+xml"),
+        "/list.txt": text(site.url("/c")),
+    }
+
+    result = crawl(site.urls("/help/map.xml", "/?news", "/list.txt"), sitemap=True, depth=1)
+
+    assert (result.verdict, result.paths) == ("complete", ["/a", "/b", "/c"])
+    assert "Sitemaps: 3 of 3 read" in result.output
+
+
+def test_sitemaps_are_found_beside_a_seed_and_where_one_redirects(serve, crawl):
+    site = serve(pages("/en/v2/intro.html", "/en/unlinked", "/blog/", "/blog/unlinked", "/a"))
+    site.routes |= {
+        "/robots.txt": text("Sitemap: /named.xml"),
+        "/named.xml": listing("/a"),
+        "/en/sitemap.xml": listing("/en/unlinked"),
+        "/": redirect("/blog/"),
+        "/blog/sitemap.xml": listing("/blog/unlinked"),
+    }
+
+    result = crawl(site.urls("/en/v2/intro.html", "/"), sitemap=True)
+
+    assert (result.verdict, len(result.paths)) == ("complete", 5)
+    assert states(result, site)["/en/v2/sitemap.xml"] == "missing"

@@ -27,7 +27,7 @@ class Redirects:
         lease.leads_to = None
         if lease.hops >= MAX_HOPS:
             return _endless(fate, target)
-        if not (way := await self._way_from(target.key)):
+        if not (way := await self.way_from(target.key)):
             raise LeftBehind  # Only `fresh` removes a row.
         end, walls = way[-1], self._walls
         returns = end.id == lease.id
@@ -46,7 +46,7 @@ class Redirects:
             await walls.learn([self._run.keys(entry.url) for entry in way[1:]])
         return Bounce(fate, way, target.url, _source(lease)._replace(laps=lease.laps + 1))
 
-    async def _way_from(self, key: str) -> list[Entry]:
+    async def way_from(self, key: str) -> list[Entry]:
         """The row of a key, and those that its redirects lead to."""
         way: list[Entry] = []
         while len(way) < MAX_HOPS and (entry := await self._run.ledger.find(key)):

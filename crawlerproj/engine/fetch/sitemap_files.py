@@ -1,9 +1,10 @@
-"""What a sitemap's bytes list, within the protocol's limits."""
+"""What the bytes of a sitemap or a feed list, within the protocol's limits."""
 
 import codecs
 import io
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from crawlerproj.engine.fetch.decompress import BrokenBody, Inflater
 from crawlerproj.engine.scrapy.compat import Sitemap
@@ -15,12 +16,13 @@ _MAX_URL_LENGTH = 2048
 _GZIP = b"\x1f\x8b"
 _PIECE = 4096
 _INDEX, _URL_SET = "sitemapindex", "urlset"
+_FEEDS = ("rss", "RDF", "feed")  # The roots of RSS 2, RSS 1 and Atom.
 # The parser would drop such an ampersand with the name after it, and give another URL.
 _CDATA_OR_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^<]*)|&(?!(?:amp|apos|quot|[gl]t|#\w+);)")
 
 
 class SitemapFile:
-    """XML or text, gzipped or not. What it says of itself is final once `urls` has run out."""
+    """XML, RSS, Atom or text, gzipped or not. Its flaws are all known once `urls` has run out."""
 
     def __init__(self, body: bytes, url: str) -> None:
         self.cut = ""  # The limit that it went past.
@@ -37,7 +39,7 @@ class SitemapFile:
     @property
     def is_sitemap(self) -> bool:
         if self._xml:
-            return self._xml.type in (_INDEX, _URL_SET)
+            return self._xml.type in (_INDEX, _URL_SET, *_FEEDS)
         return self._data[:8].lower().startswith((b"http://", b"https://"))
 
     def urls(self) -> Iterator[str]:
@@ -57,12 +59,32 @@ class SitemapFile:
             yield from filter(None, map(str.strip, lines))
             return
         try:
-            yield from (entry["loc"] for entry in self._xml)
+            if self._xml.type in _FEEDS:
+                yield from self._feed_entries(self._xml)
+            else:
+                yield from (entry["loc"] for entry in self._xml)
         except (SyntaxError, UnicodeError):
             self.damaged = True
         # The parser recovers from errors in silence.
         if self._xml.xmliter.error_log.filter_from_fatals() and not self.cut:
             self.damaged = True
+
+    def _feed_entries(self, feed: Sitemap) -> Iterator[str]:
+        for event, element in feed.xmliter:
+            if event == "end" and _name_of(element) in ("item", "entry"):
+                yield from list(self._links_of(element)) or _permalinks_of(element)
+                element.clear()
+
+    def _links_of(self, entry: Any) -> Iterator[str]:
+        """The pages that an entry stands for, and not its comments, enclosures or the like."""
+        for link in (child for child in entry if _name_of(child) == "link"):
+            is_alternate = link.get("rel", "alternate").rpartition("/")[2] == "alternate"
+            if is_alternate and "html" in link.get("type", "html"):
+                href = (link.get("href") or link.text or "").strip()
+                if href and link.base and (base := self._base.resolve(link.base)):  # `xml:base`
+                    yield Base(base).resolve(href) or href
+                elif href:
+                    yield href
 
     def _inflated(self, body: bytes) -> bytes:
         inflater, inflated = Inflater("gzip", MAX_BYTES), io.BytesIO()
@@ -83,6 +105,16 @@ class SitemapFile:
         if not data.startswith(b"<"):
             return data[: data.rfind(b"\n") + 1] if self.cut or self.damaged else data
         return data[: data.rfind(b">") + 1]
+
+
+def _permalinks_of(item: Any) -> list[str]:
+    """An RSS item's `guid` is its address, unless it says otherwise."""
+    guids = (it for it in item.iterfind("guid") if it.get("isPermaLink", "").lower() != "false")
+    return [url for guid in guids if (url := web_url((guid.text or "").strip()))]
+
+
+def _name_of(element: Any) -> str:
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
 def _parse(data: bytes) -> Sitemap | None:

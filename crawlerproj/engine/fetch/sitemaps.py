@@ -1,8 +1,8 @@
-"""Finds the sitemaps of the seeds' origins, and queues what they list at depth 1."""
+"""Finds the sitemaps at and around the seeds, and queues what they list at depth 1."""
 
 import asyncio
 import itertools
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from crawlerproj.results.report.console import plural
 from crawlerproj.results.sitemaps import SitemapNote, State, sitemap_notes
 from crawlerproj.rules import retries
 from crawlerproj.rules.robots import was_unavailable
+from crawlerproj.rules.sitemaps import may_be_sitemap, named_like_sitemap, sitemaps_beside
 from crawlerproj.store.ledger import Source
 from crawlerproj.store.view import SITEMAPS
 from crawlerproj.urls import Base, origin_of
@@ -29,6 +30,7 @@ _BATCH = 500
 _MOST_REDIRECTS = 5
 _MOST_LEVELS = 5  # The protocol has no index of indexes, but sites do.
 _MOST_SITEMAPS = 50_000
+_MOST_GUESSES = 20  # In the folders of one origin, where a list may have thousands of seeds.
 _AMPLE_QUEUE = 10_000  # Under a `limit`, more URLs than this can wait until they are needed.
 
 
@@ -40,6 +42,8 @@ class Sitemaps:
         self._known: set[str] = set()
         self._pending: deque[SitemapNote] = deque()
         self._origins = deque(dict.fromkeys(map(origin_of, run.seeds.urls)))
+        self._guesses: Counter[str] = Counter()  # By origin.
+        self._unanswered = run.seeds.urls
 
     async def begin(self) -> None:
         run = self._run
@@ -47,24 +51,29 @@ class Sitemaps:
             await self._repeat_last_run()
             return
         if run.coordinator.leads:  # Any other worker reads the rest if it comes to lead.
-            await self.read_more()
+            await run.frontier.unless_stopped(self._read_enough(is_idle=False))
 
     async def read_more(self) -> None:
         """Reads sitemaps until the queue is ample, none is left or the crawl stops."""
         if self._run.options.cache != "offline":
-            await self._run.frontier.unless_stopped(self._read_enough())
+            await self._run.frontier.unless_stopped(self._read_enough(is_idle=True))
 
     async def _repeat_last_run(self) -> None:
         if last := self._run.folder.runs.latest_good():
             await self._queue(self._run.folder.view(last.id).sitemap_urls())
 
-    async def _read_enough(self) -> None:
-        for note in sitemap_notes(self._run.view) if self._origins else ():
+    async def _read_enough(self, *, is_idle: bool) -> None:
+        is_first = bool(self._origins)
+        for note in sitemap_notes(self._run.view) if is_first else ():
             self._known.add(note["url"])
             if note["state"] in (State.UNREAD, State.FAILED):
                 self._pending.append(note)
+        if is_first:
+            await self._look_at(self._run.seeds.urls)
         while self._origins:
             await self._discover(self._origins.popleft())
+        if is_idle:
+            await self._look_at_answers()
         while self._pending and not self._has_enough():
             note = self._pending.popleft()
             await self._read(note)
@@ -77,6 +86,32 @@ class Sitemaps:
         if options.max_requests and stats.requests + queued >= options.max_requests:
             return True
         return options.limit is not None and queued >= max(options.limit, _AMPLE_QUEUE)
+
+    async def _look_at(self, seeds: list[str]) -> None:
+        """Enlists the seeds that are named like sitemaps, and any sitemap beside the others."""
+        urls = dict.fromkeys(filter(named_like_sitemap, seeds))
+        for guess in sitemaps_beside([seed for seed in seeds if seed not in urls]):
+            if self._guesses[origin := origin_of(guess)] < _MOST_GUESSES:
+                self._guesses[origin] += 1
+                urls[guess] = None
+        if urls:
+            await self._enlist(list(urls), None, 0)
+
+    async def _look_at_answers(self) -> None:
+        """Enlists what only a seed's answer shows: that it may be a sitemap, or is elsewhere."""
+        run, unanswered = self._run, []
+        for number, seed in enumerate(self._unanswered):
+            way = await run.redirects.way_from(run.keys(seed))
+            if not way or (end := way[-1]).fate.outcome is Outcome.QUEUED:
+                unanswered.append(seed)
+            elif may_be_sitemap(end.fate):
+                if self._known.isdisjoint(entry.url for entry in way):
+                    await self._enlist([end.url], None, 0)
+            elif way[1:] and end.fate.outcome in (Outcome.COLLECTED, Outcome.TRAVERSED):
+                await self._look_at([end.url])
+            if not number % _BATCH:
+                await asyncio.sleep(0)  # For commits and signals.
+        self._unanswered = unanswered
 
     async def _discover(self, origin: str) -> None:
         robots_url = f"{origin}/robots.txt"
@@ -102,7 +137,7 @@ class Sitemaps:
         elif (file := SitemapFile(answer.body, answer.url)).is_sitemap:
             state, detail = await self._take(file, note)
         else:
-            state, detail = State.UNUSABLE, "not a sitemap in XML or text"
+            state, detail = State.UNUSABLE, "not a sitemap or a feed"
         absent = answer.status in (404, 410) if isinstance(answer, Fate) else not file.is_sitemap
         note["state"] = State.MISSING if absent and not note["named_by"] else state
         note["detail"] = detail

@@ -39,10 +39,40 @@ def test_every_spelling_gives_the_same_urls(body):
 
 
 @pytest.mark.parametrize(
-    "body", [b"", b"<", b"<?xml?>", b"Not found", b"<!doctype html><p>Hi", b"<rss/>", b"\x1f\x8bno"]
+    "body", [b"", b"<", b"<?xml?>", b"Not found", b"<!doctype html><p>Hi", b"<svg/>", b"\x1f\x8bno"]
 )
 def test_other_files_are_no_sitemaps(body):
     assert not SitemapFile(body, f"{SITE}/sitemap.xml").is_sitemap
+
+
+RSS = f"""<rss xmlns:atom="http://www.w3.org/2005/Atom"><channel><link>{SITE}/home</link>
+    <atom:link rel="self" href="/feed"/><image><url>/logo</url><link>/home</link></image>
+    <item><title>A&nbsp;B</title><link> {SITE}/a?x=1&y=2 </link><guid>{SITE}/?p=1</guid>
+      <comments>/comments</comments><description><![CDATA[<link>/quoted</link>]]></description></item>
+    <item><guid>{SITE}/b</guid><enclosure url="/b.mp3"/></item>
+    <item><guid isPermaLink="false">{SITE}/?p=3</guid></item><item><guid>4</guid></item>
+    </channel></rss>"""
+RDF = f"""<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://purl.org/rss/1.0/">
+    <channel><link>{SITE}/home</link></channel>
+    <item><link>{SITE}/a?x=1&amp;y=2</link></item><item><link>{SITE}/b</link></item></r:RDF>"""
+ATOM = f"""<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/old/"><link href="/home"/>
+    <entry><link rel="edit" href="/edit"/><link href="{SITE}/a?x=1&amp;y=2"/>
+      <link type="application/pdf" href="/a.pdf"/><source><link href="/source"/></source></entry>
+    <entry xml:base="../b"><link rel="alternate" type="text/html" href="#top"/></entry></feed>"""
+
+
+@pytest.mark.parametrize("feed", [RSS, RDF, ATOM], ids=["RSS 2", "RSS 1", "Atom"])
+def test_a_feed_gives_the_pages_of_its_entries_and_nothing_else(feed):
+    file, paths = read(feed.encode())
+
+    assert paths == ["/a?x=1&y=2", "/b"]
+    assert (file.is_sitemap, file.damaged, file.invalid) == (True, False, 0)
+
+
+def test_a_feed_that_breaks_off_is_damaged_and_gives_no_half_url():
+    file, paths = read(RDF[: RDF.index("b</link>")].encode())
+
+    assert (paths, file.damaged) == (["/a?x=1&y=2"], True)
 
 
 def test_entries_that_are_no_web_urls_are_counted():
