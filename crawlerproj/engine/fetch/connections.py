@@ -1,11 +1,14 @@
 """A connection pool that bounds its idle sockets over all hosts."""
 
+from functools import partial
 from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
+
+from crawlerproj.engine.fetch.wire import TolerantProtocol
 
 _KEEP_ALIVE = 5  # Seconds.
 
@@ -18,6 +21,7 @@ class BoundedConnector(aiohttp.TCPConnector):
         super().__init__(
             limit=0, resolver=resolver, use_dns_cache=False, keepalive_timeout=_KEEP_ALIVE
         )
+        self._factory = partial(TolerantProtocol, loop=self._loop)
         self._most_idle = most_idle
         self._idle: dict[ResponseHandler, None] = {}  # Oldest first. Some have closed since.
         self._busy = 0

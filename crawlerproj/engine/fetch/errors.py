@@ -8,8 +8,35 @@ from aiohttp.http import HttpProcessingError
 from scrapy import exceptions
 
 from crawlerproj.engine.fetch.decompress import BrokenBody
+from crawlerproj.engine.fetch.heads import InvalidHead
 from crawlerproj.engine.fetch.resolver import AddressRefused
 from crawlerproj.records import Fate, Reason, describe, failed, printable, skipped
+
+UNKNOWN_ISSUER = (2, 20, 21)  # OpenSSL's codes for a chain that stops short of a root.
+_SELF_SIGNED = (18, 19)
+_OUT_OF_DATE = (9, 10)
+_UNCHECKED = "--no-verify-tls skips the check"
+_NOT_TLS = "the server doesn't speak TLS on this port; try http://"
+_TOO_OLD = "the server has only TLS 1.1 or older, which browsers refuse too; try http://"
+_HANDSHAKE_FAULTS = {
+    "WRONG_VERSION_NUMBER": _NOT_TLS,
+    "RECORD_LAYER_FAILURE": _NOT_TLS,
+    "PACKET_LENGTH_TOO_LONG": _NOT_TLS,
+    "UNSUPPORTED_PROTOCOL": _TOO_OLD,
+    "TLSV1_ALERT_PROTOCOL_VERSION": _TOO_OLD,
+    "SSLV3_ALERT_HANDSHAKE_FAILURE": (
+        "the server shares no safe cipher with us, doesn't serve this name, or wants a client"
+        " certificate; check the URL in a browser"
+    ),
+    "TLSV1_UNRECOGNIZED_NAME": "the server has no certificate for this name; check the URL's host",
+    "TLSV13_ALERT_CERTIFICATE_REQUIRED": (
+        "the server wants a client certificate; crawl through a proxy that presents one"
+    ),
+}
+
+
+class NoIssuer(Exception):
+    """A chain could not be completed. Says why, if that is for want of a download."""
 
 
 class TooLarge(Exception):
@@ -26,7 +53,7 @@ _NETWORK_ERRORS = (
     *(OSError, UnicodeError, aiohttp.ClientError, HttpProcessingError, BrokenBody, Abandoned),
     *(exceptions.DownloadFailedError, exceptions.DownloadConnectionRefusedError),
     *(exceptions.CannotResolveHostError, exceptions.ResponseDataLossError),
-    exceptions.DownloadCancelledError,
+    *(exceptions.DownloadCancelledError, InvalidHead),
 )
 
 
@@ -40,17 +67,39 @@ def fate_of(error: BaseException) -> Fate:
             return failed(Reason.TOO_LARGE, str(error))
         case TimeoutError() | exceptions.DownloadTimeoutError():
             return failed(Reason.TIMEOUT)
-        case aiohttp.ClientSSLError() | ssl.SSLError():
-            return failed(Reason.TLS, _tls_cause(error))
+        case _ if cause := tls_error_in(error):
+            return failed(Reason.TLS, printable(_tls_cause(cause)))
         case _ if isinstance(error, _NETWORK_ERRORS):
             return failed(Reason.CONNECTION, _connection_cause(error))
         case _:  # A fault in somebody's code, which another try would only repeat.
             return failed(Reason.PARSE_ERROR, f"a downloader component raised {describe(error)}")
 
 
+def tls_error_in(error: BaseException) -> BaseException | None:
+    """The TLS library's own error, if a download failed with one."""
+    if isinstance(error, aiohttp.ClientSSLError | ssl.SSLError):
+        return error.__cause__ or error
+    # With TLS 1.3 a server refuses a client only after the handshake.
+    is_refusal = getattr(error.__cause__, "reason", None) == "TLSV13_ALERT_CERTIFICATE_REQUIRED"
+    return error.__cause__ if is_refusal else None
+
+
 def _tls_cause(error: BaseException) -> str:
-    cause = error.__cause__ or error
-    return printable(getattr(cause, "verify_message", None) or str(cause))
+    """What is wrong, and what the user can do about it."""
+    if not (message := getattr(error, "verify_message", None)):
+        reason = getattr(error, "reason", None) or str(error)
+        unknown = f"the handshake failed ({reason}); check the URL in a browser"
+        return _HANDSHAKE_FAULTS.get(reason, unknown)
+    message, code = message.rstrip("."), getattr(error, "verify_code", None)
+    if no_issuer := getattr(error, "no_issuer", None):
+        message = f"the issuer's certificate is missing and can't be fetched ({no_issuer})"
+    elif code in UNKNOWN_ISSUER:
+        message = "the certificate's issuer is unknown"
+    if code in (*UNKNOWN_ISSUER, *_SELF_SIGNED):
+        return f"{message}; name a trusted CA file in SSL_CERT_FILE, or {_UNCHECKED}"
+    if code in _OUT_OF_DATE:
+        return f"{message}; check this machine's clock, or {_UNCHECKED}"
+    return f"{message}; {_UNCHECKED}"
 
 
 def _connection_cause(error: BaseException) -> str:
@@ -58,6 +107,8 @@ def _connection_cause(error: BaseException) -> str:
     match error:
         case aiohttp.ClientHttpProxyError():
             return f"the proxy answered {error.status}"
+        case InvalidHead():
+            return f"the reply is not valid HTTP: {error}"
         case aiohttp.ClientResponseError():
             return "the reply is not valid HTTP"
         case aiohttp.ClientProxyConnectionError():

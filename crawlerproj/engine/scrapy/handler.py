@@ -18,8 +18,11 @@ from scrapy.http import Headers, HtmlResponse, Response
 from crawlerproj.engine.fetch.body import READ_BYTES, BodyReader, Reserve
 from crawlerproj.engine.fetch.connections import BoundedConnector
 from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody
-from crawlerproj.engine.fetch.errors import Abandoned, TooLarge
+from crawlerproj.engine.fetch.errors import Abandoned, NoIssuer, TooLarge, fate_of
+from crawlerproj.engine.fetch.handshakes import Handshakes
+from crawlerproj.engine.fetch.heads import content_type_of
 from crawlerproj.engine.fetch.look_ups import SHORTAGE_PATIENCE, SHORTAGE_PAUSE
+from crawlerproj.engine.fetch.wire import HEAD_BYTES, VerbatimRequest
 from crawlerproj.engine.limits import limit_behind, shortage_in, socket_shares
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import Component
@@ -29,17 +32,23 @@ from crawlerproj.engine.scrapy.meta import (
     RAW_BYTES,
     is_projects_own,
     lease_of,
+    location_of,
+    request_for,
 )
 from crawlerproj.extract import SNIFFED_BYTES, is_page, may_be_page
 from crawlerproj.records import Lease
 from crawlerproj.rules.addresses import literal_kind
+from crawlerproj.urls import Base
 
 if TYPE_CHECKING:
     from crawlerproj.engine.scrapy.own_requests import OwnRequests
 
 _ERROR_PAGE_BYTES = 512 * 1024
 _NO_CONTENT = (204, 205)
-_HEADER_BYTES = 64 * 1024  # Content security policies outgrow the client's default of 8 KiB.
+_MOST_HEADERS = 4096
+_HANDSHAKE_REPAIRS = 2  # Of the ciphers, and of the chain.
+_ISSUER_BYTES = 64 * 1024
+_ISSUER_HOPS = 4
 _LONG_PAUSE = 5.0  # Seconds unread, after which a server may well have hung up.
 
 
@@ -75,6 +84,7 @@ class HttpHandler(BaseDownloadHandler):
         self._deadlines: set[_Deadline] = set()
         self._budget = self._run.frontier.byte_budget
         self._answered_at = 0.0
+        self._handshakes = Handshakes(verify=self._options.verify_tls)
         self._run.frontier.on_stop(self._abandon)
 
     @cached_property
@@ -89,9 +99,10 @@ class HttpHandler(BaseDownloadHandler):
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             timeout=aiohttp.ClientTimeout(total=None),
-            max_line_size=_HEADER_BYTES,
-            max_field_size=_HEADER_BYTES,
-            max_headers=512,
+            max_line_size=HEAD_BYTES,
+            max_field_size=HEAD_BYTES,
+            max_headers=_MOST_HEADERS,
+            request_class=VerbatimRequest,
         )
 
     @cached_property
@@ -133,7 +144,7 @@ class HttpHandler(BaseDownloadHandler):
                 async with timeout:
                     if stops_with_crawl:
                         self._deadlines.add(deadline)
-                    return await self._exchange(request, deadline, whole=whole)
+                    return await self._negotiate(request, deadline, whole=whole)
             except Exception as error:
                 self._deadlines.discard(deadline)
                 if lease := lease_of(request):
@@ -159,9 +170,50 @@ class HttpHandler(BaseDownloadHandler):
         """Whether a shortage has outlasted any request that could have given back its socket."""
         return stuck_for > SHORTAGE_PATIENCE and not self._connector.has_busy_sockets
 
+    async def _negotiate(self, request: Request, deadline: _Deadline, *, whole: bool) -> Response:
+        """One exchange, begun again after a failed handshake that can be put right."""
+        for _ in range(_HANDSHAKE_REPAIRS):
+            try:
+                return await self._exchange(request, deadline, whole=whole)
+            except aiohttp.ClientSSLError as error:
+                server = yarl.URL(request.url, encoded=True).raw_authority
+                download = partial(self._download_issuer, request, deadline)
+                if not await self._handshakes.adapt(server, error, download):
+                    raise
+        return await self._exchange(request, deadline, whole=whole)
+
+    async def _download_issuer(self, page: Request, deadline: _Deadline, url: str) -> bytes:
+        """Fetches a certificate by the page's proxy, with none of its cookies or credentials."""
+        meta = {RAW_BYTES: _ISSUER_BYTES, "proxy": page.meta.get("proxy")}
+        names = ("User-Agent", "Proxy-Authorization")
+        headers = {name: page.headers[name] for name in names if name in page.headers}
+        target = Base(url).resolve(url)
+        try:
+            async with asyncio.timeout(self._options.timeout / 3):
+                for _ in range(_ISSUER_HOPS):
+                    if not target:
+                        break
+                    request = request_for(target, meta, headers=headers)
+                    response = await self._exchange(request, deadline, whole=False)
+                    if response.status == 200:
+                        return response.body[:_ISSUER_BYTES]
+                    if not (target := location_of(response)):
+                        raise NoIssuer(f"HTTP {response.status}")
+        except NoIssuer:
+            raise
+        except Exception as error:
+            if limit_behind(error):
+                raise
+            fate = fate_of(error)
+            raise NoIssuer(fate.detail or fate.reason) from error
+        raise NoIssuer("its address leads nowhere")
+
     async def _exchange(self, request: Request, deadline: _Deadline, *, whole: bool) -> Response:
         url = yarl.URL(request.url, encoded=True)
-        headers = {name.decode(): values[-1].decode() for name, values in request.headers.items()}
+        headers = {
+            name.decode(): values[-1].decode(errors="surrogateescape")
+            for name, values in request.headers.items()
+        }
         proxy = self._proxy(request, headers.pop("Proxy-Authorization", None))
         headers.setdefault("Accept-Encoding", ACCEPT_ENCODING)
         hostname = url.raw_host or ""
@@ -178,7 +230,7 @@ class HttpHandler(BaseDownloadHandler):
             data=request.body or None,
             headers=headers,
             proxy=proxy,
-            ssl=self._options.verify_tls,
+            ssl=self._handshakes.context_for(url.raw_authority) if url.scheme == "https" else True,
             allow_redirects=False,
         ) as reply:
             self._answered_at = time.monotonic()
@@ -187,18 +239,23 @@ class HttpHandler(BaseDownloadHandler):
                 return await self._whole_response(request, reply)
             lease = lease_of(request)
             reserve = partial(self._reserve, lease, deadline) if lease else None
-            body, has_page = await self._read(reply, request.meta.get(RAW_BYTES), reserve)
+            content_types = reply.headers.getall("Content-Type", [""])
+            content_type, raw = content_type_of(content_types), request.meta.get(RAW_BYTES)
+            body, has_page = await self._read(reply, content_type, raw, reserve)
         if lease and has_page:
             self._budget.hold(lease, len(body))
         elif lease:
             self._budget.release(lease)
-        return (HtmlResponse if has_page else Response)(
+        response = (HtmlResponse if has_page else Response)(
             request.url,
             status=reply.status,
             headers=reply.raw_headers,
             body=body,
             flags=[PAGE_FLAG] if has_page else None,
         )
+        if content_type != content_types[-1]:
+            response.headers["Content-Type"] = content_type.encode(errors="surrogateescape")
+        return response
 
     async def _reserve(self, lease: Lease, deadline: _Deadline, read: int, wanted: int) -> None:
         if not self._budget.try_reserve(lease, wanted):
@@ -230,10 +287,14 @@ class HttpHandler(BaseDownloadHandler):
         return proxy.with_user(user).with_password(password)
 
     async def _read(
-        self, reply: aiohttp.ClientResponse, raw: int | None, reserve: Reserve | None
+        self,
+        reply: aiohttp.ClientResponse,
+        content_type: str,
+        raw: int | None,
+        reserve: Reserve | None,
     ) -> tuple[bytes, bool]:
         """The part of the body that is wanted, and whether that is a whole page."""
-        content_type, most = reply.headers.get("Content-Type", ""), self._options.max_bytes
+        most = self._options.max_bytes
         if reply.status in CHALLENGE_STATUSES and not raw and may_be_page(content_type):
             with contextlib.suppress(BrokenBody, aiohttp.ClientPayloadError):
                 return await BodyReader(reply, _ERROR_PAGE_BYTES).read_past(
