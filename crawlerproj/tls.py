@@ -6,7 +6,7 @@ import sys
 
 # Python's own choice, and the older ciphers that browsers still offer. The best come first.
 BROWSER_CIPHERS = (
-    "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES"
+    "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:!AESCCM"
     ":AES128-GCM-SHA256:AES256-GCM-SHA384:AES128-SHA:AES256-SHA"
 )
 _DHE_CIPHERS = "DHE+aRSA+AESGCM:DHE+aRSA+AES+SHA256"

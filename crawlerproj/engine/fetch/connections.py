@@ -21,7 +21,7 @@ class BoundedConnector(aiohttp.TCPConnector):
         super().__init__(
             limit=0, resolver=resolver, use_dns_cache=False, keepalive_timeout=_KEEP_ALIVE
         )
-        self._factory = partial(TolerantProtocol, loop=self._loop)
+        self._factory: partial[Any] = partial(TolerantProtocol, loop=self._loop)
         self._most_idle = most_idle
         self._idle: dict[ResponseHandler, None] = {}  # Oldest first. Some have closed since.
         self._busy = 0

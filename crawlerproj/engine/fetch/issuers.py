@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+from cryptography.x509.oid import AuthorityInformationAccessOID
 from OpenSSL import crypto
 
 from crawlerproj.engine.fetch.errors import NoIssuer
@@ -80,7 +81,7 @@ def _issuer_urls(certificate: x509.Certificate) -> Iterator[str]:
         found = certificate.extensions.get_extension_for_class(x509.AuthorityInformationAccess)
         for access in found.value:
             is_url = isinstance(access.access_location, x509.UniformResourceIdentifier)
-            if is_url and access.access_method == x509.AuthorityInformationAccessOID.CA_ISSUERS:
+            if is_url and access.access_method == AuthorityInformationAccessOID.CA_ISSUERS:
                 url = access.access_location.value
                 if url.lower().startswith("http://"):
                     yield url

@@ -138,7 +138,7 @@ class VerbatimRequest(aiohttp.ClientRequest):
                 if not value.isprintable() and not _ENDS_A_LINE.search(value):
                     self.headers[name] = placeholder = secrets.token_hex()
                     originals[placeholder.encode()] = value.encode(errors="surrogateescape")
-            if conn.protocol and conn.protocol.transport:
+            if conn.protocol is not None and conn.protocol.transport:
                 conn.protocol.transport = _FirstWrite(conn.protocol, originals)  # type: ignore[assignment]
         return await super().send(conn)
 
