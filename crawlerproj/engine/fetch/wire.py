@@ -13,6 +13,7 @@ from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 
 from crawlerproj.engine.fetch import heads
+from crawlerproj.engine.fetch.chunks import Chunks
 from crawlerproj.engine.fetch.heads import InvalidHead
 
 HEAD_BYTES = 256 * 1024  # As in Chromium.
@@ -29,11 +30,10 @@ class TolerantProtocol(ResponseHandler):
 
     _head: bytes | None = None  # What has come of it, while one is awaited.
     _left: int | None = 0  # Bytes of the body to come, if that is known.
-    _is_chunked = False
-    _last_bytes = b""
+    _chunks: Chunks | None = None
 
     def set_response_params(self, **params: Any) -> None:
-        self._head, self._is_chunked = b"", False
+        self._head = b""
         super().set_response_params(**params)
 
     def data_received(self, data: bytes) -> None:
@@ -54,50 +54,40 @@ class TolerantProtocol(ResponseHandler):
             if head["status"] >= b"200" or head["status"] == b"101":
                 self._begin_body(head, data)
                 return
-            seen = 0  # An interim reply, such as Early Hints, is of no use.
+            if head["status"] == b"100":  # Other interim replies are of no use.
+                super().data_received(b"HTTP/1.1 100 Continue\r\n\r\n")
+            seen = 0
         self._head = data
 
     def _begin_body(self, head: re.Match[bytes], body: bytes) -> None:
-        self._head = None
+        self._head = self._chunks = self._left = None
         if self._skip_payload or head["status"] in _NO_BODY:
             self._left = 0
-        else:
-            self._left = int(head["length"]) if head["length"] else None
-            self._is_chunked = bool(head["chunked"])
-        if self._is_chunked:
-            # Apart, or the parser would lose the reply over what follows its last chunk.
-            super().data_received(head[0])
-            self._feed_chunks(body)
-        else:
-            super().data_received(head[0] + self._within_length(body))
+        elif head["chunked"]:
+            self._chunks = Chunks()
+        elif head["length"]:
+            self._left = int(head["length"])
+        self._feed_body(body, head[0])
 
-    def _feed_body(self, data: bytes) -> None:
-        if data and (self._payload is None or self._payload.is_eof()):
-            self._hang_up()
-        elif self._is_chunked:
-            self._feed_chunks(data)
-        else:
-            super().data_received(self._within_length(data))
-
-    def _within_length(self, data: bytes) -> bytes:
-        if self._left is not None:
-            if len(data) > self._left:
-                self.force_close()
-                data = data[: self._left]
+    def _feed_body(self, data: bytes, head: bytes = b"") -> None:
+        """Passes on the body's bytes. With none, aiohttp resumes a parser that it has paused."""
+        chunks, surplus = self._chunks, None
+        if data and (self._left == 0 or (chunks and chunks.surplus is not None)):
+            data, surplus = b"", data
+        elif data and chunks:
+            data, surplus = chunks.feed(data), chunks.surplus
+        elif self._left:
+            data, surplus = data[: self._left], data[self._left :]
             self._left -= len(data)
-        return data
-
-    def _feed_chunks(self, data: bytes) -> None:
+        super().data_received(head + data)
         body = self._payload
-        self._last_bytes = (self._last_bytes + data[-7:])[-7:]
-        super().data_received(data)
-        if body is None:
-            return
-        if body.is_eof():
-            if self._payload is not body or not self._last_bytes.endswith(b"0\r\n\r\n"):
-                self._hang_up()
-        elif self.exception():  # The parser would leave the reader waiting.
+        if chunks and chunks.is_broken and body is not None:
             body.set_exception(aiohttp.ClientPayloadError("a chunk is malformed"))
+            self._hang_up()
+        elif surplus and (body is None or body.is_eof()):
+            self._hang_up()
+        elif surplus:
+            self.force_close()
 
     def _hang_up(self) -> None:
         """Closes the connection, which may be back in the pool already."""

@@ -223,6 +223,8 @@ class HttpHandler(BaseDownloadHandler):
         # In these two cases the client doesn't ask the resolver.
         if proxy or literal_kind(hostname):
             await self._run.resolver.check(hostname)
+        uses_tls = url.scheme == "https" or (proxy is not None and proxy.scheme == "https")
+        tls = self._handshakes.context_for(url.raw_authority) if uses_tls else True
         started = time.monotonic()
         async with self._client.request(
             request.method,
@@ -230,7 +232,7 @@ class HttpHandler(BaseDownloadHandler):
             data=request.body or None,
             headers=headers,
             proxy=proxy,
-            ssl=self._handshakes.context_for(url.raw_authority) if url.scheme == "https" else True,
+            ssl=tls,
             allow_redirects=False,
         ) as reply:
             self._answered_at = time.monotonic()

@@ -29,6 +29,8 @@ WELL_FORMED = {
     "length": [reply(LENGTH)],
     "chunks": [reply(CHUNKED, body=CHUNKS)],
     "early hints": [b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + reply(LENGTH)],
+    "continue": [b"HTTP/1.1 100 Continue\r\n\r\n" + reply(LENGTH)],
+    "odd chunks": [reply(CHUNKED, body=b'05 ;a b="\nhello\n0\r\nno colon\r\n\n')],
     "control byte": [reply(LENGTH, b"X: a\x01\x7f\xffb")],
 }
 ODD = {
@@ -69,6 +71,9 @@ REFUSED = {
     "not HTTP": [b"SSH-2.0-OpenSSH_9.2\r\n"],
     "endless head": [OK + b"\r\n" + b"X: y\r\n" * 50_000],
     "broken chunk": [reply(CHUNKED, body=b"2\r\nhe\r\n"), b"zz\r\n"],
+    "chunk too long": [reply(CHUNKED, body=b"2\r\nhello\r\n0\r\n\r\n")],
+    "no last chunk": [reply(CHUNKED, body=b"5\r\nhello\r\n"), HANG_UP],
+    "endless chunk line": [reply(CHUNKED, body=b"5;" + b"x" * 20_000)],
     "cut short": [reply(LENGTH, LENGTH, body=b"he"), HANG_UP],
 }
 
@@ -108,6 +113,16 @@ def test_a_well_formed_reply_keeps_its_connection_however_it_is_cut_up(name):
 @pytest.mark.parametrize("name", ODD)
 def test_an_odd_reply_is_read_and_ends_its_connection(name):
     assert bodies(ODD[name], pause=0.5 * ("idle" in name)) == (b"hello", b"other", False)
+
+
+@pytest.mark.parametrize("after", [b"", FORGED])
+def test_a_body_larger_than_the_buffers_is_read_whole(after):
+    chunk = bytes(range(256)) * 20
+    chunks = (b"%x\r\n%s\r\n" % (len(chunk), chunk)) * 600 + b"0\r\n\r\n"
+    whole = chunk * 600
+
+    for big in (reply(CHUNKED, body=chunks), reply(b"Content-Length: %d" % len(whole), body=whole)):
+        assert bodies([big + after], pause=0.1)[:2] == (whole, b"other")
 
 
 def test_a_body_where_none_belongs_is_not_the_next_reply():
