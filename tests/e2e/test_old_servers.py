@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric import dh, dsa, ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from cryptography.x509.oid import AuthorityInformationAccessOID
 from support import Proxy, Reply, Site, page, redirect
@@ -69,7 +69,7 @@ def serve_tls(tmp_path):
                 context.maximum_version = ssl.TLSVersion.TLSv1_2
                 context.set_ciphers(ciphers)
             site = sites.enter_context(closing(Site({}, "localhost", context)))
-            site.routes["/"] = page(f"Site {site.port}")
+            site.routes["/"], site.context = page(f"Site {site.port}"), context
             return site
 
         yield start
@@ -149,7 +149,11 @@ def test_old_ciphers_are_spoken_and_other_faults_explained(root, serve, serve_tl
     own = Certificate("localhost", root, key=rsa.generate_private_key(65537, 2048))
     ciphers = ["AES128-GCM-SHA256", "AES256-SHA", "ECDHE-RSA-AES128-SHA"]
     old = [serve_tls(own, name).url() for name in ciphers]
+    exclusive = serve_tls(own)
+    exclusive.context.verify_mode = ssl.CERT_REQUIRED
     faults = {
+        f"https://{serve({}).authority}/": "try http://",
+        exclusive.url(): "wants a client certificate",
         serve_tls(own, "NULL-SHA256:@SECLEVEL=0").url(): "no safe cipher",
         serve_tls(Certificate("localhost", root, days=-1)).url(): "expired; check this machine's",
         serve_tls(Certificate("localhost")).url(): "SSL_CERT_FILE",
@@ -160,6 +164,25 @@ def test_old_ciphers_are_spoken_and_other_faults_explained(root, serve, serve_tl
     assert sorted(result.urls) == sorted(old)
     for url, words in faults.items():
         assert words in result.rows[url]["detail"]
+
+
+@pytest.mark.filterwarnings("ignore:Diffie-Hellman")
+def test_a_weak_dh_key_is_avoided_and_never_accepted(root, serve_tls, crawl, tmp_path):
+    if not any(cipher["name"].startswith("DHE") for cipher in client_context().get_ciphers()):
+        pytest.skip("this OpenSSL has no DHE")
+    group = dsa.generate_parameters(1024).parameter_numbers()  # Quicker than a safe prime.
+    weak = dh.DHParameterNumbers(group.p, group.g, group.q).parameters()
+    (tmp_path / "dh.pem").write_bytes(
+        weak.parameter_bytes(Encoding.PEM, serialization.ParameterFormat.PKCS3)
+    )
+    own = Certificate("localhost", root, key=rsa.generate_private_key(65537, 2048))
+    prefers, only = (serve_tls(own, f"DHE+AESGCM{more}:@SECLEVEL=0") for more in (":ECDHE", ""))
+    for site in (prefers, only):
+        site.context.load_dh_params(tmp_path / "dh.pem")
+
+    result = crawl([prefers.url(), only.url()])
+
+    assert (result.urls, result.fate(only.url())) == ([prefers.url()], "failed/tls")
 
 
 def test_a_context_verifies_alike_on_every_python():

@@ -1,6 +1,8 @@
 """Chooses each server's TLS context, and a better one if a browser's handshake would have held."""
 
 import ssl
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,8 +29,13 @@ class _ChainKeeper(ssl.SSLObject):
 
 
 class Handshakes:
-    def __init__(self, *, verify: bool) -> None:
+    def __init__(self, *, verify: bool, is_needed_soon: bool) -> None:
         self._verify = verify
+        self._make_usual: Callable[[], ssl.SSLContext] = self._new_context
+        if is_needed_soon:  # The authorities then load while the crawl starts and looks up names.
+            thread = ThreadPoolExecutor(1)
+            self._make_usual = thread.submit(self._new_context).result
+            thread.shutdown(wait=False)
         self._special: dict[str, ssl.SSLContext] = {}  # By host and port.
 
     def context_for(self, server: str) -> ssl.SSLContext:
@@ -53,7 +60,7 @@ class Handshakes:
 
     @cached_property
     def _usual(self) -> ssl.SSLContext:
-        return self._new_context()
+        return self._make_usual()
 
     def _new_context(self) -> ssl.SSLContext:
         context = client_context(verify=self._verify)

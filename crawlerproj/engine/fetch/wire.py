@@ -40,11 +40,24 @@ class TolerantProtocol(ResponseHandler):
         if self._head is None:
             self._feed_body(data)
             return
+        if not self._head and self._feed_plain_start(data):
+            return
         try:
             self._feed_head(self._head + data, seen=len(self._head))
         except InvalidHead as error:
             self.abort()
             self.set_exception(error)
+
+    def _feed_plain_start(self, data: bytes) -> bool:
+        """Passes on the usual reply uncopied: a well-formed 200, within its stated length."""
+        head = heads.WELL_FORMED.match(data, 0, HEAD_BYTES)
+        if not head or head["status"] != b"200" or not head["length"] or self._skip_payload:
+            return False
+        if (left := head.end() + int(head["length"]) - len(data)) < 0:
+            return False
+        self._head, self._chunks, self._left = None, None, left
+        super().data_received(data)
+        return True
 
     def _feed_head(self, data: bytes, seen: int) -> None:
         while found := _split(data, seen):

@@ -84,7 +84,10 @@ class HttpHandler(BaseDownloadHandler):
         self._deadlines: set[_Deadline] = set()
         self._budget = self._run.frontier.byte_budget
         self._answered_at = 0.0
-        self._handshakes = Handshakes(verify=self._options.verify_tls)
+        self._handshakes = Handshakes(
+            verify=self._options.verify_tls,
+            is_needed_soon=self._run.seeds.urls[0].startswith("https:"),
+        )
         self._run.frontier.on_stop(self._abandon)
 
     @cached_property
