@@ -3,18 +3,14 @@
 from typing import Any
 
 import aiohttp
-import aiohttp_socks
 from aiohttp.abc import AbstractResolver
 
-from crawlerproj.proxies import is_socks, socks_settings
+from crawlerproj.proxies import is_socks
 from crawlerproj.records import describe
+from crawlerproj.socks import SocksConnector
 from crawlerproj.tls import client_context
 
-CONNECTION_ERRORS = (
-    *(aiohttp.ClientError, OSError, EOFError),
-    *(aiohttp_socks.ProxyError, aiohttp_socks.ProxyConnectionError),
-    aiohttp_socks.ProxyTimeoutError,
-)
+CONNECTION_ERRORS = (aiohttp.ClientError, OSError)
 
 
 def new_client(
@@ -23,10 +19,7 @@ def new_client(
     """A client that trusts what the system does. `resolver` is for direct connections only."""
     connector: aiohttp.TCPConnector
     if proxy and is_socks(proxy):
-        url, remote_names = socks_settings(proxy)
-        connector = aiohttp_socks.ProxyConnector.from_url(
-            url, rdns=remote_names, ssl=client_context()
-        )
+        connector = SocksConnector(proxy=proxy, ssl=client_context())
         return aiohttp.ClientSession(connector=connector, **settings)
     connector = aiohttp.TCPConnector(resolver=None if proxy else resolver, ssl=client_context())
     return aiohttp.ClientSession(connector=connector, proxy=proxy, **settings)

@@ -171,7 +171,8 @@ class Options(BaseModel):
         False,
         "Scope",
         "Also take URLs, at depth 1, from the sitemaps that robots.txt names, or else from "
-        "`/sitemap.xml`. They pass the same rules as links.",
+        "`/sitemap.xml`; from one beside a seed; and from a seed that is a sitemap or a feed. "
+        "They pass the same rules as links.",
         mark="scope",
     )
     hidden_links: kind.HiddenLinks = option(
@@ -304,7 +305,7 @@ class Options(BaseModel):
     proxy: kind.OrBlank[kind.Proxy] = option(
         None,
         "Fetching",
-        "An http or https proxy, such as `http://user:password@host:3128`.",
+        "An http, https, socks4 or socks5 proxy, such as `http://user:password@host:3128`.",
         metavar="URL",
         redact=without_login,
     )

@@ -45,12 +45,6 @@ def is_socks(proxy: str) -> bool:
     return proxy.startswith("socks")
 
 
-def socks_settings(proxy: str) -> tuple[str, bool]:
-    """A SOCKS proxy's URL as python-socks takes it, and whether the proxy looks names up."""
-    scheme, rest = proxy.split(":", 1)
-    return f"socks{4 if '4' in scheme else 5}:{rest}", scheme != "socks4"
-
-
 def _checked(name: str, proxy: str) -> str:
     try:
         return valid_proxy(proxy)

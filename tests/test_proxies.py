@@ -5,7 +5,8 @@ import os
 import pytest
 
 from crawlerproj.errors import UsageError
-from crawlerproj.proxies import Proxies, socks_settings
+from crawlerproj.proxies import Proxies
+from crawlerproj.socks import settings_of
 
 PROXY = "http://proxy.test:3128"
 
@@ -68,4 +69,4 @@ def test_a_variable_that_names_no_proxy_is_refused_without_its_password(proxies)
     [("socks", 5, True), ("socks5h", 5, True), ("socks4", 4, False), ("socks4a", 4, True)],
 )
 def test_each_spelling_of_socks_is_understood(scheme, version, remote_names):
-    assert socks_settings(f"{scheme}://p.test:44") == (f"socks{version}://p.test:44", remote_names)
+    assert settings_of(f"{scheme}://p.test:44") == (f"socks{version}://p.test:44", remote_names)

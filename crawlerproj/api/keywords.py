@@ -58,7 +58,8 @@ class Keywords(TypedDict, total=False):
 
     sitemap: bool
     """Also take URLs, at depth 1, from the sitemaps that robots.txt names, or else from
-    `/sitemap.xml`. They pass the same rules as links. Default: false."""
+    `/sitemap.xml`; from one beside a seed; and from a seed that is a sitemap or a feed. They pass
+    the same rules as links. Default: false."""
 
     hidden_links: Literal["skip", "follow"]
     """Whether to `skip` or `follow` links that a person could not see or open. Those in closed
@@ -133,7 +134,7 @@ class Keywords(TypedDict, total=False):
     again when the session runs out. The values are never saved or logged."""
 
     proxy: str | None
-    """An http or https proxy, such as `http://user:password@host:3128`."""
+    """An http, https, socks4 or socks5 proxy, such as `http://user:password@host:3128`."""
 
     credential_hosts: str | Sequence[str]
     """The only hosts that get `headers`, `cookies` and the fields of `login`; never over http if

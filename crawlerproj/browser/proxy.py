@@ -7,15 +7,12 @@ import asyncio
 import base64
 import contextlib
 import secrets
-import ssl
 from collections.abc import Iterator
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from python_socks import ProxyError
-from python_socks.async_.asyncio import Proxy
-
+from crawlerproj import socks
 from crawlerproj.browser.jobs import Access
-from crawlerproj.proxies import is_socks, socks_settings
+from crawlerproj.proxies import is_socks
 from crawlerproj.tls import client_context
 
 USER = "crawlerproj"
@@ -26,7 +23,7 @@ _HEAD_BYTES = 256 * 1024
 _CHUNK_BYTES = 64 * 1024
 _CONNECT_SECONDS = 10  # For each address but the last, which has as long as the browser waits.
 _HOP_HEADERS = ("connection", "keep-alive", "proxy-authorization", "proxy-connection")
-_BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError, ProxyError)
+_BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 
 _Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -123,9 +120,10 @@ class FilteringProxy:
             except OSError:
                 pass  # The user's proxy may know a name that this machine doesn't.
             if is_socks(upstream):
-                return await _through_socks(upstream, host, port), None
+                connected = await socks.connect(upstream, host, port)
+                return await asyncio.open_connection(sock=connected, limit=_HEAD_BYTES), None
             proxy = urlsplit(upstream)
-            tls = self._tls() if proxy.scheme == "https" else None
+            tls = client_context(verify=self._verify_tls) if proxy.scheme == "https" else None
             streams = await asyncio.open_connection(*_endpoint(proxy), ssl=tls, limit=_HEAD_BYTES)
             return streams, proxy
         *others, last = await self._access.addresses(host, port)
@@ -134,19 +132,6 @@ class FilteringProxy:
                 async with asyncio.timeout(_CONNECT_SECONDS):
                     return await asyncio.open_connection(address, port, limit=_HEAD_BYTES), None
         return await asyncio.open_connection(last, port, limit=_HEAD_BYTES), None
-
-    def _tls(self) -> ssl.SSLContext:
-        context = client_context()
-        if not self._verify_tls:
-            context.check_hostname = False
-            context.verify_mode = ssl.CERT_NONE
-        return context
-
-
-async def _through_socks(proxy: str, host: str, port: int) -> _Streams:
-    url, remote_names = socks_settings(proxy)
-    connected = await Proxy.from_url(url, rdns=remote_names).connect(host, port)
-    return await asyncio.open_connection(sock=connected, limit=_HEAD_BYTES)
 
 
 @contextlib.contextmanager

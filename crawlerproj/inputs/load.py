@@ -47,6 +47,8 @@ def load_options(arguments: Mapping[str, object], *, needs_seeds: bool = True) -
     needing = [name for name in _NEED_A_BROWSER if getattr(options, name)]
     if needing and options.render == "never":
         raise UsageError(f"{needing[0]} needs a browser, but render is never")
+    if options.click_repeat and not options.click:
+        raise UsageError("click_repeat needs click, the selector of what to press")
     missing = [name for name in ("llm_url", "llm_model") if not getattr(options, name)]
     if missing and options.needs_llm:
         raise UsageError(

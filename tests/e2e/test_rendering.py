@@ -144,3 +144,25 @@ def test_a_plain_stub_is_a_redirect_without_a_browser(serve, crawl):
     result = crawl(site.url(), render="never")
 
     assert (result.paths, result.verdict) == (["/v2/"], "complete")
+
+
+@pytest.mark.usefixtures("chromium")
+def test_an_app_that_comes_with_404_is_read_at_the_routes_that_it_knows(serve, crawl):
+    paths = ["/guide", "/api/keys", "/api/nothing", "/gone", "/away", "/plain"]
+    views = {"/": TEXT + "".join(f'<a href="{path}">On</a>' for path in paths)}
+    views |= {path: f"<h1>About {path}</h1>{TEXT}" for path in paths[:2]}
+    apology = "`<h1>Lost in space</h1><p>No ${location.pathname} orbits here.</p>`"
+    routed = shell(f"show({json.dumps(views)}[location.pathname] ?? {apology})")
+    homeward = "<script>if (location.pathname) location = '/'</script>"
+    bodies = {"*": routed, "/away": homeward, "/plain": page("No such thing")}
+    site = serve({path: Reply(body, status=404) for path, body in bodies.items()})
+
+    result = crawl(site.url())
+
+    assert (result.paths, result.verdict) == (["/", "/api/keys", "/guide"], "complete")
+    assert {result.fate(site.url(path)) for path in paths[2:]} == {"failed/http_error"}
+    assert crawl(site.url(), render="never", fresh=True).fate(site.url()) == "failed/needs_browser"
+
+
+def test_click_repeat_is_refused_with_nothing_to_click(serve, crawl):
+    assert "click_repeat needs click" in crawl(serve(SITE).url(), click_repeat=True).output

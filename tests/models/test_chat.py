@@ -63,9 +63,7 @@ def test_only_the_parameters_that_are_named_are_changed(serve_model):
     def reasoning_model(question):
         if "max_tokens" in question.body:
             return complaint(400, "'max_tokens' is unsupported. Use 'max_completion_tokens'.")
-        return (
-            complaint(400, "temperature: only 1") if "temperature" in question.body else "Yes"
-        )
+        return complaint(400, "temperature: only 1") if "temperature" in question.body else "Yes"
 
     model = serve_model(reasoning_model, greet=reasoning_model)
 

@@ -1,7 +1,6 @@
 """The crawl's way to the browser, which is imported and started by the first page that needs it."""
 
 import asyncio
-import urllib.request
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -15,7 +14,7 @@ from crawlerproj.engine.fetch.resolver import AddressRefused
 from crawlerproj.engine.notices import logger
 from crawlerproj.records import Reason, failed
 from crawlerproj.rules.cookies import Cookie
-from crawlerproj.urls import host_of, hostname_of, origin_of, web_url
+from crawlerproj.urls import origin_of, web_url
 
 if TYPE_CHECKING:
     from crawlerproj.browser.renderer import Renderer
@@ -107,7 +106,13 @@ class Rendering:
 
         jar = SharedJar(around, put)
         return across_threads(
-            Access(self._addresses, session.credentials.for_url, self._may_open, self._proxy, jar)
+            Access(
+                self._addresses,
+                session.credentials.for_url,
+                self._may_open,
+                session.proxies.for_url,
+                jar,
+            )
         )
 
     def _abandon(self) -> None:
@@ -130,14 +135,6 @@ class Rendering:
         ):
             return False
         return (await run.origins.know(origin_of(url))).refusal(url) is None
-
-    def _proxy(self, url: str) -> str | None:
-        if self._run.options.proxy:
-            return self._run.options.proxy
-        proxy = urllib.request.getproxies().get(url.partition(":")[0])
-        if proxy is None or urllib.request.proxy_bypass(hostname_of(host_of(url + "/"))):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def _job(url: str, response: Response, may_refetch: bool) -> Job:

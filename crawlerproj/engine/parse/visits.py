@@ -181,10 +181,12 @@ class Visits:
             visit.redirect = Link(fate.detail)
             lease.answer = lease.answer or CacheWrite()  # Or a stale one would age as if unmet.
         if parsed:
-            visit.signals, visit.labels = parsed.signals, parsed.links
+            visit.signals = parsed.signals
             if result.answer and result.answer.headers:
                 headers = orjson.loads(result.answer.headers)
+                parsed = signals.with_header_links(parsed, headers, lease.url)
                 visit.signals = signals.with_headers(parsed.signals, headers, lease.url)
+            visit.labels = parsed.links
             visit.links = self._links(parsed, visit.signals, lease.depth + 1)
         # Only a page that had a record can have a stale one.
         wanted = fate.outcome is Outcome.COLLECTED and (not lease.stale or _had_record(lease))

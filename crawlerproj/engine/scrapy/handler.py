@@ -300,7 +300,8 @@ class HttpHandler(BaseDownloadHandler):
     ) -> tuple[bytes, bool]:
         """The part of the body that is wanted, and whether that is a whole page."""
         most = self._options.max_bytes
-        if reply.status in CHALLENGE_STATUSES and not raw and may_be_page(content_type):
+        # A 404 may bring an app that knows the route.
+        if reply.status in (*CHALLENGE_STATUSES, 404) and not raw and may_be_page(content_type):
             with contextlib.suppress(BrokenBody, aiohttp.ClientPayloadError):
                 return await BodyReader(reply, _ERROR_PAGE_BYTES).read_past(
                     _ERROR_PAGE_BYTES

@@ -26,6 +26,7 @@ def parse_response(response: Response, options: Options) -> ParsedPage | None:
         for name in signals.HEADERS
         if (lines := response.headers.getlist(name))
     }
+    parsed = signals.with_header_links(parsed, headers, url)
     parsed.signals = signals.with_headers(parsed.signals, headers, url)
     return parsed
 

@@ -12,7 +12,7 @@ from crawlerproj.results.explain import in_words
 from crawlerproj.results.growing import growing_lines
 from crawlerproj.results.report.model_lines import model_lines
 from crawlerproj.results.run_summary import RunSummary
-from crawlerproj.results.sitemaps import State, sitemap_lines
+from crawlerproj.results.sitemaps import State, sitemap_advice, sitemap_lines
 from crawlerproj.results.views import views_by_kind
 from crawlerproj.rules.outages import may_be_outage
 from crawlerproj.rules.robots import was_unavailable
@@ -53,6 +53,8 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
         if outcomes[outcome]:
             lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
     lines += sitemap_lines(summary.sitemaps)
+    if not options.sitemap:
+        lines += sitemap_advice(summary.examples.values())
     lines += growing_lines(summary.growing)
     lines += _left_out(summary)
     lines += _views(summary)
