@@ -7,6 +7,8 @@ from itertools import islice
 import turbohtml
 from turbohtml import Document, Element, Node
 
+from crawlerproj.extract.html.templates import fill_templates
+
 MOST_TAGS = 1_500_000
 MOST_ELEMENTS = 1_000_000
 MOST_LINKS = 400_000
@@ -19,7 +21,6 @@ DEEP = 128
 MOST_DEEP_ELEMENTS = 10_000
 MOST_DEEP_CHARACTERS = 1_000_000
 
-_SHADOW_LEVELS = 8
 _STEP = 125_000  # Tags.
 _ONE_STEP = re.compile(rb"(?:[^<]*+<){%d}+" % _STEP)
 _TEMPLATE_INITIAL = re.compile(rb"[tT](?<=[<\0/].)(?i:(?=\0?e\0?m\0?p\0?l))")
@@ -53,26 +54,19 @@ def parse(data: bytes, charset: str | None, url: str = "") -> Document:
 
 def _parse(data: bytes, charset: str | None) -> Document:
     # Left to attach shadow roots itself, the parser crashes on a few thousand nested ones.
-    parse = partial(turbohtml.parse, data, positions=False, allow_declarative_shadow_roots=False)
+    parse = partial(
+        turbohtml.parse,
+        data,
+        positions=False,
+        detect_encoding=True,
+        allow_declarative_shadow_roots=False,
+    )
     try:
         document = parse(encoding=charset)
     except LookupError:  # Browsers ignore a header's charset that they don't know.
         document = parse()
-    _open_shadow_roots(document)
+    fill_templates(document)
     return document
-
-
-def _open_shadow_roots(document: Document) -> None:
-    """Makes declarative shadow roots ordinary parts of the page, since a browser shows them."""
-    for _ in range(_SHADOW_LEVELS):
-        roots = [t for t in document.find_all("template") if "shadowrootmode" in t.attrs]
-        if not roots:
-            break
-        for root in roots:
-            shown = [node for fragment in root for node in fragment.children]
-            for node in shown:
-                root.insert_before(node)
-            root.extract()
 
 
 def _check(amount: int, limit: int, what: str) -> None:

@@ -12,6 +12,7 @@ from crawlerproj.extract.html.content.blocks import (
     remove_unless_all,
     size_of,
 )
+from crawlerproj.extract.html.content.essentials import is_tagline
 from crawlerproj.extract.html.content.names import (
     Hint,
     hint_of,
@@ -19,6 +20,7 @@ from crawlerproj.extract.html.content.names import (
     is_only_menu,
     words_of,
 )
+from crawlerproj.extract.html.content.topics import is_prose_on_topic
 
 _ROLES = {
     **dict.fromkeys(("navigation", "contentinfo", "search", "dialog", "alertdialog"), Hint.OVERLAY),
@@ -71,13 +73,19 @@ def remove_landmarks(root: Element, landmarks: list[Element], kept: set[Node]) -
     remove_unless_all(root, doomed)
 
 
-def remove_chrome(page: Block, kept: set[Node], *, discussion: bool) -> None:
+def remove_chrome(
+    page: Block, kept: set[Node], headline: Element | None, *, discussion: bool
+) -> None:
     code = lineage(page.element.iter_elements("pre"))
     hints: dict[Block, Hint] = {}
 
     def is_overlay(block: Block) -> bool:
         hint = _hint(block) or _hint_of_shape(block)
         if not hint or block.element in kept or _is_part_of_text(block, hint):
+            return False
+        if is_prose_on_topic(block, headline) and not _hint_of_hiding(block):
+            return False
+        if hint is Hint.DETAIL and headline and is_tagline(block.element, headline):
             return False
         if discussion and hint is Hint.DETAIL and _is_byline(block):
             return False

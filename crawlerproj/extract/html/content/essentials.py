@@ -10,6 +10,7 @@ from crawlerproj.extract.html.content.blocks import has_text, size_of
 _MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
 _SITE_PARTS = "header, nav, footer, aside"
 _TITLE_BREAK = re.compile(r" [-|\u2013\u2014·•»] |:+ ")
+_TAGLINE = re.compile(r"tagline|sub-?(?:title|head)|\blead\b", re.IGNORECASE)
 _PRICE = "[itemprop=price], [class*=price i]"
 _LONGEST_PRICE = 80  # Characters, as is the next.
 _SHORTEST_LEAD = 40
@@ -45,8 +46,20 @@ def lead_of(headline: Element) -> Element | None:
     """The paragraph under a headline that stands in a banner of its own."""
     if headline.closest("main, article, [role=main]") or not headline.closest("header, .hero"):
         return None
-    after = next((node for node in headline.next_siblings if isinstance(node, Element)), None)
-    return after if after and after.tag == "p" and size_of(after) >= _SHORTEST_LEAD else None
+    after = _element_after(headline)
+    is_long = after and after.tag == "p" and size_of(after) >= _SHORTEST_LEAD
+    return after if after and (is_long or is_tagline(after, headline)) else None
+
+
+def is_tagline(element: Element, headline: Element) -> bool:
+    """Whether an element is the line under a page's own headline, and not under the site's name."""
+    if not _TAGLINE.search(element.attr("class") or "") or _element_after(headline) != element:
+        return False
+    return headline.closest("main, article, [role=main], [class*=hero i]") is not None
+
+
+def _element_after(element: Element) -> Element | None:
+    return next((node for node in element.next_siblings if isinstance(node, Element)), None)
 
 
 def price_of(headline: Element) -> Element | None:

@@ -6,7 +6,8 @@ from enum import Enum, auto
 from turbohtml import Document
 
 _MANUAL_GENERATOR = re.compile(
-    r"docutils|sphinx|docbook|javadoc|rustdoc|mkdocs|asciidoctor|antora|makeinfo|texi2", re.I
+    r"docutils|sphinx|docbook|publican|javadoc|rustdoc|mkdocs|asciidoctor|antora|makeinfo|texi2",
+    re.I,
 )
 _DISCUSSION_TYPE = re.compile(r"DiscussionForumPosting|QAPage")
 _ARTICLE_TYPE = re.compile(r"[\"/](?:NewsArticle|BlogPosting|Recipe)\b")

@@ -18,19 +18,21 @@ from crawlerproj.extract.html.content.discussions import (
     take_heading,
 )
 from crawlerproj.extract.html.content.kinds import Kind, kind_of
+from crawlerproj.extract.html.content.names import SPOKEN_ONLY
 from crawlerproj.extract.html.markdown import references, structures
 
 _UNSEEN = "script, style, template, svg"
 _CONTROLS = ("select", "textarea", "iframe", "object")
-_SPOKEN_ONLY = ".sr-only, .visually-hidden, .screen-reader-text"
+_PAGERS = ".navheader, .navfooter, .docnav"  # DocBook's links to the pages before and after.
 _MANUAL_LANDMARKS = (
     # The first part only turns most elements away sooner.
     ":is(nav, footer, header, form, button, [role], [class*=nav], [class*=tabs])"
     ":is(nav, footer, body > header, [role=navigation], [role=search], [role=banner], "
-    "[role=contentinfo], .navheader, .navfooter, .table-tabs, form[hidden], "
+    f"[role=contentinfo], {_PAGERS}, .table-tabs, form[hidden], "
     "button:not([role=tab], [aria-expanded], [aria-controls]))"
 )
 _LEAST_MAIN = 0.25  # Of the page's text. A smaller <main> may be misplaced, or be empty.
+_LONGEST_MASTHEAD = 200  # Characters.
 _MOST_RIVALS = 20  # Each costs a pass over its text, and they may be nested.
 
 
@@ -107,7 +109,7 @@ def _opening(body: Element, headline: Element | None, end: Node) -> Element:
     kept = lineage([headline] if headline else [])
     chrome.remove_landmarks(body, list(body.iter_elements(("nav", "footer", "dialog"))), kept)
     with measured(body) as page:
-        chrome.remove_chrome(page, kept, discussion=True)
+        chrome.remove_chrome(page, kept, headline, discussion=True)
     return body
 
 
@@ -134,13 +136,24 @@ def _manual_content(body: Element) -> Element | None:
     root = body.select_one("main, [role=main]")
     if root is None and (section := body.select_one("div.section[id], section[id]")):
         root = section.parent if isinstance(section.parent, Element) else None
-    if root is None and body.select_one(".navheader, .navfooter"):
+    if root is None and body.select_one(_PAGERS):
         root = body
+    if root == body:
+        _remove_masthead(body)
     if root is None or not has_text(root.remove(_UNSEEN)):
         return None
     if landmarks := root.select(_MANUAL_LANDMARKS):
         chrome.remove_landmarks(root, landmarks, lineage(root.iter_elements("h1")))
     return root
+
+
+def _remove_masthead(body: Element) -> None:
+    """Removes the banners and logos that stand above a manual's upper pager."""
+    first = body.select_one(f"{_PAGERS}, h1, h2, h3, pre")
+    if first is not None and first.matches(_PAGERS):
+        above = sum(map(size_of, first.previous_siblings))
+        if first.parent == body and above <= _LONGEST_MASTHEAD and above < size_of(body) / 2:
+            narrowing.cut_before(first, body)
 
 
 def _remove_unread(body: Element) -> None:
@@ -186,15 +199,15 @@ def _choose(body: Element, headline: Element | None, kind: Kind) -> Element:
     if any(_is_second_main(other, root) for other in mains):
         root = body
     chrome.remove_landmarks(root, list(root.iter_elements(("nav", "footer", "dialog"))), kept)
-    spoken = root.select(_SPOKEN_ONLY)
+    spoken = root.select(SPOKEN_ONLY)
     remove_unless_all(root, [e for e in spoken if e not in kept and not e.closest("pre, code")])
 
     with measured(root) as page:
-        return _narrow(page, kept, kind)
+        return _narrow(page, kept, headline, kind)
 
 
-def _narrow(page: Block, kept: set[Node], kind: Kind) -> Element:
-    chrome.remove_chrome(page, kept, discussion=kind is Kind.DISCUSSION)
+def _narrow(page: Block, kept: set[Node], headline: Element | None, kind: Kind) -> Element:
+    chrome.remove_chrome(page, kept, headline, discussion=kind is Kind.DISCUSSION)
     code = lineage(page.element.iter_elements("pre"))
     kept |= code
     teasers.remove_teaser_sections(page, kept)

@@ -301,7 +301,7 @@ def _cleaned(text: Element, kept: list[Node]) -> Element:
     if text.tag not in ("p", "pre"):
         text.tag = "div"
         with measured(text) as block:
-            chrome.remove_chrome(block, spared, discussion=True)
+            chrome.remove_chrome(block, spared, None, discussion=True)
     return text
 
 

@@ -5,6 +5,8 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import takewhile
 
+SPOKEN_ONLY = ".sr-only, .visually-hidden, .screen-reader-text"
+
 
 class Hint(IntEnum):
     """How strongly a name says that its element is no content.
@@ -25,8 +27,8 @@ def _words(text: str) -> frozenset[str]:
 
 _OVERLAY = _words("consent gdpr onetrust cookiebot cybot modal")
 _CHROME = _words("""
-    nav navbar navigation navheader navfooter subnav topnav sidenav menu submenu mainmenu megamenu
-    breadcrumb breadcrumbs pagination pager footer colophon masthead topbar toolbar
+    nav navbar navigation navheader navfooter docnav subnav topnav sidenav menu submenu mainmenu
+    megamenu breadcrumb breadcrumbs pagination pager footer colophon masthead topbar toolbar
     sidebar sphinxsidebar rail drawer offcanvas flyout popup popover dialog lightbox
     cookie cookies newsletter subscribe signup optin login
     share sharing sharedaddy social related relatedposts recommended recommendations upsell upsells

@@ -1,13 +1,14 @@
 """Reduces highlighted code, whatever marked it up, to a <pre> of text that names its language."""
 
 import re
+import textwrap
 from collections.abc import Callable
 from functools import cache
 from itertools import groupby, islice
 
 from turbohtml import Element, Node, Text
 
-from crawlerproj.extract.html.markdown.diffs import mark_diff
+from crawlerproj.extract.html.markdown.diffs import mark_changed_lines, mark_diff, sign_lines
 
 _GUTTER = (
     ".linenos, .lineno, .linenumber, .line-number, .line-numbers, .line-numbers-rows, .ln, .lnt,"
@@ -22,12 +23,17 @@ _INTRICATE = (
     "[hidden], [aria-hidden], [role]"
 )
 _NUMBERS = re.compile(r"[\d\s.:|]*")
-_CODE_WITHOUT_PRE = "div:is(.cm-content, .CodeMirror-code), div.fragment:has(> .line)"
+_CODE_WITHOUT_PRE = (
+    "div:is(.cm-content, .CodeMirror-code), div.fragment:has(> .line),"
+    " div.mermaid:not(:has(svg, pre, img))"  # A diagram that is not drawn yet.
+)
 _MAYBE_DIFF = "div[class*=diff], table[class*=diff], div[class*=patch]"
 _NUMBERED_LINE = "div > a[class*=line]:first-child:is(.linenr, .lineno, .line-number, .linenumber)"
 _CODE_NAME = re.compile(r"(?<![a-z])(?:code|blob|source|pre|highlight)(?![a-z])")
 _NUMBER_CELL = "[class*=num], [class*=line], [id], :has(> a[href*='#'])"
 _CODE_CELL = "td.code, td.blob-code, td.hljs-ln-code, td.rouge-code, td.crayon-code"
+_ANY_CODE = f"pre, code, kbd, samp, tt, {_CODE_CELL}, .cm-content, .CodeMirror-code, .fragment"
+_MASKED = re.compile(r"(?:[0-9a-fA-F]{2}){2,}")  # A key, and then each byte XOR the key.
 _PRESERVED_SPACE = re.compile(r"white-space:\s*pre")
 
 _LANGUAGE_CLASS = re.compile(
@@ -42,28 +48,37 @@ _NOT_LANGUAGES = frozenset(
 # Some highlighters give the language as a class with no prefix.
 _BARE_LANGUAGES = frozenset(
     """bash c clojure cpp csharp css dart diff dockerfile elixir erlang go haskell html ini java
-    javascript js json julia kotlin lua makefile ocaml perl php powershell python r ruby rust scala
-    sh shell sql swift toml ts typescript xml yaml""".split()  # noqa: SIM905
+    javascript js json julia kotlin lua makefile mermaid ocaml perl php powershell python r ruby
+    rust scala sh shell sql swift toml ts typescript xml yaml""".split()  # noqa: SIM905
 )
 _WRAPPERS = 4  # How far above a block its language is looked for.
 
 
 def flatten_code_blocks(root: Node) -> None:
+    _unmask_addresses(root)
     _mark_blocks(root)
     named_by = cache(_language_named_by)  # Blocks share their wrappers.
     blocks = root.select("pre:not(pre *)")
     for pre in blocks:
         language = _language_of(pre, named_by)
+        if pre.has_class("mermaid"):
+            for line_break in pre.select("br"):  # In a diagram, it breaks a node's label.
+                line_break.replace_with(Text("<br>"))
+        has_changes = mark_changed_lines(pre)
         text = _text_of(pre).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
-        if not language and text.startswith("diff --git "):
+        # The fence names the language, so a badge needn't.
+        if isinstance(badge := pre.previous_sibling, Element) and _is_badge(badge, language):
+            badge.extract()
+        if has_changes:
+            text, language = sign_lines(text.strip("\n")), "diff"
+        elif not language and text.startswith("diff --git "):
             language = "diff"
+        elif language == "mermaid":
+            text = textwrap.dedent(text)
         pre.text = text.strip("\n").rstrip()
         pre.attrs["class"] = f"language-{language}" if language else ""
         if not text.strip():
             pre.tag = "div"
-        # The fence names the language, so a badge needn't.
-        if isinstance(badge := pre.previous_sibling, Element) and _is_badge(badge, language):
-            badge.extract()
     # A quote around nothing but code is an old way to indent it.
     for pre in [pre for pre in blocks if pre.matches("blockquote > pre:only-child")]:
         if isinstance(quote := pre.parent, Element) and quote.text.strip() == pre.text.strip():
@@ -85,6 +100,15 @@ def tidy_inline_code(content: Node) -> None:
         if isinstance(before, Element) and before.tag == "code":
             before.extend(code.children)
             code.extract()
+
+
+def _unmask_addresses(root: Node) -> None:
+    """Restores code such as `name@1.2`, which Cloudflare masks as if it were a mail address."""
+    for mask in root.select("[data-cfemail]"):
+        digits = mask.attr("data-cfemail") or ""
+        if mask.closest(_ANY_CODE) and _MASKED.fullmatch(digits):
+            key, *masked = bytes.fromhex(digits)
+            mask.replace_with(Text(bytes(byte ^ key for byte in masked).decode(errors="replace")))
 
 
 def _mark_blocks(root: Node) -> None:
@@ -259,4 +283,4 @@ def _language_named_by(element: Element) -> str | None:
     if name := element.attr("data-language") or element.attr("data-lang"):
         return name
     match = _LANGUAGE_CLASS.search(element.attr("class") or "")
-    return match[1] if match else None
+    return match[1] if match else "mermaid" if element.has_class("mermaid") else None

@@ -1,4 +1,4 @@
-"""Rewrites a diff that is drawn with tables or a block for each line as a <pre> in unified form."""
+"""Rewrites a diff that is drawn with tables, blocks or coloured lines in unified form."""
 
 import re
 from itertools import zip_longest
@@ -15,6 +15,52 @@ _HUNK = re.compile(r"@@+ -\d")
 _NUMBER = re.compile(r"[\d\s…]*")
 _SIGNS = {"+": "+", "-": "-", "\u2212": "-"}
 _LEAST_SIGNED = 0.5  # Of a block's lines. File headers make the rest.
+_CHANGED_LINE = (
+    "ins, del, [data-diff], :is([class*=line], [class*=diff])"
+    ":is([class*=add], [class*=ins], [class*=del], [class*=rem])"
+)
+# Unicode's noncharacters, which hold a line's sign while its markup is reduced to text.
+_MARKS = {"+": "\ufdd0", "-": "\ufdd1"}
+_LINE_END = re.compile(r"(?<=[^\n])(?=\n|\Z)")
+
+
+def mark_changed_lines(pre: Element) -> bool:
+    """Marks the lines that only a style shows as added or removed, for `sign_lines`."""
+    changed = [(line, sign) for line in pre.select(_CHANGED_LINE) if (sign := _change_of(line))]
+    if all(line.text.lstrip().startswith(sign) for line, sign in changed):
+        return False
+    for line, sign in changed:
+        texts = [node for node in line.descendants if isinstance(node, Text) and node.data.strip()]
+        # A line's number is a text of its own, and must still read as a number.
+        for text in [text for text in texts[:-1] if not text.data.strip().isdecimal()] + texts[-1:]:
+            text.data = _LINE_END.sub(_MARKS[sign], text.data)
+        if not texts:
+            line.insert(0, Text(_MARKS[sign]))
+    return True
+
+
+def sign_lines(text: str) -> str:
+    """Begins each line with "+", "-" or a space, by the marks of `mark_changed_lines`."""
+    unmarked = dict.fromkeys(map(ord, _MARKS.values()))
+    return "\n".join(
+        next((sign for sign, mark in _MARKS.items() if mark in line), " ")
+        + line.translate(unmarked)
+        for line in text.split("\n")
+    )
+
+
+def _change_of(line: Element) -> str:
+    names = f"{line.attr('class', '')} {line.attr('data-diff', '')}"
+    words = {line.tag, *words_of(names), *names.split()}
+    if line.tag in ("ins", "del"):  # It may mark only a few words of a line.
+        before, after = line.previous_sibling, line.next_sibling
+        starts = before is None or before.text.endswith("\n")
+        ends = after is None or after.text.startswith("\n") or line.text.endswith("\n")
+        if not (starts and ends and line.matches(":is(pre, code, .line) > *")):
+            return ""
+    elif words.isdisjoint(("line", "diff")) and "data-diff" not in line.attrs:
+        return ""
+    return "+" if words & {*_ADDED, "+"} else "-" if words & {*_REMOVED, "-"} else ""
 
 
 def mark_diff(box: Element) -> None:

@@ -4,7 +4,16 @@ import re
 
 from turbohtml import Element, Markdown, Node, PlainText, Text
 
-from crawlerproj.extract.html.markdown import code, maths, references, structures
+from crawlerproj.extract.html.markdown import (
+    code,
+    icons,
+    images,
+    maths,
+    phrases,
+    references,
+    structures,
+    tabs,
+)
 from crawlerproj.extract.html.markdown.tables import CELL, GRID, Tables
 from crawlerproj.extract.html.markdown.tidying import tidy
 from crawlerproj.urls import Base
@@ -16,9 +25,14 @@ _TEXT = PlainText(bullet="• ")
 
 def prepare(root: Node) -> None:
     """Rewrites markup whose meaning the choice of content would remove. Call it before that."""
+    phrases.set_readings_apart(root)
     code.flatten_code_blocks(root)
     maths.reduce_formulas(root)
     structures.quote_admonitions(root)
+    tabs.label_panels(root)
+    images.adopt_fallbacks(root)
+    icons.spell_icons(root)
+    phrases.separate_heading_lines(root)
 
 
 def convert(content: Node, base: Base, *, text: bool) -> tuple[str, str | None]:

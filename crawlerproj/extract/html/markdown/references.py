@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Element, Node, Text
 
+from crawlerproj.extract.html.markdown.images import sources_of
 from crawlerproj.urls import Base
 
 HEADINGS = "h1, h2, h3, h4, h5, h6"
@@ -14,8 +15,6 @@ _PERMALINK_TEXT = re.compile(
 )
 # Links with any other scheme run code, embed data or mean nothing away from the page.
 _OTHER_SCHEMES = re.compile(r"(?:mailto|tel|sms|ftps?|ircs?|news|xmpp|magnet|git|ssh|geo):", re.I)
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
-_SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 
 
 def drop_permalinks(content: Node) -> None:
@@ -67,7 +66,7 @@ def make_absolute(content: Node, base: Base) -> None:
 
     previous = None
     for image in list(content.iter_elements("img")):
-        url = next(filter(None, map(absolute, _sources_of(image))), None)
+        url = next(filter(None, map(absolute, sources_of(image))), None)
         # A lazy image is often followed by a copy, for browsers without scripts.
         is_fallback = url == previous and image.closest("noscript")
         if is_fallback or {image.attr("width"), image.attr("height")} <= {"0", "1", "2"}:
@@ -88,18 +87,3 @@ def make_absolute(content: Node, base: Base) -> None:
                 del attributes["title"]
         else:
             link.tag = "span"
-
-
-def _sources_of(image: Element) -> list[str]:
-    """Lists an image's addresses, the best first.
-
-    Beside a lazy loader's, `src` is a placeholder.
-    """
-    sources = [image.attr(name) for name in (*_LAZY_SOURCES, "src")]
-    sets = [image.attr(name) for name in _SOURCE_SETS]
-    picture = image.parent
-    in_picture = isinstance(picture, Element) and picture.tag == "picture"
-    if picture and in_picture and next(picture.iter_elements("img")) == image:
-        sets.append(next(picture.iter_elements()).attr("srcset"))
-    sources += [text.split(None, 1)[0].rstrip(",") for text in sets if text and text.strip()]
-    return [source for source in sources if source and source.strip()]
