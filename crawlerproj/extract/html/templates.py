@@ -95,5 +95,5 @@ def _remove_fallback(place: Element) -> None:
 
 def _ancestors_within_limit(element: Element) -> list[Node]:
     """An element's ancestors, or none if it lies too deep."""
-    ancestors = list(islice(element.ancestors, _DEEPEST))
+    ancestors: list[Node] = list(islice(element.ancestors, _DEEPEST))
     return ancestors if len(ancestors) < _DEEPEST else []

@@ -6,13 +6,12 @@ from itertools import islice
 from turbohtml import Node
 
 from crawlerproj.extract.html.content.blocks import HEADINGS, Block
-from crawlerproj.extract.html.content.names import Hint, hint_of, words_of
+from crawlerproj.extract.html.content.names import hint_of, words_of
 
 # Words that name a kind of chrome, and that articles are also written about.
 _TOPICS = frozenset(
     """gdpr consent cookie cookies social share sharing filter filters facet facets login modal
-    rail drawer popular recent recommended recommendations credit rating ratings vote
-    search sort cart""".split()  # noqa: SIM905
+    rail drawer popular recent recommended recommendations""".split()  # noqa: SIM905
 )
 _FURNITURE = re.compile(
     r"banner|bar\b|notice|popup|overlay|dialog|widget|prompt|box|button|icon|link|message"
@@ -28,10 +27,16 @@ def is_prose_on_topic(block: Block, headline: Node | None) -> bool:
     if block.size < _SHORTEST_PROSE or block.linked > _MOST_LINKED * block.size:
         return False
     element = block.element
-    if block.prose < 0.6 * block.size or block.tag in ("aside", "header", "form"):
+    if block.prose < 0.6 * block.size or block.tag in (
+        "aside",
+        "header",
+        "form",
+        "button",
+        "label",
+    ):
         return False
     names = f"{element.attr('class', '')} {element.attr('id', '')}"[:400]
-    words = {word for word in words_of(names) if hint_of(word) > Hint.COMMENTS}
+    words = {word for word in words_of(names) if hint_of(word)}
     subject = set(words_of(headline.text[:400])) if headline else set()
     if not words or not words <= _TOPICS | subject or element.select_one(_CONTROL):
         return False

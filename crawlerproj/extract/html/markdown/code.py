@@ -61,9 +61,8 @@ def flatten_code_blocks(root: Node) -> None:
     blocks = root.select("pre:not(pre *)")
     for pre in blocks:
         language = _language_of(pre, named_by)
-        if pre.has_class("mermaid"):
-            for line_break in pre.select("br"):  # In a diagram, it breaks a node's label.
-                line_break.replace_with(Text("<br>"))
+        if language == "mermaid":
+            _keep_label_breaks(pre)
         has_changes = mark_changed_lines(pre)
         text = _text_of(pre).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
         # The fence names the language, so a badge needn't.
@@ -100,6 +99,13 @@ def tidy_inline_code(content: Node) -> None:
         if isinstance(before, Element) and before.tag == "code":
             before.extend(code.children)
             code.extract()
+
+
+def _keep_label_breaks(diagram: Element) -> None:
+    """Keeps as text each <br> in a diagram's source, where it breaks the label of a node."""
+    if diagram.has_class("mermaid") and "\n" in diagram.text.strip():
+        for line_break in diagram.select("br"):
+            line_break.replace_with(Text("<br>"))
 
 
 def _unmask_addresses(root: Node) -> None:

@@ -14,7 +14,7 @@ from crawlerproj.extract.html.markdown import (
     structures,
     tabs,
 )
-from crawlerproj.extract.html.markdown.tables import CELL, GRID, Tables
+from crawlerproj.extract.html.markdown.tables import CELL, GRID, Tables, rebuild_aria_tables
 from crawlerproj.extract.html.markdown.tidying import tidy
 from crawlerproj.urls import Base
 
@@ -31,6 +31,7 @@ def prepare(root: Node) -> None:
     structures.quote_admonitions(root)
     tabs.label_panels(root)
     images.adopt_fallbacks(root)
+    rebuild_aria_tables(root)
     icons.spell_icons(root)
     phrases.separate_heading_lines(root)
 

@@ -15,6 +15,8 @@ _LABEL = "x-label"  # A column's name, repeated beside a cell. The plain text le
 _LONGEST_REPEATED = 80  # Characters of a cell or a column's name.
 _MOST_PLACES = 20  # In a grid, for each real cell. Spans and short rows make the rest.
 _MOST_ADDED = 200_000  # Places and labels that a page's tables may have beyond their real cells.
+_ARIA_TABLE = "[role=table], [role=grid]"
+_ARIA_CELL = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
 _SECTIONS = ("thead", "tbody", "tfoot")
 _INLINE_MARKUP = "b, strong, i, em, s, del, strike, code, q, sup, sub"
 _BLOCKS_IN_CELLS = ("pre", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
@@ -100,6 +102,23 @@ class Tables:
                 self._spare -= cells
                 _label_cells(rows)
             _unwrap(table, rows)
+
+
+def rebuild_aria_tables(root: Node) -> None:
+    """Makes a real table of blocks that have the roles of a table, its rows and its cells."""
+    for box in root.select(f"div:is({_ARIA_TABLE})"):
+        if box.select_one(f"table, {_ARIA_TABLE}, h1, h2, [role=row] [role=row]"):
+            continue
+        rows = [cells for row in box.select("[role=row]") if (cells := row.select(_ARIA_CELL))]
+        inside = "".join(cell.text for row in rows for cell in row)
+        if len(rows) < 2 or "".join(inside.split()) != "".join(box.text.split()):
+            continue
+        for row in rows:
+            for cell in row:
+                cell.tag = "th" if cell.attr("role") == "columnheader" else "td"
+        lines = [Element("tr", children=row) for row in rows]
+        box.clear()
+        box.append(Element("table", children=lines))
 
 
 def _children(parent: Element, *tags: str) -> list[Element]:

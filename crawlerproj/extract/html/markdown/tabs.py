@@ -34,8 +34,12 @@ def label_panels(root: Node) -> None:
         if len(tabs) <= _MOST_TABS
         for pair in _named_panels(tabs, targets) or _panels_in_order(bar, tabs)
     ]
+    labelled = set()
     for tab, panel in pairs:
-        _move_label(tab, panel)
+        if label := _take_label(tab, panel):
+            if panel not in labelled:  # A page may repeat its bar.
+                _head(panel, label)
+            labelled.add(panel)
 
 
 class _Targets:
@@ -128,19 +132,25 @@ def _is_panel(element: Element) -> bool:
     return bool(_PANEL_NAME.search(element.attr("class") or ""))
 
 
-def _move_label(tab: Element, panel: Element) -> None:
+def _take_label(tab: Element, panel: Element) -> str:
+    """Removes a tab and returns its label, or returns "" if it had better stay where it is."""
+    if not any(panel.stripped_strings) and not panel.select_one("img"):
+        return ""  # A script fills it.
     label = " ".join(tab.to_text().split())
     # A carousel's dots are tabs too, and so are an accordion's headings.
     if not label or len(label) > _LONGEST_LABEL or (label.isdecimal() and len(label) < 2):
-        return
+        return ""
     if tab.closest(_HEADINGS) or tab.select_one(_HEADINGS) or panel in (tab, *tab.ancestors):
-        return
+        return ""
     item = tab.parent
     is_wrapped = isinstance(item, Element) and item.tag == "li" and _elements_in(item) == [tab]
     (item if item and is_wrapped else tab).extract()
+    return label
+
+
+def _head(panel: Element, label: str) -> None:
     if panel.tag not in _BOXES:
         panel = panel.wrap(Element("div"))
     panel.attrs["role"] = "tabpanel"  # It is content, even while it is closed.
-    first = next(panel.stripped_strings, None)
-    if (first is not None and first.casefold() != label.casefold()) or panel.select_one("pre, img"):
+    if next(panel.stripped_strings, "") != label or not panel.select_one(_HEADINGS):
         panel.insert(0, Element("p", children=[Element("strong", children=[Text(label)])]))
