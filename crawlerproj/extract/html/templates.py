@@ -14,12 +14,15 @@ _BOUNDARY_STARTS = ("$", "$?", "$!", "$~")
 
 def fill_templates(document: Document) -> None:
     templates = document.find_all("template")
+    hosts: set[Node | None] = set()
     for _ in range(_SHADOW_LEVELS):
         roots = [template for template in templates if "shadowrootmode" in template.attrs]
         if not roots:
             break
         for root in roots:
-            _open_shadow_root(root)
+            host = root.parent
+            _open_shadow_root(root, assign=host not in hosts)  # A host has only one.
+            hosts.add(host)
         templates = document.find_all("template")
     places = {
         f"{match[1]}S{match[2]}": template
@@ -30,7 +33,7 @@ def fill_templates(document: Document) -> None:
         _place_streamed_parts(document, places)
 
 
-def _open_shadow_root(root: Element) -> None:
+def _open_shadow_root(root: Element, *, assign: bool) -> None:
     """Makes a declarative shadow root a part of the page, with its host's children in its slots."""
     for fragment in root:
         slots: dict[str, Element] = {}
@@ -38,7 +41,7 @@ def _open_shadow_root(root: Element) -> None:
             outside = (node for node in slot.ancestors if not isinstance(node, Element))
             if next(outside, None) == fragment and _ancestors_within_limit(slot):
                 slots.setdefault(slot.attr("name") or "", slot)
-        if slots:
+        if slots and assign:
             _fill_slots(root, slots)
         for node in fragment.children:
             root.insert_before(node)

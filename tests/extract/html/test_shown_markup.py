@@ -123,6 +123,7 @@ def test_a_cell_with_only_an_icon_says_what_it_means(icon, meaning):
         '<img src="/blank.gif" data-hi="/real.jpg">',
         '<img src="/blank.gif"><noscript><img src="/real.jpg"></noscript>',
         '<picture><source data-srcset="/real.jpg"><img src="/1x1.png"></picture>',
+        '<img src="/loading-image.gif" srcset="/real.jpg 2x">',
         '<img src="/real.jpg" data-lazy="true" data-hover-src="/b.jpg">',
     ],
 )

@@ -29,7 +29,11 @@ def mark_changed_lines(pre: Element) -> bool:
     changed = [(line, sign) for line in pre.select(_CHANGED_LINE) if (sign := _change_of(line))]
     if all(line.text.lstrip().startswith(sign) for line, sign in changed):
         return False
+    inner: set[Element] = set()
     for line, sign in changed:
+        if line in inner:
+            continue
+        inner.update(line.iter_elements())
         texts = [node for node in line.descendants if isinstance(node, Text) and node.data.strip()]
         # A line's number is a text of its own, and must still read as a number.
         for text in [text for text in texts[:-1] if not text.data.strip().isdecimal()] + texts[-1:]:

@@ -15,7 +15,7 @@ _is_lazy = re.compile(
 _is_stand_in = re.compile(r"placeholder|fallback|error|blur|lqip").search
 _PLACEHOLDER_NAME = re.compile(
     r"placeholder|lazy-?load|spacer|lqip|^(?:blank|pixel|px|trans(?:parent)?|load(?:ing|er)"
-    r"|spinner|lazy|empty|clear|gr[ae]y|dummy|default|image|img|[-_.\dx])++(?:gif|png|svg)$"
+    r"|spinner|lazy|empty|clear|gr[ae]y|dummy|default|[-_]im(?:age|g)|1x1|1px|[-_.]\d*+x?\d*+)++(?:gif|png|svg)$"
 )
 _is_address = re.compile(r"/|\.[a-zA-Z]{3}").search  # As against "true" or "1.5".
 _is_picture = re.compile(r"(?i)[^\s{\[]+\.(?:jpe?g|png|gif|webp|avif|svg)(?![a-z])").match

@@ -17,6 +17,7 @@ _LINES = {
 }
 _NEAR = 0.22  # Of the box. A bold sign's outline lies this far from its lines.
 _LONGEST_PATH = 2000
+_MOST_CORNERS = 80
 _COMMAND = re.compile(r"([MLHVCSQTAZ])([^MLHVCSQTAZ]*)", re.IGNORECASE)
 _NUMBER = r"[\s,]*+([-+]?(?:\d{1,9}+(?:\.\d*+)?|\.\d++)(?:e-\d++)?)"
 _COUNTS = {"m": 2, "l": 2, "t": 2, "h": 1, "v": 1, "c": 6, "s": 4, "q": 4}
@@ -37,6 +38,8 @@ def sign_drawn_by(drawing: Element) -> str:
 @lru_cache(maxsize=256)
 def _sign_of(path: str) -> str:
     strokes = sorted(_strokes_of(path), key=_extent, reverse=True)
+    if sum(map(len, strokes)) > _MOST_CORNERS:
+        return ""
     for frames in range(min(3, len(strokes))):  # A ring has an outer edge and an inner one.
         for sign, lines in _LINES.items():
             if _follows(strokes[frames:], lines):
