@@ -20,7 +20,7 @@ from crawlerproj.extract.html.content.names import (
     is_only_menu,
     words_of,
 )
-from crawlerproj.extract.html.content.topics import is_prose_on_topic
+from crawlerproj.extract.html.content.topics import is_prose_on_topic, subject_of
 
 _ROLES = {
     **dict.fromkeys(("navigation", "contentinfo", "search", "dialog", "alertdialog"), Hint.OVERLAY),
@@ -78,12 +78,13 @@ def remove_chrome(
 ) -> None:
     code = lineage(page.element.iter_elements("pre"))
     hints: dict[Block, Hint] = {}
+    subject = subject_of(headline)
 
     def is_overlay(block: Block) -> bool:
         hint = _hint(block) or _hint_of_shape(block)
         if not hint or block.element in kept or _is_part_of_text(block, hint):
             return False
-        if is_prose_on_topic(block, headline) and not _hint_of_hiding(block):
+        if is_prose_on_topic(block, headline, subject) and not _hint_of_hiding(block):
             return False
         if hint is Hint.DETAIL and headline and is_tagline(block.element, headline):
             return False

@@ -22,7 +22,11 @@ _SHORTEST_PROSE = 60  # Characters.
 _MOST_LINKED = 0.3
 
 
-def is_prose_on_topic(block: Block, headline: Node | None) -> bool:
+def subject_of(headline: Node | None) -> set[str]:
+    return set(words_of(headline.text[:400])) if headline else set()
+
+
+def is_prose_on_topic(block: Block, headline: Node | None, subject: set[str]) -> bool:
     """Whether a block is running text of the content, and only a topic's word speaks against it."""
     if block.size < _SHORTEST_PROSE or block.linked > _MOST_LINKED * block.size:
         return False
@@ -37,7 +41,6 @@ def is_prose_on_topic(block: Block, headline: Node | None) -> bool:
         return False
     names = f"{element.attr('class', '')} {element.attr('id', '')}"[:400]
     words = {word for word in words_of(names) if hint_of(word)}
-    subject = set(words_of(headline.text[:400])) if headline else set()
     if not words or not words <= _TOPICS | subject or element.select_one(_CONTROL):
         return False
     if element.attr("role") or "fixed" in f"{names} {element.attr('style')}":
