@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import dh, dsa, ec, rsa
+from cryptography.hazmat.primitives.asymmetric import dh, ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from cryptography.x509.oid import AuthorityInformationAccessOID
 from support import Proxy, Reply, Site, page, redirect
@@ -170,8 +170,7 @@ def test_old_ciphers_are_spoken_and_other_faults_explained(root, serve, serve_tl
 def test_a_weak_dh_key_is_avoided_and_never_accepted(root, serve_tls, crawl, tmp_path):
     if not any(cipher["name"].startswith("DHE") for cipher in client_context().get_ciphers()):
         pytest.skip("this OpenSSL has no DHE")
-    group = dsa.generate_parameters(1024).parameter_numbers()  # Quicker than a safe prime.
-    weak = dh.DHParameterNumbers(group.p, group.g, group.q).parameters()
+    weak = dh.DHParameterNumbers(p=2**1024 - 1093337, g=2).parameters()  # A safe prime.
     (tmp_path / "dh.pem").write_bytes(
         weak.parameter_bytes(Encoding.PEM, serialization.ParameterFormat.PKCS3)
     )
