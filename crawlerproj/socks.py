@@ -5,9 +5,7 @@ import ssl
 from typing import Any
 
 import aiohttp
-import python_socks
 from aiohttp.abc import AbstractResolver, ResolveResult
-from python_socks.async_.asyncio import Proxy
 
 
 class SocksError(ConnectionError):
@@ -22,10 +20,13 @@ def settings_of(proxy: str) -> tuple[str, bool]:
 
 async def connect(proxy: str, host: str, port: int) -> socket.socket:
     """A socket that leads to the host. Raises `SocksError`."""
+    from python_socks import ProxyError
+    from python_socks.async_.asyncio import Proxy
+
     url, remote_names = settings_of(proxy)
     try:
         return await Proxy.from_url(url, rdns=remote_names).connect(host, port)
-    except (OSError, python_socks.ProxyError) as error:
+    except (OSError, ProxyError) as error:
         raise SocksError(f"the SOCKS proxy failed: {error}") from error
 
 
@@ -33,7 +34,8 @@ class SocksConnector(aiohttp.TCPConnector):
     """Makes every connection through one proxy. aiohttp has no public place for this."""
 
     def __init__(self, *, proxy: str, **settings: Any) -> None:
-        super().__init__(**settings | {"resolver": _NamesAsTheyAre()})
+        settings["resolver"] = _NamesAsTheyAre()
+        super().__init__(**settings)
         self._socks_proxy = proxy
 
     async def _wrap_create_connection(  # type: ignore[override]

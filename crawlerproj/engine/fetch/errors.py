@@ -11,6 +11,7 @@ from crawlerproj.engine.fetch.decompress import BrokenBody
 from crawlerproj.engine.fetch.heads import InvalidHead
 from crawlerproj.engine.fetch.resolver import AddressRefused
 from crawlerproj.records import Fate, Reason, describe, failed, printable, skipped
+from crawlerproj.socks import SocksError
 
 UNKNOWN_ISSUER = (2, 20, 21)  # OpenSSL's codes for a chain that stops short of a root.
 _SELF_SIGNED = (18, 19)
@@ -107,6 +108,8 @@ def _connection_cause(error: BaseException) -> str:
     match error:
         case aiohttp.ClientHttpProxyError():
             return f"the proxy answered {error.status}"
+        case SocksError():
+            return printable(str(error))
         case InvalidHead():
             return f"the reply is not valid HTTP: {error}"
         case aiohttp.ClientResponseError():

@@ -15,14 +15,13 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response
 
-from crawlerproj.engine.fetch.body import READ_BYTES, BodyReader, Reserve
-from crawlerproj.engine.fetch.connections import BoundedConnector
+from crawlerproj.engine.fetch.body import BodyReader, Reserve
+from crawlerproj.engine.fetch.connections import Clients
 from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody
 from crawlerproj.engine.fetch.errors import Abandoned, NoIssuer, TooLarge, fate_of
 from crawlerproj.engine.fetch.handshakes import Handshakes
 from crawlerproj.engine.fetch.heads import content_type_of
 from crawlerproj.engine.fetch.look_ups import SHORTAGE_PATIENCE, SHORTAGE_PAUSE
-from crawlerproj.engine.fetch.wire import HEAD_BYTES, VerbatimRequest
 from crawlerproj.engine.limits import limit_behind, shortage_in, socket_shares
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import Component
@@ -36,6 +35,7 @@ from crawlerproj.engine.scrapy.meta import (
     request_for,
 )
 from crawlerproj.extract import SNIFFED_BYTES, is_page, may_be_page
+from crawlerproj.proxies import is_socks
 from crawlerproj.records import Lease
 from crawlerproj.rules.addresses import literal_kind
 from crawlerproj.urls import Base
@@ -45,7 +45,6 @@ if TYPE_CHECKING:
 
 _ERROR_PAGE_BYTES = 512 * 1024
 _NO_CONTENT = (204, 205)
-_MOST_HEADERS = 4096
 _HANDSHAKE_REPAIRS = 2  # Of the ciphers, and of the chain.
 _ISSUER_BYTES = 64 * 1024
 _ISSUER_HOPS = 4
@@ -91,22 +90,8 @@ class HttpHandler(BaseDownloadHandler):
         self._run.frontier.on_stop(self._abandon)
 
     @cached_property
-    def _connector(self) -> BoundedConnector:
-        return BoundedConnector(self._run.resolver, socket_shares().idle)
-
-    @cached_property
-    def _client(self) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(
-            connector=self._connector,
-            read_bufsize=READ_BYTES,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            timeout=aiohttp.ClientTimeout(total=None),
-            max_line_size=HEAD_BYTES,
-            max_field_size=HEAD_BYTES,
-            max_headers=_MOST_HEADERS,
-            request_class=VerbatimRequest,
-        )
+    def _clients(self) -> Clients:
+        return Clients(self._run.resolver, socket_shares().idle)
 
     @cached_property
     def _own_requests(self) -> "OwnRequests":
@@ -124,8 +109,8 @@ class HttpHandler(BaseDownloadHandler):
 
     async def close(self) -> None:
         self._run.resolver.look_ups.cancel()
-        if "_client" in vars(self):
-            await self._client.close()
+        if "_clients" in vars(self):
+            await self._clients.close()
 
     def _abandon(self) -> None:
         """A crawl that has stopped doesn't wait for slow servers."""
@@ -165,13 +150,13 @@ class HttpHandler(BaseDownloadHandler):
                     raise
             finally:
                 self._deadlines.discard(deadline)
-            self._connector.close_idle()
+            self._clients.close_idle()
             await asyncio.sleep(SHORTAGE_PAUSE)
         raise Abandoned
 
     def _is_hopeless(self, stuck_for: float) -> bool:
         """Whether a shortage has outlasted any request that could have given back its socket."""
-        return stuck_for > SHORTAGE_PATIENCE and not self._connector.has_busy_sockets
+        return stuck_for > SHORTAGE_PATIENCE and not self._clients.has_busy_sockets
 
     async def _negotiate(self, request: Request, deadline: _Deadline, *, whole: bool) -> Response:
         """One exchange, begun again after a failed handshake that can be put right."""
@@ -229,12 +214,13 @@ class HttpHandler(BaseDownloadHandler):
         uses_tls = url.scheme == "https" or (proxy is not None and proxy.scheme == "https")
         tls = self._handshakes.context_for(url.raw_authority) if uses_tls else True
         started = time.monotonic()
-        async with self._client.request(
+        socks = str(proxy) if proxy and is_socks(proxy.scheme) else None
+        async with self._clients.through(socks).request(
             request.method,
             url,
             data=request.body or None,
             headers=headers,
-            proxy=proxy,
+            proxy=None if socks else proxy,
             ssl=tls,
             allow_redirects=False,
         ) as reply:
