@@ -77,10 +77,12 @@ class Rendering:
         return bool(cookies)
 
     async def close(self) -> None:
-        if renderer := vars(self).get("_renderer"):
-            await self._thread.run(renderer.close)
-        if thread := vars(self).pop("_thread", None):
-            await thread.close()
+        try:
+            if renderer := vars(self).get("_renderer"):
+                await self._thread.run(renderer.close)
+        finally:
+            if thread := vars(self).pop("_thread", None):
+                await thread.close()
 
     @cached_property
     def _thread(self) -> BrowserThread:

@@ -17,7 +17,7 @@ from crawlerproj.engine.scrapy.meta import STORED_FLAG, header
 from crawlerproj.errors import DamagedRecord
 from crawlerproj.extract import ExtractOptions, ParsedPage, saving
 from crawlerproj.extract.html import signals
-from crawlerproj.extract.html.detect.stubs import LARGEST_PLAIN_STUB, plain_target
+from crawlerproj.extract.html.detect.stubs import LARGEST_PLAIN_STUB, moves_blindly, plain_target
 from crawlerproj.records import (
     NO_WEB_TARGET,
     Body,
@@ -119,6 +119,8 @@ class Visits:
         """Reads a 404, which is a dead link unless it brings an app that knows the route."""
         body = Body(response.body, header(response, "Content-Type"))
         if lease.probe or body.data == self._plain_404 or b"<script" not in body.data:
+            return Result(dead.status, dead)
+        if moves_blindly(body.data):  # Such as a countdown to the home page.
             return Result(dead.status, dead)
         shell = await self._parse_only(body, lease.url, rendered=False)
         if not (shell and shell.is_shell) or shell.soft_failure or _stub_target(body, lease.url):

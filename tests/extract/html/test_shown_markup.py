@@ -61,6 +61,7 @@ def test_children_of_a_shadow_host_go_to_their_slots():
         ("図書館は駅のそばにあります。", "shift_jis"),
         ("Zażółć gęślą jaźń, proszę pana", "iso-8859-2"),
         ("It costs £5 only", "cp1252"),
+        ("Le café coûte très cher à Genève", "cp1252"),
     ],
 )
 def test_an_undeclared_encoding_is_detected(text, encoding):
@@ -107,6 +108,16 @@ def test_each_panel_follows_its_label(tabs):
         ('<svg><path d="M0 0h20v20H0z"/></svg>', ""),
         ('<svg><path d="M6 9l6 6 6-6"/></svg>', ""),
         ('<span class="no-wrap gap-x-2"></span>', ""),
+        ('<span class="feature--not-included"></span>', "✗"),
+        ('<svg data-testid="CheckBoxOutlineBlankIcon"></svg>', "✗"),
+        ('<span title="2 of 5"><i class="star"></i><i class="star"></i></span>', "2 of 5"),
+        ('<span class="form-check"></span>', ""),
+        ('<i class="fa fa-check"></i><i class="fa fa-times"></i>', "✓ ✗"),
+        ('<img src="/tick.png"><img src="/a.jpg">', f"✓ ![]({URL}a.jpg)"),
+        (
+            '<a href="/a" title="PDF"><svg/></a><a href="/b" title="Zip"><svg/></a>',
+            f"[PDF]({URL}a) [Zip]({URL}b)",
+        ),
         ('<i class="fa fa-check"></i> 5 GB', "5 GB"),
     ],
 )
@@ -120,6 +131,7 @@ def test_a_cell_with_only_an_icon_says_what_it_means(icon, meaning):
     [
         '<img src="/a.jpg" data-actualsrc="/real.jpg">',
         '<img src="/a.jpg" data-srcset="/real.jpg 800w">',
+        '<img src="/real.jpg" data-lazy-type="image/jpeg" data-real-size="1/2">',
         '<img src="/blank.gif" data-hi="/real.jpg">',
         '<img src="/blank.gif"><noscript><img src="/real.jpg"></noscript>',
         '<picture><source data-srcset="/real.jpg"><img src="/1x1.png"></picture>',
@@ -150,6 +162,18 @@ DIFF = "```diff\n a\n-b\n+c\n```"
             DIFF,
         ),
         ('<pre><span class="line add">+a</span></pre>', "```\n+a\n```"),
+        (
+            '<pre class="language-yaml">k:\n<span class="line diff remove">- a</span></pre>',
+            "```diff\n k:\n-- a\n```",
+        ),
+        ("<h1>Git<span>Hub Actions</span></h1>", "# GitHub Actions"),
+        ("<ruby>字<rtc>じ</rtc></ruby>", "字(じ)"),
+        (
+            "<div role=table><div role=row><b role=columnheader>A</b><b role=columnheader>B</b>"
+            "<b role=columnheader>C</b></div><a role=row href=/p><div role=cell aria-colspan=2>1"
+            "</div><div role=cell>2</div></a></div>",
+            f"| A | B | C |\n| --- | --- | --- |\n| [1]({URL}p) |  | 2 |",
+        ),
         ("<pre>a <ins>b</ins></pre>", "```\na b\n```"),
         (
             '<div class="mermaid">\n  graph LR\n    A[a<br>b]\n</div>',
@@ -192,3 +216,18 @@ def test_a_manual_loses_its_pagers_and_the_banner_above_them():
     pager = '<ul class="docnav"><li><a href="/a">Prev</a><li>Handbook</ul>'
     body = f'<div><a href="/get">Download</a></div>{pager}<div class="sidebar">{SENTENCE}</div>'
     assert markdown_of(f'<meta name="generator" content="publican v4">{body}{pager}') == SENTENCE
+
+
+@pytest.mark.parametrize(
+    "tabs",
+    [
+        "<div role=tablist><button role=tab>A</button><button role=tab>B</button></div>"
+        '<div role=tabpanel class="tab-content"><div>one</div><div>two</div></div>',
+        '<div class="tabs"><button>A</button><button>B</button></div>'
+        '<div class="tab-panel"><div>one</div><div>two</div></div>',
+        '<div role=tablist><a role=tab href="/a">A</a><a role=tab href="/b">B</a></div>'
+        '<div class="content">one</div><div class="block">two</div>',
+    ],
+)
+def test_the_parts_of_the_only_panel_get_no_labels(tabs):
+    assert markdown_of(tabs).endswith("one\n\ntwo")

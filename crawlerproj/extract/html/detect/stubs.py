@@ -17,6 +17,8 @@ _MOST_LINKS = 2
 _SCRIPT_START = 50_000  # Characters.
 _TO_USE = "nav, input, select, textarea, button, video, audio, iframe, pre, [onclick]"
 
+_RUN = "script:not([nomodule]):is(:not([type]), [type=''], [type=module], [type*=script i])"
+
 _MOVES = re.compile(
     r"(?<!top\.)(?<!parent\.)(?<!var )(?<!let )(?<!const )\blocation"
     r"(?:(?:\.href|\.pathname)?\s*=(?!=)|\.(?:replace|assign|reload)\()"
@@ -30,8 +32,20 @@ _PLAIN_MOVE = re.compile(
     rf"{_LOCATION}(?:(?:\.href)?=|\.(?:replace|assign)\()"
     r"""(?P<quote>["'])(?P<target>[^"'\\]+)(?P=quote)"""
     rf"(?P<query>\+{_LOCATION}\.search)?(?:\+{_LOCATION}\.hash)?"
-    r"\)?;?(?:\}?,\d+\);?)?"
+    r"\)?;?(?:\}?,(?:\d{1,4}|10000)\);?)?"  # A longer wait may be a session's end.
 )
+_SETS_LOCATION = re.compile(rb"location(?:(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\()")
+_MAY_LEARN_ADDRESS = re.compile(
+    rb"location|URL|URI|<script[^<>]*src|createElement|document\.write|import|fetch|XMLHttp"
+)
+
+
+def moves_blindly(data: bytes) -> bool:
+    """Whether a small page sends visitors on, and has no code that could tell where they are."""
+    if len(data) > LARGEST_PLAIN_STUB:
+        return False
+    rest, moves = _SETS_LOCATION.subn(b"", data)
+    return moves > 0 and not _MAY_LEARN_ADDRESS.search(rest)
 
 
 def is_stub(document: Document, body: Element) -> bool:
@@ -63,7 +77,7 @@ def plain_target(data: bytes, charset: str | None, url: str) -> str | None:
 
 
 def _code_of(document: Document) -> str:
-    scripts = document.select("script:not([type*=json])")
+    scripts = document.select(_RUN)
     handlers = (body.attr("onload") or "" for body in document.iter_elements("body"))
     return "\n".join([*handlers, *(script.text[:_SCRIPT_START] for script in scripts)])
 

@@ -63,7 +63,7 @@ def flatten_code_blocks(root: Node) -> None:
         language = _language_of(pre, named_by)
         if language == "mermaid":
             _keep_label_breaks(pre)
-        has_changes = mark_changed_lines(pre)
+        has_changes = mark_changed_lines(pre, language)
         text = _text_of(pre).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
         # The fence names the language, so a badge needn't.
         if isinstance(badge := pre.previous_sibling, Element) and _is_badge(badge, language):

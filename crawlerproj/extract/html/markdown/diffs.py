@@ -21,13 +21,15 @@ _CHANGED_LINE = (
 )
 # Unicode's noncharacters, which hold a line's sign while its markup is reduced to text.
 _MARKS = {"+": "\ufdd0", "-": "\ufdd1"}
+_DASHED_LISTS = ("yaml", "yml", "md", "markdown")  # Here a line's own "-" is no sign.
 _LINE_END = re.compile(r"(?<=[^\n])(?=\n|\Z)")
 
 
-def mark_changed_lines(pre: Element) -> bool:
+def mark_changed_lines(pre: Element, language: str | None) -> bool:
     """Marks the lines that only a style shows as added or removed, for `sign_lines`."""
     changed = [(line, sign) for line in pre.select(_CHANGED_LINE) if (sign := _change_of(line))]
-    if all(line.text.lstrip().startswith(sign) for line, sign in changed):
+    are_items = language in _DASHED_LISTS and {sign for _, sign in changed} == {"-"}
+    if not are_items and all(line.text.lstrip().startswith(sign) for line, sign in changed):
         return False
     inner: set[Element] = set()
     for line, sign in changed:

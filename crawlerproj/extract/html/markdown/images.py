@@ -13,6 +13,7 @@ _is_lazy = re.compile(
     r"|(?:data-(?:cf|pagespeed-|orig-)?|_)src(?:-?set)?"
 ).fullmatch
 _is_stand_in = re.compile(r"placeholder|fallback|error|blur|lqip").search
+_is_description = re.compile(r"-(?:type|alt|title|caption|sizes?|ratio)$").search
 _PLACEHOLDER_NAME = re.compile(
     r"placeholder|lazy-?load|spacer|lqip|^(?:blank|pixel|px|trans(?:parent)?|load(?:ing|er)"
     r"|spinner|lazy|empty|clear|gr[ae]y|dummy|default|[-_]im(?:age|g)|1x1|1px|[-_.]\d*+x?\d*+)++(?:gif|png|svg)$"
@@ -66,7 +67,7 @@ def _ranked(names: tuple[str, ...]) -> list[tuple[int, str]]:
         (_LAZY if _is_lazy(name) else _SET if name == "srcset" else _OTHER, name)
         for name in names
         if (name == "srcset" or name.startswith("data-") or _is_lazy(name))
-        and not _is_stand_in(name)
+        and not (_is_stand_in(name) or _is_description(name))
     ]
     return sorted(ranked, key=lambda pair: (pair[0], pair[1].endswith("set")))
 

@@ -6,6 +6,7 @@ from turbohtml import Element, Node, Text
 
 _BLOCK_CLASS = re.compile(r"(?<![^\s:])(?:d-)?(?:block|flex)(?!\S)")
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex)")
+_READING = "rt:not(rt *), rtc:not(rt *, :has(rt))"
 _LATIN = re.compile(r"[a-zA-Z]")
 
 
@@ -15,7 +16,7 @@ def set_readings_apart(root: Node) -> None:
     for ruby in list(root.iter_elements("ruby")):
         if ruby.parent is None or ruby.parent.closest("ruby"):
             continue
-        readings += (reading.text.strip() for reading in ruby.select("rt:not(rt *)"))
+        readings += (reading.text.strip() for reading in ruby.select(_READING))
         ruby.remove("rt, rp, rtc")
         after = ruby.next_sibling
         if isinstance(after, Element) and after.tag == "ruby":
@@ -48,5 +49,6 @@ def _starts_phrase(part: Element, before: Node) -> bool:
     if len(left) < 2 or not (left[-1].isalnum() or left[-1] in ".,:!?") or part.closest("code"):
         return False
     is_styled = isinstance(before, Element) and bool(part.attr("class"))
-    is_phrase = " " in right.strip() or (is_styled and " " in left.strip())
+    is_set_apart = bool(part.attr("class")) or " " in left.strip() or not left[-1].isalpha()
+    is_phrase = (is_set_apart and " " in right.strip()) or (is_styled and " " in left.strip())
     return (part.tag == "small" and right[:1].isalpha()) or (right[:1].isupper() and is_phrase)

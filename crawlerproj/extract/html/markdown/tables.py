@@ -114,7 +114,13 @@ def rebuild_aria_tables(root: Node) -> None:
         if len(rows) < 2 or "".join(inside.split()) != "".join(box.text.split()):
             continue
         for row in rows:
+            link = row[0].closest("a[href]")
+            if link is not None and link.closest(_ARIA_TABLE) == box:  # The whole row is a link.
+                row[0].append(Element("a", {"href": link.attr("href")}, children=row[0].children))
             for cell in row:
+                for span in ("colspan", "rowspan"):
+                    if count := cell.attr(f"aria-{span}"):
+                        cell.attrs[span] = count
                 cell.tag = "th" if cell.attr("role") == "columnheader" else "td"
         lines = [Element("tr", children=row) for row in rows]
         box.clear()

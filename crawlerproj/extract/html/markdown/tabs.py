@@ -13,6 +13,7 @@ _BAR = ":is(div, ul, ol, nav)[class*=tab i]"
 _IN_BAR = ("button", "a", "li")
 _TABS_NAME = re.compile(r"(?<![a-z])tab(?:s|bed|list|set|bar)?(?![a-z])|Tab(?:s|(?![a-z]))")
 _PANEL_NAME = re.compile(r"tab(?!le)|pane|content|block", re.IGNORECASE)
+_ONE_PANEL = re.compile(r"panel?(?![a-z])", re.IGNORECASE)
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _BOXES = ("div", "section", "article", "li")
@@ -32,7 +33,8 @@ def label_panels(root: Node) -> None:
         pair
         for bar, tabs in islice(bars.items(), _MOST_BARS)
         if len(tabs) <= _MOST_TABS
-        for pair in _named_panels(tabs, targets) or _panels_in_order(bar, tabs)
+        for pair in _named_panels(tabs, targets)
+        or ([] if any(map(_leaves_page, tabs)) else _panels_in_order(bar, tabs))
     ]
     labelled = set()
     for tab, panel in pairs:
@@ -117,19 +119,32 @@ def _panels_in_order(bar: Element, tabs: list[Element]) -> list[tuple[Element, E
             marked = [panel for panel in panels if panel.attr("role") == "tabpanel"]
             if len(marked) == len(tabs):
                 return list(zip(tabs, marked, strict=True))
+        # Only the open tab has a panel, whose parts are no panels.
+        if after[0].attr("role") == "tabpanel" and len(after) != len(tabs):
+            break
         if len(after) == len(tabs) > 1 and all(map(_is_panel, after)):
             return list(zip(tabs, after, strict=True))
         inner = _elements_in(after[0])
         alike = len({panel.tag for panel in inner}) == 1 and inner[0].tag in (*_BOXES, "pre")
-        if len(inner) == len(tabs) and alike and _is_panel(after[0]):
+        if len(inner) == len(tabs) and alike and _holds_panels(after[0], inner):
             return list(zip(tabs, inner, strict=True))
         if start != tabs[-1]:
             break
     return []
 
 
+def _leaves_page(tab: Element) -> bool:
+    target = tab.attr("href") or "#"
+    return "#" not in target and not target.startswith("javascript:")
+
+
 def _is_panel(element: Element) -> bool:
     return bool(_PANEL_NAME.search(element.attr("class") or ""))
+
+
+def _holds_panels(box: Element, parts: list[Element]) -> bool:
+    is_one = _ONE_PANEL.search(box.attr("class") or "") and not all(map(_is_panel, parts))
+    return _is_panel(box) and not is_one
 
 
 def _take_label(tab: Element, panel: Element) -> str:
