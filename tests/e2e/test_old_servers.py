@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import dh, ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from cryptography.x509.oid import AuthorityInformationAccessOID
 from support import Proxy, Reply, Site, page, redirect
+from support.proxy import SocksProxy
 
 from crawlerproj.tls import client_context
 
@@ -143,6 +144,33 @@ def test_an_issuer_is_fetched_by_the_proxy_under_the_address_policy(root, serve,
 
     assert (result.urls, private.requests) == ([good], [])
     assert all("127.0.0.1 is a loopback address" in result.rows[url]["detail"] for url in bad)
+
+
+def test_an_issuer_has_its_own_proxy_when_the_page_has_none(root, serve, serve_tls, crawl):
+    middle = Certificate("middle", root)
+    files = serve({"/der": Reply(middle.der)}, host="localhost")
+    site = serve_tls(Certificate("localhost", middle, files.url("/der")))
+
+    with closing(Proxy(files, user="ann", password="secret")) as proxy:
+        crawl.env |= {"http_proxy": proxy.url, "no_proxy": site.authority}
+        result = crawl(site.url())
+
+    assert (result.urls, set(proxy.forwarded)) == ([site.url()], {files.url("/der")})
+
+
+def test_certificates_are_completed_and_checked_through_socks(root, serve, serve_tls, crawl):
+    middle = Certificate("middle", root)
+    files = serve({"/der": Reply(middle.der)}, host="localhost")
+    good = serve_tls(Certificate("localhost", middle, files.url("/der")))
+    bad = [serve_tls(Certificate("localhost", by, host="other.test")) for by in (root, None)]
+    ports = [site.port for site in (files, good, *bad)]
+
+    with closing(SocksProxy(*ports, user="ann", password="p%40 /sesame")) as proxy:
+        result = crawl([site.url() for site in (good, *bad)], proxy=proxy.url)
+
+    assert result.urls == [good.url()]
+    assert {result.fate(site.url()) for site in bad} == {"failed/tls"}
+    assert files.authority in proxy.forwarded
 
 
 def test_old_ciphers_are_spoken_and_other_faults_explained(root, serve, serve_tls, crawl):

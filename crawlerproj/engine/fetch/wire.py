@@ -1,6 +1,6 @@
 """Lets aiohttp read the replies, and write the header bytes, that browsers do.
 
-It has no setting for either, so both classes here lean on its internals.
+It has no setting for either, so the classes here lean on its internals.
 """
 
 import re
@@ -18,7 +18,9 @@ from crawlerproj.engine.fetch.heads import InvalidHead
 
 HEAD_BYTES = 256 * 1024  # As in Chromium.
 _START_BYTES = 64
+_LENGTH_LINE = re.compile(rb"(?im)^content-length:.*\n")
 _NO_BODY = (b"204", b"304")
+_NOT_OF_THE_BODY = re.compile(rb"[\s\0]*+(?:HTTP/\d|\Z)")  # Padding, or another reply.
 _ENDS_A_LINE = re.compile(r"[\r\n\0]")
 
 
@@ -28,6 +30,8 @@ class TolerantProtocol(ResponseHandler):
     A connection is not used again after a reply that needed repair or had bytes to spare.
     """
 
+    ignores_length = False  # The body then ends with the connection.
+    has_overrun = False  # The body seemed to go on past its `Content-Length`.
     _head: bytes | None = None  # What has come of it, while one is awaited.
     _left: int | None = 0  # Bytes of the body to come, if that is known.
     _chunks: Chunks | None = None
@@ -40,7 +44,7 @@ class TolerantProtocol(ResponseHandler):
         if self._head is None:
             self._feed_body(data)
             return
-        if not self._head and self._feed_plain_start(data):
+        if not self._head and not self.ignores_length and self._feed_plain_start(data):
             return
         try:
             self._feed_head(self._head + data, seen=len(self._head))
@@ -78,6 +82,9 @@ class TolerantProtocol(ResponseHandler):
             self._left = 0
         elif head["chunked"]:
             self._chunks = Chunks()
+        elif head["length"] and self.ignores_length:
+            self._feed_body(body, _LENGTH_LINE.sub(b"", head[0]))
+            return
         elif head["length"]:
             self._left = int(head["length"])
         self._feed_body(body, head[0])
@@ -92,6 +99,8 @@ class TolerantProtocol(ResponseHandler):
         elif self._left:
             data, surplus = data[: self._left], data[self._left :]
             self._left -= len(data)
+        if surplus and not chunks and not _NOT_OF_THE_BODY.match(surplus):
+            self.has_overrun = True
         super().data_received(head + data)
         body = self._payload
         if chunks and chunks.is_broken and body is not None:
@@ -134,7 +143,12 @@ class VerbatimRequest(aiohttp.ClientRequest):
     aiohttp would drop such bytes, so it gets a placeholder that is replaced on the way out.
     """
 
+    ignores_length = False
+
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        if self.ignores_length and isinstance(conn.protocol, TolerantProtocol):
+            conn.protocol.ignores_length = True
+            conn.protocol.force_close()
         if not "".join(self.headers.values()).isprintable():
             originals = {}
             for name, value in list(self.headers.items()):
@@ -144,6 +158,21 @@ class VerbatimRequest(aiohttp.ClientRequest):
             if conn.protocol is not None and conn.protocol.transport:
                 conn.protocol.transport = _FirstWrite(conn.protocol, originals)  # type: ignore[assignment]
         return await super().send(conn)
+
+
+def has_overrun(reply: aiohttp.ClientResponse) -> bool:
+    """Whether more of a reply's body has come than its `Content-Length` allowed."""
+    protocol = reply._protocol
+    return isinstance(protocol, TolerantProtocol) and protocol.has_overrun
+
+
+async def until_closed(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """A client middleware that asks the server to hang up, and reads the body until it does."""
+    assert isinstance(request, VerbatimRequest)
+    request.headers["Connection"], request.ignores_length = "close", True
+    return await send(request)
 
 
 class _FirstWrite:

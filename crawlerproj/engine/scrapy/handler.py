@@ -22,6 +22,7 @@ from crawlerproj.engine.fetch.errors import Abandoned, NoIssuer, TooLarge, fate_
 from crawlerproj.engine.fetch.handshakes import Handshakes
 from crawlerproj.engine.fetch.heads import content_type_of
 from crawlerproj.engine.fetch.look_ups import SHORTAGE_PATIENCE, SHORTAGE_PAUSE
+from crawlerproj.engine.fetch.wire import has_overrun, until_closed
 from crawlerproj.engine.limits import limit_behind, shortage_in, socket_shares
 from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.component import Component
@@ -73,6 +74,14 @@ class _Deadline:
             seconds = time.monotonic() - since
             self.paused_for += seconds
             self._timeout.reschedule(when + seconds)
+
+
+def _is_cut(reply: aiohttp.ClientResponse, body: bytes) -> bool:
+    """Whether what followed a body is likely its rest. A compressed one shows its own end."""
+    if not has_overrun(reply) or not 200 <= reply.status < 300 or reply.status in _NO_CONTENT:
+        return False
+    is_closed = body[-64:].rstrip().lower().endswith(b"</html>")
+    return not is_closed and "Content-Encoding" not in reply.headers
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -171,8 +180,7 @@ class HttpHandler(BaseDownloadHandler):
         return await self._exchange(request, deadline, whole=whole)
 
     async def _download_issuer(self, page: Request, deadline: _Deadline, url: str) -> bytes:
-        """Fetches a certificate by the page's proxy, with none of its cookies or credentials."""
-        meta = {RAW_BYTES: _ISSUER_BYTES, "proxy": page.meta.get("proxy")}
+        """Fetches a certificate by the page's proxy or its own, with no cookies or credentials."""
         names = ("User-Agent", "Proxy-Authorization")
         headers = {name: page.headers[name] for name in names if name in page.headers}
         target = Base(url).resolve(url)
@@ -181,6 +189,10 @@ class HttpHandler(BaseDownloadHandler):
                 for _ in range(_ISSUER_HOPS):
                     if not target:
                         break
+                    proxy = page.meta.get("proxy")
+                    if not proxy and self.crawler.settings.getbool("HTTPPROXY_ENABLED"):
+                        proxy = self._run.fetcher.session.proxies.for_url(target)
+                    meta = {RAW_BYTES: _ISSUER_BYTES, "proxy": proxy}
                     request = request_for(target, meta, headers=headers)
                     response = await self._exchange(request, deadline, whole=False)
                     if response.status == 200:
@@ -196,7 +208,10 @@ class HttpHandler(BaseDownloadHandler):
             raise NoIssuer(fate.detail or fate.reason) from error
         raise NoIssuer("its address leads nowhere")
 
-    async def _exchange(self, request: Request, deadline: _Deadline, *, whole: bool) -> Response:
+    async def _exchange(
+        self, request: Request, deadline: _Deadline, *, whole: bool, cut_at: int | None = None
+    ) -> Response:
+        """Asks once, or twice if the body was `cut_at` a `Content-Length` that is too small."""
         url = yarl.URL(request.url, encoded=True)
         headers = {
             name.decode(): values[-1].decode(errors="surrogateescape")
@@ -223,6 +238,7 @@ class HttpHandler(BaseDownloadHandler):
             proxy=None if socks else proxy,
             ssl=tls,
             allow_redirects=False,
+            middlewares=None if cut_at is None else [until_closed],
         ) as reply:
             self._answered_at = time.monotonic()
             request.meta["download_latency"] = self._answered_at - started
@@ -233,6 +249,10 @@ class HttpHandler(BaseDownloadHandler):
             content_types = reply.headers.getall("Content-Type", [""])
             content_type, raw = content_type_of(content_types), request.meta.get(RAW_BYTES)
             body, has_page = await self._read(reply, content_type, raw, reserve)
+        if cut_at is not None and (has_page or raw) and len(body) < cut_at:
+            raise aiohttp.ClientPayloadError("the body broke off")
+        if (has_page or raw) and request.method == "GET" and _is_cut(reply, body):
+            return await self._exchange(request, deadline, whole=False, cut_at=len(body))
         if lease and has_page:
             self._budget.hold(lease, len(body))
         elif lease:
