@@ -4,6 +4,7 @@ from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
+from aiohttp.http import HttpProcessingError
 
 from crawlerproj.proxies import is_socks
 from crawlerproj.records import describe
@@ -26,7 +27,10 @@ def new_client(
 
 
 def cause_of(error: Exception) -> str:
-    """Why a request failed. The client's own words for a proxy's refusal quote its password."""
+    """Why a request failed. The client's own words for a proxy's reply quote its password."""
     if isinstance(error, aiohttp.ClientHttpProxyError):
         return f"the proxy answered {error.status}"
+    if isinstance(error, aiohttp.ClientResponseError):
+        is_garbled = isinstance(error.__cause__, HttpProcessingError)
+        return "the reply is not valid HTTP" if is_garbled else f"status {error.status}"
     return describe(error)

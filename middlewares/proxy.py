@@ -1,10 +1,15 @@
 """Sends requests through the proxy that the environment names."""
 
+import re
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawlerproj.engine.scrapy.component import Component
+
+_CHOSEN = "crawlerproj_chosen_proxy"
+_LOGIN = re.compile(r"(?<=//).*@")
 
 
 class ProxyMiddleware(Component):
@@ -17,4 +22,8 @@ class ProxyMiddleware(Component):
             raise NotConfigured
 
     def process_request(self, request: Request) -> None:
-        request.meta.setdefault("proxy", self._proxies.for_url(request.url))
+        """Chooses anew if a redirect has brought the choice along, but keeps a project's own."""
+        meta = request.meta
+        if "proxy" not in meta or meta["proxy"] == meta.get(_CHOSEN, ""):
+            meta["proxy"] = proxy = self._proxies.for_url(request.url)
+            meta[_CHOSEN] = proxy and _LOGIN.sub("", proxy)  # As Scrapy's middleware leaves it.

@@ -57,6 +57,11 @@ def test_no_proxy_names_domains_addresses_ranges_and_ports(proxies, no_proxy, di
     assert (chosen.for_url(direct), chosen.for_url(proxied)) == (None, PROXY)
 
 
+def test_a_socks_login_that_cannot_be_sent_is_refused(proxies):
+    with pytest.raises(UsageError, match="must be ASCII"):
+        proxies(all_proxy="socks5://me:s%C3%A9same@proxy.test")
+
+
 def test_a_variable_that_names_no_proxy_is_refused_without_its_password(proxies):
     with pytest.raises(UsageError, match="all_proxy: only http") as raised:
         proxies(all_proxy="gopher://me:opensesame@proxy.test")

@@ -136,6 +136,8 @@ def valid_proxy(text: str) -> str:
             "should be like http://host:3128 or http://user:password@host:3128, "
             "with any / ? or # in the password percent-encoded"
         )
+    if url.protocol in _SOCKS and not unquote(url.username + url.password).isascii():
+        raise ValueError("a SOCKS proxy's user and password must be ASCII")
     if url.protocol in _SOCKS and not url.port:
         url.port = "1080"
     return url.href.removesuffix("/")

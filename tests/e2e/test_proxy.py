@@ -3,7 +3,7 @@
 from contextlib import closing
 
 import pytest
-from support import Proxy, library, page
+from support import Proxy, library, page, redirect
 from support.proxy import SocksProxy
 
 
@@ -56,7 +56,7 @@ def test_a_socks_proxys_refusal_fails_the_crawl_and_is_named(serve, crawl):
         result = crawl(site.url(), proxy=proxy.url.replace("right", "mistyped"), retries=0)
 
     assert (result.exit, site.requests) == (1, [])
-    assert "SOCKS proxy" in result.output
+    assert "(the SOCKS proxy failed" in result.output
     assert "mistyped" not in result.output
 
 
@@ -71,3 +71,24 @@ def test_the_browser_goes_through_all_proxy_too(serve, crawl):
 
     assert "Fetched by a script" in result.records[0]["markdown"]
     assert len(proxy.forwarded) >= 2
+
+
+def test_each_hop_of_a_projects_download_gets_its_own_hosts_proxy(serve, crawl, project):
+    near, far = serve({"/": page("Near"), "/end": "end"}), serve({})
+    near.routes["/file"], far.routes["/hop"] = redirect(far.url("/hop")), redirect(near.url("/end"))
+    project.write(
+        f"""
+        class Mine(SiteSpider):
+            name = "mine"
+
+            async def parse_page(self, response, record):
+                await self.crawler.engine.download_async(Request("{near.url("/file")}"))
+        """
+    )
+
+    with closing(Proxy(far, near, user="me", password="p@ss")) as proxy:
+        crawl.env |= {"all_proxy": proxy.url, "no_proxy": near.authority}
+        project.crawl("mine", near)
+
+    assert set(proxy.forwarded) == set(far.urls("/robots.txt", "/hop"))
+    assert "Proxy-Authorization" not in near.requests_for("/end")[0].headers

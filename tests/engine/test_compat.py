@@ -159,7 +159,8 @@ def test_response_class():
 
 def test_cookie_jar():
     jar, request = compat.CookieJar(), Request("http://a.test/")
-    jar.extract_cookies(Response(request.url, headers={"Set-Cookie": "a=1"}), request)
+    [cookie] = jar.make_cookies(Response(request.url, headers={"Set-Cookie": "a=1"}), request)
+    jar.set_cookie(cookie)
     jar.add_cookie_header(request)
 
     assert request.headers["Cookie"] == b"a=1"

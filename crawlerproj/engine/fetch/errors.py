@@ -108,8 +108,8 @@ def _connection_cause(error: BaseException) -> str:
     match error:
         case aiohttp.ClientHttpProxyError():
             return f"the proxy answered {error.status}"
-        case SocksError():
-            return printable(str(error))
+        case aiohttp.ClientOSError(__cause__=SocksError() as refusal):
+            return printable(str(refusal))
         case InvalidHead():
             return f"the reply is not valid HTTP: {error}"
         case aiohttp.ClientResponseError():
