@@ -140,8 +140,10 @@ class Visits:
         shown = fate.detail if fate.outcome is Outcome.REDIRECTED else result.parsed
         try:
             is_route = await self._app_routes.is_route(lease.url, body.data, shown, show)
-        except RenderFault:  # It fails at a made-up route, and did not at this one.
-            is_route = True
+        except RenderFault as fault:
+            if fault.transient:
+                return Result(dead.status, fault.fate._replace(status=dead.status), transient=True)
+            is_route = True  # It fails at a made-up route, and did not at this one.
         return result if is_route else Result(dead.status, dead)
 
     async def _parse_only(self, body: Body, url: str, *, rendered: bool) -> ParsedPage | None:

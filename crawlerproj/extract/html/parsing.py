@@ -24,8 +24,6 @@ MOST_DEEP_CHARACTERS = 1_000_000
 _STEP = 125_000  # Tags.
 _ONE_STEP = re.compile(rb"(?:[^<]*+<){%d}+" % _STEP)
 _TEMPLATE_INITIAL = re.compile(rb"[tT](?<=[<\0/].)(?i:(?=\0?e\0?m\0?p\0?l))")
-_EASTERN_LATIN = ("windows-1250", "windows-1257", "ISO-8859-2", "ISO-8859-4", "ISO-8859-13")
-_ACCENTED_WORD = re.compile(rb"[\xa1-\xff][a-z]|[a-z][\xc0-\xff]")
 _AT_DEPTH = "/*" * DEEP
 _LINKS = ("a", "area", "frame", "iframe", "img")
 # The parser reopens these in each block until they are closed, with all their attributes.
@@ -67,10 +65,6 @@ def _parse(data: bytes, charset: str | None) -> Document:
         document = parse(encoding=charset)
     except LookupError:  # Browsers ignore a header's charset that they don't know.
         document = parse()
-    # The detector takes a lone "£" or "±" for a Polish letter, but those stand within words.
-    is_guess = document.encoding_confidence == "tentative" and document.encoding in _EASTERN_LATIN
-    if is_guess and not _ACCENTED_WORD.search(data):
-        document = parse(encoding="windows-1252")
     fill_templates(document)
     return document
 

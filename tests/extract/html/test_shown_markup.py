@@ -60,7 +60,6 @@ def test_children_of_a_shadow_host_go_to_their_slots():
         ("Привет, как у вас дела сегодня", "cp1251"),
         ("図書館は駅のそばにあります。", "shift_jis"),
         ("Zażółć gęślą jaźń, proszę pana", "iso-8859-2"),
-        ("It costs £5 only", "cp1252"),
         ("Le café coûte très cher à Genève", "cp1252"),
     ],
 )
