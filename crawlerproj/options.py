@@ -109,6 +109,14 @@ class Options(BaseModel):
         unset="everything",
         mark="scope",
     )
+    only: kind.OrBlank[kind.PageKind] = option(
+        None,
+        "Scope",
+        "Collect only the pages that are a `product`, or an `article`, with that `data`. The rest "
+        "are only traversed.",
+        metavar="product|article",
+        mark="scope",
+    )
     include: kind.PathPatterns = option(
         [],
         "Scope",
@@ -443,6 +451,21 @@ class Options(BaseModel):
         metavar="FIELD=CSS",
         mark="fixed",
     )
+    rows: kind.OrBlank[kind.Selector] = option(
+        None,
+        "Results",
+        "Selector of a page's repeated items. `extract` then works inside each, and gives `rows`.",
+        metavar="SELECTOR",
+        mark="fixed",
+    )
+    data: kind.DataKinds = option(
+        [],
+        "Results",
+        "Fields to read from each page with no selectors: any of `product`, `article` and "
+        "`schema`. Each is null where the page is no such thing.",
+        metavar="KIND",
+        mark="fixed",
+    )
     ad_slots: bool = option(
         False,
         "Results",
@@ -502,6 +525,11 @@ class Options(BaseModel):
         """Whether the crawl is signed in, by any means."""
         by_header = any(name.lower() in ("cookie", "authorization") for name in self.headers)
         return by_header or bool(self.login or self.cookies or self.cookies_file)
+
+    @property
+    def data_kinds(self) -> list[str]:
+        """`data`, with the kind that `only` implies."""
+        return sorted({*self.data, self.only} if self.only else self.data)
 
     @property
     def needs_llm(self) -> bool:

@@ -26,6 +26,10 @@ class Keywords(TypedDict, total=False):
     """Regex searched in the URL. Fetched pages that match are collected; the rest are only
     traversed. Default: everything."""
 
+    only: Literal["product", "article"] | None
+    """Collect only the pages that are a `product`, or an `article`, with that `data`. The rest are
+    only traversed."""
+
     include: str | Sequence[str]
     """Follow only links whose path matches one of these globs, such as `/docs/*`. `*` crosses `/`,
     and a glob with `?` or `=` also sees the query. `re:REGEX` is searched in both. Default:
@@ -219,6 +223,13 @@ class Keywords(TypedDict, total=False):
     extract: str | Mapping[str, str | Sequence[str]]
     """Fields to take from each page by CSS selector, such as `{"price": ".price", "image":
     "img::attr(src)", "tags": ["a.tag"]}`. A string gives the first match, a list all."""
+
+    rows: str | None
+    """Selector of a page's repeated items. `extract` then works inside each, and gives `rows`."""
+
+    data: str | Sequence[Literal["product", "article", "schema"]]
+    """Fields to read from each page with no selectors: any of `product`, `article` and `schema`.
+    Each is null where the page is no such thing."""
 
     ad_slots: bool
     """Find each page's ad slots, with their size and position. Renders every page. Default:

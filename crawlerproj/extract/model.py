@@ -24,6 +24,9 @@ class ExtractOptions:
     select: Sequence[str] = ()
     extract: Rules = field(default_factory=dict)
     comments: bool = False
+    rows: str | None = None
+    data: Sequence[str] = ()
+    only: str | None = None  # One of `data`. A page that is no such thing gets no fields.
 
 
 @dataclass(slots=True)

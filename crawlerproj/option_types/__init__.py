@@ -65,6 +65,12 @@ Cache = Annotated[
 Classify = Annotated[Literal["off", "local", "llm"], BeforeValidator(strings.lowered)]
 Endpoint = Annotated[str, AfterValidator(network.valid_endpoint)]
 Content = Annotated[Literal["main", "full"], BeforeValidator(strings.lowered)]
+PageKind = Annotated[Literal["product", "article"], BeforeValidator(strings.lowered)]
+DataKinds = Annotated[
+    list[Annotated[Literal["product", "article", "schema"], BeforeValidator(strings.lowered)]],
+    _UNIQUE,
+    _COMMAS,
+]
 Selectors = Annotated[list[Selector], _UNIQUE, Spelling(patterns.split_selectors)]
 ExtractRules = Annotated[
     dict[str, str | list[str]],

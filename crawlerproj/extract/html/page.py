@@ -8,6 +8,7 @@ from turbohtml import Document, Node
 
 from crawlerproj.extract.html import selectors
 from crawlerproj.extract.html.content.main import full_content, page_content
+from crawlerproj.extract.html.data.fields import read_data
 from crawlerproj.extract.html.detect.challenges import challenge_of
 from crawlerproj.extract.html.detect.shells import is_shell
 from crawlerproj.extract.html.detect.soft_404 import is_soft_404
@@ -23,6 +24,7 @@ from crawlerproj.records import MainContent, Reason, failed
 from crawlerproj.urls import Base
 
 _INSTANT_REFRESH = 1.0  # Seconds. Nobody reads a page that moves on as soon as this.
+_TELLING_FIELDS = ("texts", "extract", "rows", "product")  # Pages that differ in one are distinct.
 
 
 def read_page(
@@ -55,17 +57,19 @@ def read_page(
     parsed.visible = read_visible(document, url, base, len(data), parsed.links, media)
     parsed.signals = read_signals(document, base)
     if extraction:
+        found = read_data(document, url, base, extraction.data) if extraction.data else {}
+        if extraction.only and not found[extraction.only]:
+            return parsed
         keep_on_route(document, url)
-        parsed.matched = selectors.matching(document, extraction.select, extraction.extract)
+        parsed.matched = selectors.matching(document, extraction)
         main = parsed.main = _outside_markdown(document, base, parsed.visible.title, media)
-        fields = parsed.fields = _fields(document, base, extraction, parsed.links)
+        fields = parsed.fields = _fields(document, base, extraction, parsed.links, found)
         main.markdown = fields["markdown"]
-        if (
-            extraction.full or extraction.select
-        ):  # What counts as the same page doesn't depend on these.
+        # What counts as the same page doesn't depend on these two.
+        if extraction.full or extraction.select:
             main.markdown = _main_markdown(parse(data, charset, url), base, extraction)
-        if extraction.select or extraction.extract:
-            main.values += orjson.dumps([fields.get("texts"), fields.get("extract")]).decode()
+        if values := [fields[name] for name in _TELLING_FIELDS if fields.get(name)]:
+            main.values += orjson.dumps(values).decode()
         parsed.fingerprint = fingerprint(main, parsed.visible)
     return parsed
 
@@ -91,7 +95,11 @@ def _main_markdown(document: Document, base: Base, extraction: ExtractOptions) -
 
 
 def _fields(
-    document: Document, base: Base, extraction: ExtractOptions, links: dict[str, str]
+    document: Document,
+    base: Base,
+    extraction: ExtractOptions,
+    links: dict[str, str],
+    data: dict[str, Any],
 ) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "title": title_of(document),
@@ -99,7 +107,7 @@ def _fields(
         "language": language_of(document),
     }
     # The user's selectors see the page as it was served.
-    extracted = selectors.extract_fields(document, extraction.extract, base)
+    extracted = selectors.extracted(document, extraction, base)
     content: Node
     if extraction.select:
         elements = selectors.selected(document, extraction.select)
@@ -113,9 +121,9 @@ def _fields(
     fields["markdown"], text = markdown.convert(content, base, text=extraction.text)
     if text is not None:
         fields["text"] = text
-    if extraction.extract:
-        fields["extract"] = extracted
+    fields |= extracted | data
     fields["links"] = [{"url": url, "text": text} for url, text in links.items()]
-    hashed = orjson.dumps([fields["title"], fields["markdown"], extracted])
-    fields["content_hash"] = hashlib.sha256(hashed).hexdigest()
+    hashed = [fields["title"], fields["markdown"], fields.get("extract", {})]
+    hashed += (fields[name] for name in ("rows", "product") if fields.get(name))
+    fields["content_hash"] = hashlib.sha256(orjson.dumps(hashed)).hexdigest()
     return fields

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import turbohtml
 from turbohtml import Document, Element
 
-from crawlerproj.extract.model import Rules
+from crawlerproj.extract.model import ExtractOptions, Rules
 from crawlerproj.urls import Base
 
 Value = str | list[str] | None
@@ -61,8 +61,15 @@ def extract_fields(document: Document, rules: Rules, base: Base) -> dict[str, Va
     return fields
 
 
-def matching(document: Document, select: Sequence[str], rules: Rules) -> list[str]:
+def extracted(document: Document, extraction: ExtractOptions, base: Base) -> dict[str, Any]:
+    """The fields that `extract` adds to a record."""
+    rules = extraction.extract
+    return {"extract": extract_fields(document, rules, base)} if rules else {}
+
+
+def matching(document: Document, extraction: ExtractOptions) -> list[str]:
     """Those of the selectors, as they were typed, that find something on the page."""
+    select, rules = extraction.select, extraction.extract
     found = [css for css in select if document.select_one(css)]
     for text in map(selector_text, rules.values()):
         css, attribute = read_selector(text)

@@ -23,6 +23,9 @@ def extract_options_for(options: Options) -> ExtractOptions:
         select=options.select,
         extract=options.extract,
         comments=options.comments,
+        rows=options.rows,
+        data=options.data_kinds,
+        only=options.only,
     )
 
 
