@@ -8,7 +8,7 @@ from crawlerproj.api.locations import Location
 from crawlerproj.controls import without_controls
 from crawlerproj.errors import UsageError
 from crawlerproj.records import Verdict
-from crawlerproj.results.changes import changes
+from crawlerproj.results.changes import Change, changes
 
 
 def diff(location: Location, *, as_json: bool) -> int:
@@ -24,7 +24,7 @@ def diff(location: Location, *, as_json: bool) -> int:
         for change in changes(folder.view(run.id)):
             counts[change.kind] += 1
             why = f"  ({without_controls(change.why)})" if change.why else ""
-            print(json.dumps(change._asdict()) if as_json else f"{change.kind:<8}{change.url}{why}")
+            print(_as_json(change) if as_json else f"{change.kind:<8}{change.url}{why}")
     totals = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "No change"
     print(f"{totals} in the run of {run.started_at}.", file=sys.stderr)
     if run.verdict is not Verdict.COMPLETE:
@@ -36,3 +36,9 @@ def diff(location: Location, *, as_json: bool) -> int:
         state = state if latest.verdict else "has not ended"
         print(f"A later run, of {latest.started_at}, {state} and is left out.", file=sys.stderr)
     return 0
+
+
+def _as_json(change: Change) -> str:
+    fields = {name: {"before": before, "after": after} for name, before, after in change.fields}
+    line = {"kind": change.kind, "url": change.url, "why": change.why}
+    return json.dumps(line | {"fields": fields} if fields else line)

@@ -1,10 +1,11 @@
 """What a run found added, changed and gone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from crawlerproj.options import Options
 from crawlerproj.records import LIMITING_REASONS, LINK_REASONS, Entry, Outcome, Reason
+from crawlerproj.results.differences import FieldChange, field_changes
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.views import is_view_or_copy, view_above
 from crawlerproj.rules.verdict import is_loss
@@ -24,6 +25,7 @@ class Change(NamedTuple):
     kind: str  # added, changed, stale, gone or view
     url: str
     why: str = ""
+    fields: Sequence[FieldChange] = ()
 
 
 class Missing(NamedTuple):
@@ -48,12 +50,14 @@ def pages_missing(folder: Folder, run: RunInfo) -> Iterator[Missing]:
         yield Missing(key, url, entry, as_view)
 
 
-def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> None:
-    """Records which pages of earlier runs are gone.
+def note_changes(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> None:
+    """Records which pages of earlier runs are gone, and what the changed ones were.
 
     `asked` is for a run that asked the site about the pages that were stored.
     """
     answers, before = ResponseCache(folder.database, run.id), folder.runs.latest_good()
+    if before:
+        folder.view(run.id).earlier.keep(before.id)
     # Under other rules, a page that wasn't met may only be out of reach.
     whole = asked and complete and before is not None and before.rules == run.rules
     view, keys = folder.view(run.id), PageKeys(Options.model_validate(run.options).ignore_params)
@@ -75,7 +79,10 @@ def note_gone(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -> N
 def changes(view: RunView) -> Iterator[Change]:
     """Yields a run's changes, kind by kind, in natural order of URL."""
     for change, kind in _WORDS.items():
-        yield from (Change(kind, url) for url in view.page_urls_by_change(change))
+        for page, url in view.pages_by_change(change):
+            pair = view.earlier.pair(page) if change == "changed" else None
+            fields = field_changes(*pair) if pair else []
+            yield Change(kind, url, ", ".join(map(str, fields)), fields)
     for kind in (GONE, VIEW):
         notes = view.notes(kind)
         yield from (Change(kind, url, notes[url]) for url in sorted(notes, key=natural_key))

@@ -8,7 +8,7 @@ from crawlerproj.errors import CrawlError
 from crawlerproj.formats import Format
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
-from crawlerproj.results.changes import GONE, VIEW, note_gone
+from crawlerproj.results.changes import GONE, VIEW, note_changes
 from crawlerproj.results.export.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.export.pages import StoredPages
 from crawlerproj.results.export.rewritten import REWRITTEN, write_rewritten
@@ -102,7 +102,7 @@ def _compare_with_last_run(
     flawed = any(note["detail"] and note["named_by"] for note in summary.sitemaps)
     complete = summary.verdict is Verdict.COMPLETE and not flawed
     if folder.runs.latest_good():
-        note_gone(folder, run, asked=asked, complete=complete)
+        note_changes(folder, run, asked=asked, complete=complete)
         left = Counter({kind: len(view.notes(kind)) for kind in (GONE, VIEW)})
         summary.changes = view.changes() + left
 

@@ -3,12 +3,14 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from crawlerproj.errors import DamagedLedger, DamagedRecord
 from crawlerproj.records import Body, Entry, Fate, Page, Reason
 from crawlerproj.store.codec import Packer, damage_to, from_json, to_fate
 from crawlerproj.store.database import Database
+from crawlerproj.store.earlier import EarlierRecords
 
 _ENTRIES = """
     SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth, p.url, u.laps
@@ -115,8 +117,12 @@ class RunView:
         sql = "SELECT change, count(*) FROM pages WHERE +run = ? GROUP BY 1"
         return Counter(dict(self._db.rows(sql, self.run)))
 
-    def page_urls_by_change(self, change: str) -> Iterator[str]:
-        return (url for _, url in self._in_order("AND change = ?4", change))
+    def pages_by_change(self, change: str) -> Iterator[tuple[int, str]]:
+        return self._in_order("AND change = ?4", change)
+
+    @cached_property
+    def earlier(self) -> EarlierRecords:
+        return EarlierRecords(self._db, self.run)
 
     def record(self, page: int) -> Page:
         """Returns a page's record. Raises `DamagedRecord`, as `record_json` and `body` do."""
