@@ -347,13 +347,13 @@ class Options(BaseModel):
         metavar="WHEN",
         mark="fixed",
     )
-    wait_for: kind.OrBlank[kind.Selector] = option(
+    wait_for: kind.OrBlank[kind.CssSelector] = option(
         None,
         "Fetching",
         "CSS selector of an element to wait for before a rendered page is read.",
         metavar="CSS",
     )
-    click: kind.OrBlank[kind.Selector] = option(
+    click: kind.OrBlank[kind.CssSelector] = option(
         None,
         "Fetching",
         "CSS selector of an element to click before a rendered page is read.",
@@ -438,17 +438,17 @@ class Options(BaseModel):
     select: kind.Selectors = option(
         [],
         "Results",
-        "CSS selectors of the elements that hold the content, in place of `content`. Each "
-        "element's text also lands in `texts`.",
-        metavar="CSS",
+        "CSS or XPath selectors of the elements that hold the content, in place of `content`. "
+        "Each element's text also lands in `texts`.",
+        metavar="SELECTOR",
         mark="fixed",
     )
     extract: kind.ExtractRules = option(
         {},
         "Results",
-        'Fields to take from each page by CSS selector, such as `{"price": ".price", "image": '
+        'Fields to take from each page by CSS or XPath, such as `{"price": ".price", "image": '
         '"img::attr(src)", "tags": ["a.tag"]}`. A string gives the first match, a list all.',
-        metavar="FIELD=CSS",
+        metavar="FIELD=SELECTOR",
         mark="fixed",
     )
     rows: kind.OrBlank[kind.Selector] = option(

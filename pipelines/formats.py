@@ -29,6 +29,7 @@ class FormatPipeline:
             from crawlerproj.engine.scrapy.item_export import ItemExport
 
             self._formats = ItemExport.of(crawler, FORMATS[self.format]).formats
+        FORMATS[self.format].check_installed()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

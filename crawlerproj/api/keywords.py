@@ -204,9 +204,9 @@ class Keywords(TypedDict, total=False):
     """Further processes that read pages; 0 reads them all in the crawler's own. Default: as many as
     pay, up to 4."""
 
-    formats: str | Sequence[Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls"]]
-    """Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html` and `urls`.
-    Default: `jsonl,markdown`."""
+    formats: str | Sequence[Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls", "parquet", "xlsx"]]  # noqa: E501
+    """Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html`, `urls`, `parquet`
+    and `xlsx`. Default: `jsonl,markdown`."""
 
     content: Literal["main", "full"]
     """`main` leaves out navigation, banners and footers; `full` keeps the whole page. Default:
@@ -217,11 +217,11 @@ class Keywords(TypedDict, total=False):
     messages are always kept. Default: false."""
 
     select: str | Sequence[str]
-    """CSS selectors of the elements that hold the content, in place of `content`. Each element's
-    text also lands in `texts`."""
+    """CSS or XPath selectors of the elements that hold the content, in place of `content`. Each
+    element's text also lands in `texts`."""
 
     extract: str | Mapping[str, str | Sequence[str]]
-    """Fields to take from each page by CSS selector, such as `{"price": ".price", "image":
+    """Fields to take from each page by CSS or XPath, such as `{"price": ".price", "image":
     "img::attr(src)", "tags": ["a.tag"]}`. A string gives the first match, a list all."""
 
     rows: str | None

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any, overload
+from typing import Any, Literal, TypedDict, overload
 
 from crawlerproj.errors import DamagedRecord
 from crawlerproj.results.report.console import plural
@@ -12,6 +12,29 @@ from crawlerproj.store.codec import damage_to
 from crawlerproj.store.view import RunView
 
 _BATCH = 64
+
+
+class Product(TypedDict):
+    """A page's `product`. Prices are decimal strings, and `currency` is an ISO 4217 code."""
+
+    name: str | None
+    price: str | None
+    regular_price: str | None
+    currency: str | None
+    sku: str | None
+    gtin: str | None
+    brand: str | None
+    availability: Literal["InStock", "OutOfStock"] | None
+    images: list[str]
+    description: str | None
+
+
+class Article(TypedDict):
+    """A page's `article`. Dates are in ISO 8601."""
+
+    authors: list[str]
+    published: str | None
+    modified: str | None
 
 
 class Page(dict[str, Any]):
@@ -31,6 +54,14 @@ class Page(dict[str, Any]):
     content_hash: str
     fetched_at: str
     change: str
+    canonical: str | None
+    robots: list[str]
+    # Each of these is there only with its option.
+    extract: dict[str, str | list[str] | None]
+    rows: list[dict[str, str | list[str] | None]]
+    product: Product | None
+    article: Article | None
+    schema: dict[str, Any] | None
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -46,6 +77,10 @@ class Page(dict[str, Any]):
 
     def __repr__(self) -> str:
         return f"<Page {self.get('url')} {self.get('title')!r}>"
+
+
+_OPTIONAL_FIELDS = ("extract", "rows", "product", "article", "schema")
+STANDARD_FIELDS = [name for name in Page.__annotations__ if name not in _OPTIONAL_FIELDS]
 
 
 class Pages(Sequence[Page]):

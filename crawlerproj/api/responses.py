@@ -11,7 +11,8 @@ from crawlerproj.results.export.responses import Response, parse_response, recor
 def read(response: Response, **options: Any) -> Page:
     """The record of an HTML response. Raises `UsageError` for any other.
 
-    The options that matter are `content`, `select`, `extract`, `comments` and `formats`.
+    The options that matter are `content`, `select`, `extract`, `rows`, `data`, `comments` and
+    `formats`.
     """
     parsed = parse_response(response, load_options(options, needs_seeds=False))
     if parsed is None or parsed.fields is None:

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from crawlerproj.api.frames import data_frame
+from crawlerproj.api.frames import pages_frame, rows_frame, urls_frame
 from crawlerproj.api.locations import locate
 from crawlerproj.api.pages import Pages
 from crawlerproj.errors import CrawlError, UsageError
-from crawlerproj.formats import FORMATS
+from crawlerproj.formats import FORMATS, with_companions
 from crawlerproj.inputs.load import validated
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
@@ -94,9 +94,19 @@ class Crawl:
                 if fate.outcome is Outcome.FAILED
             ]
 
-    def to_pandas(self) -> "DataFrame":
-        """A row for each page, with a column for each field and for each of `extract`."""
-        return data_frame(self.pages)
+    def to_pandas(self, table: Literal["pages", "rows", "urls"] = "pages") -> "DataFrame":
+        """A row for each page, for each item that `rows` found, or for each URL with its outcome.
+
+        The columns are those of pages.csv, rows.csv and status.csv.
+        """
+        if table == "pages":
+            return pages_frame(self.pages)
+        if table == "rows":
+            return rows_frame(self.pages)
+        if table != "urls":
+            raise UsageError(f"table should be 'pages', 'rows' or 'urls', not {table!r}")
+        with self._view() as view:
+            return urls_frame(view.entries())
 
     def explain(self, url: str) -> str:
         """Why a URL is in or out. A path stands for that path on the first seed's origin."""
@@ -135,7 +145,9 @@ class Crawl:
             if formats is not None:
                 names = formats if isinstance(formats, str) else list(formats)
                 options = options.model_copy(update=validated({"formats": names}))
-            wanted = [FORMATS[name] for name in options.formats]
+            wanted = with_companions((FORMATS[name] for name in options.formats), dict(options))
+            for form in wanted:
+                form.check_installed()
             pages = StoredPages(folder.view(run.id), options, salvage=True)
             if in_place:
                 write_formats(folder, pages, wanted)

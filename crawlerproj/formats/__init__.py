@@ -2,16 +2,20 @@
 
 To add one, write a module with a `Format` and list that in `FORMATS`. Then run
 docs/generate_options.py. The options import this package, so a format that needs a heavy library
-imports it in the function that uses it.
+imports it in the function that uses it, and names its `Extra`.
 """
 
-from crawlerproj.formats.base import Format, Pages
+from crawlerproj.formats.base import Format, Pages, with_companions
 from crawlerproj.formats.html import HTML, html_file
 from crawlerproj.formats.json import JSON, JSON_LINES
 from crawlerproj.formats.markdown import MARKDOWN
+from crawlerproj.formats.parquet import PARQUET
 from crawlerproj.formats.table import CSV
 from crawlerproj.formats.text import TEXT, URLS
+from crawlerproj.formats.workbook import XLSX
 
-FORMATS = {form.name: form for form in (JSON, JSON_LINES, CSV, MARKDOWN, TEXT, HTML, URLS)}
+FORMATS = {
+    form.name: form for form in (JSON, JSON_LINES, CSV, MARKDOWN, TEXT, HTML, URLS, PARQUET, XLSX)
+}
 
-__all__ = ["FORMATS", "Format", "Pages", "html_file"]
+__all__ = ["FORMATS", "Format", "Pages", "html_file", "with_companions"]

@@ -1,4 +1,4 @@
-"""pages.csv, and CSV that is safe to open in a spreadsheet."""
+"""pages.csv, rows.csv, and CSV that is safe to open in a spreadsheet."""
 
 import codecs
 import csv
@@ -9,10 +9,10 @@ import orjson
 
 from crawlerproj.controls import with_controls_escaped, without_controls
 from crawlerproj.formats.base import Pages, single_file
-from crawlerproj.records import Page
+from crawlerproj.formats.columns import BULKY, flat, item_rows
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-_BULKY = ("markdown", "text", "links")
+EXCEL_CELL = 32_767  # The most UTF-16 units that Excel holds in a cell.
 
 
 def csv_rows(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
@@ -38,30 +38,29 @@ def _cell(value: object) -> object:
     return value
 
 
-def flat(record: Page) -> Page:
-    """Gives each `extract` field a column. One named like a standard field gets a prefix."""
-    row = dict(record)
-    if best := _best_path(row):
-        row["top_category"] = best
-    if not isinstance(row.get("extract"), dict):
-        return row
-    fields = row.pop("extract")
-    return row | {f"extract.{name}" if name in row else name: fields[name] for name in fields}
+def fits_excel(text: str) -> bool:
+    return len(text) <= EXCEL_CELL // 2 or len(text.encode("utf-16-le")) <= 2 * EXCEL_CELL
 
 
-def _best_path(record: Page) -> str | None:
-    match record.get("categories"):
-        case [{"path": [*names]}, *_]:  # A pipeline may have put anything there.
-            return " > ".join(map(str, names))
-    return None
+def has_long_cell(pages: Pages) -> bool:
+    """Whether pages.csv has a cell that Excel can't hold."""
+    long = (orjson.loads(record) for record in pages.records_json() if len(record) > EXCEL_CELL)
+    return not all(fits_excel(str(_cell(value))) for it in long for value in flat(it).values())
 
 
 def _table(pages: Pages) -> Iterator[bytes]:
     # A pipeline may have added a field to any one page.
     names = {name: None for row in map(flat, pages.records()) for name in row}
-    columns = sorted(names, key=lambda name: name in _BULKY)
+    columns = sorted(names, key=lambda name: name in BULKY)
     yield codecs.BOM_UTF8  # Without it Excel reads UTF-8 as a legacy code page.
     yield from csv_rows(columns, (map(row.get, columns) for row in map(flat, pages.records())))
 
 
-CSV = single_file("csv", "pages.csv", _table)
+def _items(pages: Pages) -> Iterator[bytes]:
+    columns = list({name: None for row in item_rows(pages.records()) for name in row}) or ["url"]
+    yield codecs.BOM_UTF8
+    yield from csv_rows(columns, (map(row.get, columns) for row in item_rows(pages.records())))
+
+
+_ROWS = single_file("rows", "rows.csv", _items)
+CSV = single_file("csv", "pages.csv", _table, companions={"rows": _ROWS})

@@ -9,6 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from crawlerproj.errors import UsageError
+from crawlerproj.extract import selector_text
+from crawlerproj.extract.html.xpath import has_regex
+from crawlerproj.formats import FORMATS
 from crawlerproj.inputs.config_files import read_config
 from crawlerproj.inputs.suggestions import did_you_mean
 from crawlerproj.option_types import Location, OrBlank
@@ -55,10 +58,28 @@ def load_options(arguments: Mapping[str, object], *, needs_seeds: bool = True) -
             f"{'rewrite' if options.rewrite else 'classify=llm'} needs {' and '.join(missing)}: an"
             " OpenAI-compatible API, such as http://localhost:8080/v1, and the name of its model"
         )
+    _check_results(options)
     if options.linear_regex:
-        for name in ("domain", "delimiter", "target", "include", "exclude"):
-            check_linear(name, getattr(options, name))
+        _check_all_linear(options)
     return options
+
+
+def _check_results(options: Options) -> None:
+    if options.rows and not options.extract:
+        raise UsageError("rows needs extract, the fields to take from each item")
+    for name in options.formats:
+        FORMATS[name].check_installed()
+
+
+def _check_all_linear(options: Options) -> None:
+    for name in ("domain", "delimiter", "target", "include", "exclude"):
+        check_linear(name, getattr(options, name))
+    selectors = [*options.select, options.rows or "", *map(selector_text, options.extract.values())]
+    if selector := next(filter(has_regex, selectors), None):
+        raise UsageError(
+            f"{quoted_pattern(selector)} has a regex, which XPath can't match with RE2 as"
+            " linear_regex asks: use contains() or starts-with()"
+        )
 
 
 def check_has_seeds(options: Options) -> None:

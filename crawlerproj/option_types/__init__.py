@@ -37,7 +37,8 @@ Proxy = Annotated[str, AfterValidator(network.valid_proxy)]
 Store = Annotated[str, AfterValidator(network.valid_store)]
 CrawlId = Annotated[str, AfterValidator(network.valid_crawl_id)]
 Render = Annotated[Literal["auto", "always", "never"], BeforeValidator(strings.lowered)]
-Selector = Annotated[str, AfterValidator(patterns.valid_selector)]
+CssSelector = Annotated[str, AfterValidator(patterns.valid_selector)]
+Selector = Annotated[str, AfterValidator(patterns.element_selector)]
 
 SeedUrls = Annotated[
     list[Annotated[str, AfterValidator(network.seed_url)]], strings.list_of(network.split_urls)

@@ -1,9 +1,11 @@
-"""Regexes, globs and CSS selectors."""
+"""Regexes, globs and selectors."""
 
 import re
 from collections.abc import Callable, Mapping
 
 from crawlerproj.extract import check_css, read_selector
+from crawlerproj.extract.html.selectors import check_elements
+from crawlerproj.extract.html.xpath import is_xpath
 from crawlerproj.option_types.strings import from_json, quoted_pattern, sendable_text
 from crawlerproj.redaction import without_url_logins
 from crawlerproj.rules.globs import PathPattern
@@ -44,8 +46,14 @@ def valid_selector(text: str, read: Callable[[str], object] = check_css) -> str:
     try:
         read(sendable_text(text))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{quoted_pattern(text)} is not a usable CSS selector: {error}") from None
+        language = "XPath" if is_xpath(text) and read is not check_css else "CSS"
+        shown = quoted_pattern(text)
+        raise ValueError(f"{shown} is not a usable {language} selector: {error}") from None
     return text
+
+
+def element_selector(text: str) -> str:
+    return valid_selector(text, check_elements)
 
 
 def split_rule(text: str) -> dict[str, object]:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crawlerproj.errors import CrawlError
-from crawlerproj.formats import Format
+from crawlerproj.formats import Format, with_companions
+from crawlerproj.formats.table import CSV, has_long_cell
 from crawlerproj.options import Options
 from crawlerproj.records import Outcome, Verdict
 from crawlerproj.results.changes import GONE, VIEW, note_gone
@@ -77,9 +78,11 @@ def _write_all(
     is_half = summary.shrunk or (interrupted and folder.runs.latest_good())
     if summary.outcomes[Outcome.COLLECTED] and not is_half:
         pages = StoredPages(view, options)
+        formats = with_companions(formats, dict(options))
         write_formats(folder, pages, formats)
         remove_gone(folder, pages, formats)
         summary.files += (form.path for form in formats)
+        summary.long_cells = CSV in formats and has_long_cell(pages)
         if options.rewrite and not interrupted:
             model = str(options.llm_model)
             summary.rewrite = write_rewritten(folder, run.id, pages, model)

@@ -33,6 +33,7 @@ class RunSummary:
     classification: Classification | None = None
     rewrite: dict[str, Any] | None = None
     files: list[str] = field(default_factory=list)
+    long_cells: bool = False  # Whether pages.csv has a cell that Excel can't hold.
     earlier_files: list[str] = field(default_factory=list)
 
     @property

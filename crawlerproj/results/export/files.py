@@ -38,7 +38,7 @@ def write_formats_elsewhere(path: Path, pages: Pages, formats: Collection[Format
 def remove_gone(folder: Folder, pages: Pages, formats: Iterable[Format]) -> None:
     """From a format with a file for each page, removes the pages that only earlier runs had."""
     for form in formats:
-        if form.path.endswith("/"):
+        if form.is_folder:
             gone = {name for name in folder.own_files() if name.startswith(form.path)}
             gone.difference_update(form.names(pages))
             folder.remove(gone)

@@ -1,11 +1,13 @@
 """The closing summary: what was collected, what was left out and why, and where the files are."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from crawlerproj.browser.finding import NOT_FOUND, install_command
 from crawlerproj.controls import without_controls
+from crawlerproj.formats.workbook import XLSX
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
@@ -85,6 +87,10 @@ def _files(summary: RunSummary, folder: Path) -> Iterator[str]:
         yield f"Files in {folder}:"
         width = max(12, *map(len, summary.files))
         yield from (f"  {name:<{width}} {_size(folder / name)}".rstrip() for name in summary.files)
+    if summary.long_cells:
+        command = shlex.join(["crawlerproj", "export", str(folder), "--formats", XLSX.name])
+        remedy = "Open" if XLSX.path in summary.files else f"`{command}` writes"
+        yield f"pages.csv has a cell too long for Excel. {remedy} {XLSX.path}, which cuts it."
     if summary.by_another:
         yield "The last worker to finish writes the files."
     if summary.earlier_files:

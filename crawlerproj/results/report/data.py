@@ -16,7 +16,7 @@ from crawlerproj.store.runs import RunInfo
 
 REPORT = "report.json"
 STATUS = "status.csv"
-_COLUMNS = ("url", "outcome", "reason", "detail", "status", "depth", "parent")
+STATUS_COLUMNS = ("url", "outcome", "reason", "detail", "status", "depth", "parent")
 
 Report = dict[str, Any]
 
@@ -57,8 +57,8 @@ def write_report(folder: Folder, run: RunInfo, summary: RunSummary) -> None:
 
 
 def write_status(folder: Folder, entries: Iterable[Entry]) -> None:
-    write_file(folder, STATUS, csv_rows(_COLUMNS, _rows(entries)))
+    write_file(folder, STATUS, csv_rows(STATUS_COLUMNS, status_rows(entries)))
 
 
-def _rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
+def status_rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
     return ((entry.url, *entry.fate, entry.depth, entry.parent) for entry in entries)

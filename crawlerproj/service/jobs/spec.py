@@ -17,6 +17,7 @@ from crawlerproj.service.address_policy import first_private_url
 from crawlerproj.service.errors import Issue, invalid, invalid_value, unavailable
 from crawlerproj.service.jobs.requests import CLIENT_OPTIONS, BatchRequest, CrawlRequest, as_given
 from crawlerproj.service.records import Product
+from crawlerproj.service.results.file_ids import OFFERED_FORMATS
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.validation import parse_model
 
@@ -142,9 +143,17 @@ def _validated_option(name: str, value: object) -> dict[str, Any]:
         check_linear(name, values.get(name))
     if name in _UPPER_LIMITS and values.get(name, 0) > _UPPER_LIMITS[name]:
         raise UsageError(f"should be at most {_UPPER_LIMITS[name]}")
-    if name == "formats" and "html" in values.get(name, ()):
-        raise UsageError("html is a folder of files: ask for it in outputFormat")
+    for form in values.get("formats", ()):
+        _check_offered(form)
     return values
+
+
+def _check_offered(form: str) -> None:
+    if form == "html":
+        raise UsageError("html is a folder of files: ask for it in outputFormat")
+    if form not in OFFERED_FORMATS:
+        raise UsageError(f"{form} can't be downloaded: choose from {', '.join(OFFERED_FORMATS)}")
+    OFFERED_FORMATS[form].check_installed()
 
 
 def _add_rendering(request: BatchRequest, options: dict[str, Any]) -> None:

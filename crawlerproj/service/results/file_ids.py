@@ -3,9 +3,12 @@
 import re
 from typing import NamedTuple
 
+from crawlerproj.formats import FORMATS
+
 HTML, RESULT, REPORT = "page_html", "page_result", "report_json"
 
 # The name of each type in the job's folder. Ids hold a type's position, so only add at the end.
+# A format is offered to clients once its file is here.
 FILE_TYPES = {
     HTML: "page.html",
     RESULT: "result.json",
@@ -22,8 +25,12 @@ FILE_TYPES = {
     "pages_rewritten": "context.rewritten.md",
     "status_csv": "status.csv",
     REPORT: "report.json",
+    "rows_csv": "rows.csv",
+    "pages_parquet": "pages.parquet",
+    "pages_xlsx": "pages.xlsx",
 }
 _TYPES = list(FILE_TYPES)
+OFFERED_FORMATS = {name: it for name, it in FORMATS.items() if it.path in FILE_TYPES.values()}
 _FROM_JOB = 24  # Characters: all but a UUID's last group.
 _ID = re.compile(rf"([0-9a-f-]{{{_FROM_JOB}}})([0-9a-f]{{2}})([0-9a-f]{{10}})")
 

@@ -1,13 +1,16 @@
 """Writes a job's downloadable result files, once, when it ends."""
 
 import codecs
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 
 import orjson
 
+from crawlerproj.formats import FORMATS, with_companions
 from crawlerproj.formats.table import csv_rows
 from crawlerproj.results.export.files import write_file
+from crawlerproj.results.export.rewritten import REWRITTEN
+from crawlerproj.results.report.data import REPORT, STATUS
 from crawlerproj.service.results.file_ids import FILE_TYPES
 from crawlerproj.service.results.reader import Results
 
@@ -28,19 +31,21 @@ def write_result_files(results: Results) -> list[str]:
             contents[f"{output}_results"] = chain([first], pages)
     for kind, content in contents.items():
         write_file(results.folder, FILE_TYPES[kind], content)
-    asked = _requested_exports(results.job.input.get)
+    asked = _requested_exports(results.job.input)
     return [
         kind
         for kind, name in FILE_TYPES.items()
-        if kind in contents or (kind in asked and (results.folder.path / name).is_file())
+        if kind in contents or (name in asked and (results.folder.path / name).is_file())
     ]
 
 
-def _requested_exports(given: Callable[[str], object]) -> list[str]:
-    formats = given("formats")
-    kinds = [f"pages_{name}" for name in formats] if isinstance(formats, list) else []
-    kinds += ["pages_rewritten"] * bool(given("rewrite"))
-    return [*kinds, "status_csv", "report_json"] if kinds else []
+def _requested_exports(given: Mapping[str, object]) -> list[str]:
+    """The names of the crawl's own files that a job's request asks for."""
+    asked = given.get("formats")
+    formats = [FORMATS[name] for name in asked] if isinstance(asked, list) else []
+    names = [form.path for form in with_companions(formats, given)]
+    names += [REWRITTEN] * bool(given.get("rewrite"))
+    return [*names, STATUS, REPORT] if names else []
 
 
 def _json(results: Results) -> Iterator[bytes]:

@@ -43,6 +43,14 @@ def options(**given):
         (["a.tag::attr(href)"], ["https://example.com/shop/steel#all", "mailto:shop@example.com"]),
         (["a.tag::attr(class)"], ["tag", "tag"]),
         ("nav a", "Home"),
+        ("//h1", "Kettle"),
+        (["//div/text() | //p/text()"], ["Steel", "1.7 litres", "2 kW"]),
+        ("//img/@src", "https://example.com/img/kettle.png"),
+        ("(//td)[last()]", "12"),
+        ("//th[.='Size' or .='a]']/following-sibling::th", "Price"),
+        ("(count(//td))", "2"),
+        ("(substring-before(//p[2], ' '))", "1.7"),
+        ("(string(//video))", None),
     ],
 )
 def test_a_field_has_what_its_selector_names(rule, value):
@@ -59,6 +67,46 @@ def test_an_element_inside_another_match_is_selected_once():
 
 def test_selected_elements_keep_the_order_of_the_page():
     assert read(select=["td", "nav", "h1"]).fields["texts"] == ["Home", "Kettle", "S", "12"]
+
+
+def test_css_and_xpath_select_together_in_the_order_of_the_page():
+    assert read(select=["//td", "nav", "//h1", "b"]).fields["texts"] == [
+        "Home",
+        "Kettle",
+        "S",
+        "12",
+    ]
+
+
+@pytest.mark.parametrize("rows", ["a.card", "//a[@class='card']"])
+@pytest.mark.parametrize(
+    ("rule", "values"),
+    [
+        ("i", ["12", None, "7"]),
+        (["i"], [["12"], [], ["7"]]),
+        ("./i", ["12", None, "7"]),
+        ("//i", ["12", None, "7"]),
+        ("(//u | //i)[1]", ["12", None, "7"]),
+        ("/html//h1", ["Shop"] * 3),
+        ("a::attr(id)", ["a", "b", "c"]),
+        ("./@id", ["a", "b", "c"]),
+        (":scope", ["Jug 12", "Bowl", "Mug 7"]),
+        (".", ["Jug 12", "Bowl", "Mug 7"]),
+    ],
+)
+def test_each_row_has_the_fields_of_its_own_item(rows, rule, values):
+    page = b"""<h1>Shop</h1><a class=card id=a>Jug <i>12</i></a><a class=card id=b>Bowl</a>
+        <a class=card id=c>Mug <i>7</i></a>"""
+    extraction = ExtractOptions(rows=rows, extract={"field": rule})
+
+    fields = read_page(page, "https://example.com/", None, extraction).fields
+
+    assert fields["rows"] == [{"field": value} for value in values]
+    assert "extract" not in fields
+
+
+def test_a_field_that_is_only_outside_the_rows_has_not_matched():
+    assert list(read(rows="tr", extract={"a": "td", "b": "h1"}).matched) == ["tr", "td"]
 
 
 def test_selected_rows_are_still_a_table():
@@ -88,6 +136,7 @@ def test_an_extracted_field_counts_towards_the_content_hash():
     [
         ("main, .post", ["main", ".post"]),
         (":is(h1, h2), a[title='a,b']", [":is(h1, h2)", "a[title='a,b']"]),
+        ("//p[contains(., 'a,]')], main", ["//p[contains(., 'a,]')]", "main"]),
         ("[role=main]", ["[role=main]"]),
         ('["h1, h2", "p"]', ["h1, h2", "p"]),
     ],
@@ -102,6 +151,7 @@ def test_a_string_of_selectors_is_split_at_its_own_commas(typed, selectors):
         ("price=span[itemprop=price]", {"price": "span[itemprop=price]"}),
         ('tags=["a.tag"]', {"tags": ["a.tag"]}),
         ("sku=[data-sku]::attr(data-sku)", {"sku": "[data-sku]::attr(data-sku)"}),
+        ("a=//a[@b='c' and contains(., 'd')]", {"a": "//a[@b='c' and contains(., 'd')]"}),
         ('{"title": "h1"}', {"title": "h1"}),
     ],
 )
@@ -113,7 +163,16 @@ def test_a_rule_can_be_typed_as_a_string(typed, rules):
     ("given", "named"),
     [
         ({"select": ["div["]}, "select"),
-        ({"select": ["//div"]}, "XPath"),
+        ({"select": ["//div["]}, "usable XPath"),
+        ({"select": ["//div/text()"]}, "must find elements"),
+        ({"rows": "(count(//a))"}, "must find elements"),
+        ({"rows": ".card"}, "rows needs extract"),
+        ({"click": "//button"}, "write CSS here"),
+        ({"wait_for": "(//p)[1]"}, "write CSS here"),
+        ({"extract": {"a": "//a[@id and has-class('x')]"}}, "unknown function"),
+        ({"extract": {"a": "//a[b[contains(.)]]"}}, "takes 2 arguments"),
+        ({"extract": {"a": "//a[re:test(., '(')]"}}, "unterminated"),
+        ({"extract": {"a": "//a[re:test(., 'a+')]"}, "linear_regex": True}, "RE2"),
         ({"select": ["p::text"]}, "::text"),
         ({"select": [""]}, "select"),
         ({"extract": {"price": "p >"}}, "price"),
