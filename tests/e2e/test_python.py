@@ -39,6 +39,9 @@ def test_a_crawl_gives_its_pages_failures_and_report(serve, tmp_path, monkeypatc
     frame = result.to_pandas()
     assert list(frame["heading"]) == list(frame["extract.title"]) == list(frame["title"])
     assert list(crawlerproj.open_crawl(result.folder).pages) == list(result.pages)
+    down = result.to_pandas("urls").set_index("url").loc[site.url("/down")]
+    assert (down["outcome"], down["reason"], down["status"]) == ("failed", "http_error", 500)
+    assert [path.is_file() for path in result.export("xlsx,parquet")] == [True, True]
 
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match="pip install pandas"):

@@ -124,7 +124,9 @@ def test_path_rules_and_robots_choose_the_pages_and_a_url_counts_once(api, serve
         excludePaths=["/blog/tag/*"],
         target="/blog/a",
         outputFormat=["json", "html"],
-        formats=["jsonl"],
+        formats=["jsonl", "csv", "parquet", "xlsx"],
+        rows="//h1",
+        extract={"heading": "."},
     )
 
     assert sorted(site.fetched) == ["/", "/blog/a?x=1&y=2", "/blog/index"]
@@ -138,6 +140,9 @@ def test_path_rules_and_robots_choose_the_pages_and_a_url_counts_once(api, serve
     assert (traversed["outcome"], traversed["billing_status"]) == ("traversed", "billed")
     assert api.download(traversed["result_payload"]["htmlFileId"]).text == page("/blog/index")
     assert api.download(file_of(job, "pages_jsonl")).json()["url"] == site.url(links[0])
+    assert api.download(file_of(job, "rows_csv")).text.endswith(f",{links[0]}\r\n")
+    assert api.download(file_of(job, "pages_parquet")).content.startswith(b"PAR1")
+    assert api.download(file_of(job, "pages_xlsx")).content.startswith(b"PK")
 
 
 def test_a_job_that_collects_nothing_fails_and_says_why(api, serve):
