@@ -90,7 +90,7 @@ def _is_article(thing: Thing) -> bool:
 
 def _is_listing(document: Document, heading: Element | None, url: str) -> bool:
     """Whether the page is a front page, or its heading stands over teasers of other pages."""
-    if split(url)[1:] == ("/", ""):
+    if split(url)[2] == "/":
         return True
     teasers = _own(document, "article :is(h1, h2) > a[href]:not([href^='#'])")
     return len(teasers) >= 2 and (

@@ -1,45 +1,183 @@
 """Decides whether a page is one product, and weighs its markup against what it shows."""
 
+import re
+from decimal import Decimal
 from typing import Any
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
-from crawlerproj.extract.html.data.declared import declared_products, open_graph_product
-from crawlerproj.extract.html.data.markup import Markup
-from crawlerproj.extract.html.data.money import currency_of, sums_in, written
-from crawlerproj.urls import Base
-import re
+from crawlerproj.extract.html.data import words
+from crawlerproj.extract.html.data.declared import Declared, declared_products, open_graph_product
+from crawlerproj.extract.html.data.markup import Markup, text_in, types_of
+from crawlerproj.extract.html.data.money import currency_of, written
+from crawlerproj.extract.html.data.prices import Sum, former_price, price_among, sums_near
+from crawlerproj.extract.html.data.shown import Shown, heading_of, likeness
+from crawlerproj.urls import Base, host_of, hostname_of
+
+_NEAR = 60  # Lines from the heading.
+_EDITORIAL = {"article", "newsarticle", "blogposting", "discussionforumposting"}
+_LISTINGS = {"collectionpage", "searchresultspage"}
+_DESCRIPTION = (
+    "[itemprop=description], #tab-description, #description, #product_description + p,"
+    " [class*=product][class*=description]"
+)
 
 
 def read_product(document: Document, markup: Markup, url: str, base: Base) -> dict[str, Any] | None:
+    """The field `product`, or None for a listing or a page of another kind."""
     products = declared_products(markup, url)
-    it = products[0] if len({p.name for p in products}) == 1 else open_graph_product(markup)
-    heading = document.find("h1")
-    if not it.prices:
-        if (
-            heading is None
-            or heading.parent is None
-            or len(heading.parent.select("[class*=price]")) not in (1, 2, 3)
-        ):
-            return None
-        sums = [
-            s
-            for p in heading.parent.select("[class*=price]")
-            for s in sums_in(" ".join(p.text.split()))
-        ]
-        if not sums:
-            return None
-        it.prices, it.currency = [min(sums)[0]], min(sums)[1]
-        it.sku = document.re_first(re.compile(r"(?:SKU|UPC|Artikelnummer):?\s*(\w+)"))
+    titles = [text_in(document.select_one("title")), markup.meta("og:title")]
+    names = list(dict.fromkeys(it.name for it in products))
+    heading = heading_of(document, list(filter(None, titles + (names if len(names) == 1 else []))))
+    name = " ".join(" ".join(heading.strings).split()) if heading else titles[1] or titles[0]
+    own = _own_products(products, heading, [name, *titles])
+    shown = Shown(heading or document.find("body") or Element("body"))
+    sums = sums_near(shown)
+    seen = price_among(sums)
+    sources = [*own, open_graph_product(markup)]
+    if not _is_product(markup, sources, shown, sums, seen):
+        return None
+
+    def declared(key: str) -> Any:
+        return next(filter(None, (getattr(it, key) for it in sources)), None)
+
+    price = _price(sources, sums, seen)
+    regular = former_price(sums, price) if price else None
+    regular = regular or declared("regular_price")
+    sign = next((it.sign for it in sums if it.amount == price and it.sign), None)
+    places = _places(document, url)
+    gtin = declared("gtin") or shown.code(words.GTIN_LABEL)
+    images = declared("images") or _images(shown)
     return {
-        "name": it.name or (heading.text.strip() if heading else None),
-        "price": written(it.prices[0]),
-        "regular_price": written(it.regular_price),
-        "currency": currency_of(it.currency, []),
-        "sku": it.sku,
-        "gtin": it.gtin,
-        "brand": it.brand,
-        "availability": it.availability,
-        "images": list(filter(None, map(base.resolve, it.images))),
-        "description": it.description,
+        "name": name
+        if heading and likeness(name, declared("name")) == 1
+        else declared("name") or name,
+        "price": written(price),
+        "regular_price": written(regular) if price and regular and regular > price else None,
+        "currency": currency_of(declared("currency"), places) or currency_of(sign, places),
+        "sku": _sku(declared("sku"), shown),
+        "gtin": _gtin(gtin or ""),
+        "brand": declared("brand") or next(shown.after_label(words.BRAND_LABEL), None) or None,
+        "availability": declared("availability") or _availability(shown),
+        "images": list(dict.fromkeys(filter(None, map(base.resolve, images)))),
+        "description": text_in(
+            [
+                *(it.description for it in own),
+                _description(document, shown),
+                sources[-1].description,
+            ]
+        ),
     }
+
+
+def _own_products(
+    products: list[Declared], heading: Element | None, titles: list[str | None]
+) -> list[Declared]:
+    """The declared products that are the page's subject, and not its neighbours or its list."""
+
+    def fit(product: Declared) -> float:
+        if product.element is not None and heading and product.element in heading.ancestors:
+            return 1.0
+        if not product.name:
+            return 0.6 * (len(products) <= 2)
+        return max(
+            (likeness(product.name, it) * 2 + likeness(it, product.name)) / 3 for it in titles
+        )
+
+    fits = [fit(it) for it in products]
+    several = len({it.name for it in products if it.name}) > 1
+    least = max(0.7, max(fits) - 0.05) if several else 0.25
+    return [it for it, value in zip(products, fits, strict=True) if value >= least]
+
+
+def _is_product(
+    markup: Markup, sources: list[Declared], shown: Shown, sums: list[Sum], seen: Sum | None
+) -> bool:
+    *own, open_graph = sources
+    types = {name for it in markup.subjects for name in types_of(it)}
+    said = bool(
+        re.fullmatch(r"(?:\w+:)?product(?:\.item)?", (markup.meta("og:type") or "").lower())
+    )
+    near = seen is not None and shown.distance(seen.line) <= _NEAR
+    teasers = [it for it in sums if it.foreign and it.line > shown.start]
+    lists = len(teasers) >= 3 and (seen is None or teasers[2].line < seen.line)
+    if any(it.prices or it.sku for it in own):
+        if lists or types & (_LISTINGS | _EDITORIAL):
+            identified = any(it.sku or it.gtin for it in own) and not types & _LISTINGS
+            return said or identified or shown.buy_button is not None
+        return True
+    if said and open_graph.prices:
+        return True
+    if lists or types & _LISTINGS:
+        return False
+    if said or own:
+        return near or bool(shown.buy_button or shown.code(words.SKU_LABEL))
+    if seen is None:
+        return bool(shown.code(words.SKU_LABEL) and (shown.buy_button or shown.availability))
+    if shown.buy_button:
+        return near or (seen.named and not types & _EDITORIAL)
+    return (
+        near
+        and not types & _EDITORIAL
+        and bool(shown.code(words.SKU_LABEL) or (seen.named and shown.availability))
+    )
+
+
+def _price(sources: list[Declared], sums: list[Sum], seen: Sum | None) -> Decimal | None:
+    """The declared price, unless the page shows another variant's or has struck it out."""
+    offered = [price for it in sources for price in it.prices]
+    if not offered or (seen and seen.amount in offered):
+        return seen.amount if seen else None
+    same = [it for it in sums if it.amount == offered[0] and not it.foreign]
+    if seen and same and all(it.former for it in same) and seen.amount < offered[0]:
+        return seen.amount
+    if seen and not same and offered[0] in (seen.amount * 100, seen.amount / 1000):
+        return seen.amount  # The markup is in cents, or has a thousands separator.
+    return offered[0]
+
+
+def _sku(declared: str | None, shown: Shown) -> str | None:
+    if declared and len(declared) <= 60 and declared.lower() not in ("n/a", "null", "none", "0"):
+        return re.sub(r"(?i)^(?:sku ?[:#]|sku |[^\W\d][^\d:]+: )\s*", "", declared) or None
+    return shown.code(words.SKU_LABEL) or shown.code(words.WEAK_SKU_LABEL)
+
+
+def _gtin(text: str) -> str | None:
+    """The digits of a GTIN whose check digit is right."""
+    digits = re.sub(r"[ -]", "", text)
+    if not re.fullmatch(r"[0-9]{8}|[0-9]{12,14}", digits) or not int(digits):
+        return None
+    total = sum(int(digit) * (3 if at % 2 else 1) for at, digit in enumerate(reversed(digits)))
+    return None if total % 10 else digits
+
+
+def _availability(shown: Shown) -> str | None:
+    button = shown.buy_button
+    return shown.availability or ("InStock" if button and "disabled" not in button.attrs else None)
+
+
+def _places(document: Document, url: str) -> list[str]:
+    """The site's top-level domain, then the region and the language of the page."""
+    language = (document.root.attr("lang") if document.root else None) or ""
+    domain = hostname_of(host_of(url)).rpartition(".")[2]
+    return [domain, *reversed(re.split("[-_]", language.lower()))]
+
+
+def _images(shown: Shown) -> list[str]:
+    """The pictures that are nearest to the heading and no other product's."""
+    for box in list(shown.heading.ancestors)[:4]:
+        found = [
+            source
+            for it in box.select("img")[:20]
+            if (source := it.attr("data-src") or it.attr("src"))
+            and not re.search(r"logo|icon|\.svg|\.gif|^data:", source)
+            and not shown.is_foreign(it)
+        ]
+        if found:
+            return found
+    return []
+
+
+def _description(document: Document, shown: Shown) -> str | None:
+    found = (it for it in document.select(_DESCRIPTION)[:5] if it not in shown.above)
+    return text_in([it.to_text() for it in found if not shown.is_foreign(it)])
