@@ -145,9 +145,11 @@ def _append_table_part(whole: Element, part: Element) -> None:
 
 
 def _elements(document: Document, selector: str) -> list[Element]:
-    if is_xpath(selector):
-        return [node for node in document.xpath(selector) if isinstance(node, Element)]
-    return document.select(selector)
+    if not is_xpath(selector):
+        return document.select(selector)
+    found = document.xpath(selector)
+    assert isinstance(found, list)  # `check_elements` refuses a path that gives a value.
+    return [node for node in found if isinstance(node, Element)]
 
 
 def _fields(scope: Document | Element, rules: Rules, base: Base) -> dict[str, Value]:
