@@ -20,6 +20,7 @@ from typing import Any
 from crawlerproj.extract.html.data.fields import read_data
 from crawlerproj.extract.html.links import base_of
 from crawlerproj.extract.html.parsing import parse
+from crawlerproj.urls import web_url
 
 
 def html_of(folder: Path, name: str) -> bytes:
@@ -74,7 +75,8 @@ def score_kinds(folder: Path, errors: bool) -> None:
     for file in sorted(folder.glob("ground-truth/*.json")):
         truth = json.loads(file.read_bytes())
         kind = truth["_internal"]["page_type"]["primary"]
-        fields, _ = read(html_of(folder, file.stem), truth["url"], ["product", "article"])
+        url = web_url(truth["url"] or "") or "https://site.example/page"
+        fields, _ = read(html_of(folder, file.stem), url, ["product", "article"])
         counts.setdefault(kind, Counter()).update(["pages", *filter(fields.get, fields)])
         for name, value in fields.items():
             if errors and bool(value) != (kind == name):

@@ -1,26 +1,32 @@
 """Decides whether a page is one article, and reads its authors and dates."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from email.utils import parsedate_to_datetime
+from itertools import islice
 from typing import Any
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from crawlerproj.extract.html.data.markup import Markup, Thing, listed, text_in, types_of
 from crawlerproj.urls import split
 
 _ARTICLE_TYPE = re.compile(r"article$|^(?:live)?blogposting$|^report$")
 _LISTING_TYPES = {"collectionpage", "searchresultspage", "profilepage"}
+_OTHER_TYPES = {"discussionforumposting", "qapage", "product"}
 _PUBLISHED = (
     "article:published_time", "og:published_time", "citation_publication_date", "citation_date",
     "dc.date.issued", "dcterms.issued", "dc.date", "pubdate", "publish_date", "date",
 )  # fmt: skip
 _MODIFIED = ("article:modified_time", "og:updated_time", "dcterms.modified")
-_AUTHORS = ("citation_author", "author", "article:author", "dc.creator")
-_BYLINE = "[rel~=author], [itemprop=author], .author-name, .author, .byline"
+_AUTHORS = ("author", "article:author", "dc.creator")
+_AUTHOR = "[rel~=author], [itemprop=author], .author-name, .author a, .author:not(:has(a))"
+_ARTICLE_PATH = re.compile(
+    r"/(?:blogs?|news|posts?|articles?|stories|20\d\d/\d\d?)/[^?]*[a-z]-[a-z]"
+)
+_LISTING_PATH = re.compile(r"^/$|/(?:tags?|category|author)/[^/]+/?$|/page/\d+/?$")
 _DATELINE = "time, .published, .post-date, .entry-date, .post-meta, .date, .byline"
 _ASIDE = "aside, nav, .sidebar, .widget, #comments, .comments, .comment, .related"
 _BY = re.compile(r"^(?:(?:written|posted) )?(?:by|von|par|por|door|author|autor):? ", re.I)
@@ -34,36 +40,36 @@ _LEAST_PROSE = 400  # Characters in paragraphs, for a page without an article's 
 
 def read_article(document: Document, markup: Markup, url: str) -> dict[str, Any] | None:
     """The field `article`, or None for a listing or a page of another kind."""
-    if any(types_of(it) & _LISTING_TYPES for it in markup.subjects):
-        return None
-    things = [it for it in markup.subjects if _is_article(it)]
-    things = things or [it for _, it in markup.microdata if _is_article(it)]
-    if len({text_in(it.get("headline") or it.get("name")) for it in things}) > 2:
-        return None
+    items = [*markup.subjects, *(it for _, it in markup.microdata)]
+    things = [it for it in items if any(map(_ARTICLE_TYPE.search, types_of(it)))]
     heading = document.select_one("article h1") or document.select_one("h1")
-    if not markup.meta(*_PUBLISHED[:3]) and _is_listing(document, heading, url):
+    if _is_another_kind(markup, items, things) or _is_listing(document, heading, url):
         return None
     box = (heading.closest("article, main, body") if heading else None) or document
-    published = _first_date(
-        [*(it.get("datePublished") for it in things), *map(markup.meta, _PUBLISHED)]
-    )
-    datelines = _own(box, _DATELINE)
-    published = published or _first_date(it.attr("datetime") or it.text for it in datelines[:4])
+    declared = [*(it.get("datePublished") for it in things), *map(markup.meta, _PUBLISHED)]
+    published = _first_date(declared) or _first_date(_datelines(box, heading))
     authors = (
         _names(markup.resolved(one) for it in things for one in listed(it.get("author")))
-        or _names(it.text for it in _own(box, _BYLINE)[:1])
-        or next(filter(None, (_names(markup.metas.get(name, [])) for name in _AUTHORS)), [])
+        or _names(markup.metas.get("citation_author", []))
+        or _names(it.text for it in _own(box, _AUTHOR)[:1])
+        or _names(map(markup.meta, _AUTHORS))[:1]
+        or _names(it.text for it in _own(box, ".byline")[:1])
     )
-    if not things:
-        said = (markup.meta("og:type") or "").lower() == "article" or markup.meta(*_PUBLISHED[:4])
-        signed = heading and (authors or heading.closest("article")) and 0 < len(datelines) <= 4
-        prose = sum(len(it.text) for it in box.select("p")[:50])
-        if not published or not (said or (signed and prose >= _LEAST_PROSE)):
+    if not things and not markup.meta(*_PUBLISHED[:4]):
+        signs = (
+            (markup.meta("og:type") or "").lower() == "article",
+            published,
+            authors,
+            heading and heading.closest("article"),
+            _ARTICLE_PATH.search(split(url)[2]),
+        )
+        # Blog software calls every page an article, so a date or a telling URL must be there too.
+        if sum(map(bool, signs)) < 2 or not (published or signs[-1]):
             return None
-    modified = _first_date(
-        [*(it.get("dateModified") for it in things), *map(markup.meta, _MODIFIED)]
-    )
-    return {"authors": authors, "published": published, "modified": modified}
+        if sum(len(it.text) for it in box.select("p")[:50]) < _LEAST_PROSE:
+            return None
+    changed = [*(it.get("dateModified") for it in things), *map(markup.meta, _MODIFIED)]
+    return {"authors": authors, "published": published, "modified": _first_date(changed)}
 
 
 def iso_date(text: str) -> str | None:
@@ -84,18 +90,46 @@ def iso_date(text: str) -> str | None:
     return None
 
 
-def _is_article(thing: Thing) -> bool:
-    return any(map(_ARTICLE_TYPE.search, types_of(thing)))
+def _is_another_kind(markup: Markup, items: list[Thing], articles: list[Thing]) -> bool:
+    """Whether the markup describes a list, a forum's thread or something for sale."""
+    if len({text_in(it.get("headline") or it.get("name")) for it in articles} - {None}) > 2:
+        return True
+    if any(types_of(it) & _LISTING_TYPES for it in markup.subjects):
+        return True
+    if "product" in (markup.meta("og:type") or "").lower():
+        return True
+    return not articles and any(types_of(it) & _OTHER_TYPES for it in items)
 
 
 def _is_listing(document: Document, heading: Element | None, url: str) -> bool:
-    """Whether the page is a front page, or its heading stands over teasers of other pages."""
-    if split(url)[2] == "/":
+    """Whether the page is a front page, an archive, or a heading over teasers of other pages."""
+    if _LISTING_PATH.search(split(url)[2]):
         return True
-    teasers = _own(document, "article :is(h1, h2) > a[href]:not([href^='#'])")
-    return len(teasers) >= 2 and (
-        not heading or not heading.closest("article") or any(it.parent == heading for it in teasers)
+    teasers = _own(document, "article :is(h1, h2, h3) > a[href]:not([href^='#'])")
+    if heading and any(it.parent == heading for it in teasers):
+        return sum(it.closest("h1") is not None for it in teasers) > 1
+    if not teasers or (heading and heading.closest("article")):
+        return False
+    paragraphs = document.select("p")[:200]
+    teased = {it.closest("article") for it in teasers}
+    prose = (
+        it for it in paragraphs if not it.closest(_ASIDE) and it.closest("article") not in teased
     )
+    return sum(len(it.text) for it in prose) < _LEAST_PROSE
+
+
+def _datelines(box: Document | Element, heading: Element | None) -> Iterator[str]:
+    """Yields the texts that may date an article: marked ones, then short lines by its heading."""
+    marked = _own(box, _DATELINE)
+    if len(marked) <= 4:
+        yield from (it.attr("datetime") or it.text for it in marked)
+    if heading:
+        for node in (*islice(heading.following, 60), *islice(heading.preceding, 15)):
+            if isinstance(node, Element) and node.tag == "time":
+                yield node.attr("datetime") or ""
+            elif isinstance(node, Text) and 8 < len(text := node.text.strip()) < 60:
+                if "updated" not in text.lower():
+                    yield text
 
 
 def _own(box: Document | Element, selector: str) -> list[Element]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 
 from turbohtml import Element
 
@@ -15,7 +15,7 @@ from crawlerproj.extract.html.data.shown import Shown, is_hidden, names_of
 _DIGIT = re.compile(r"\d")
 _STRUCK = "del, s, strike, [style*=line-through]"
 _CENTS = re.compile(r"[.,]?\d\d(?: ?\D{1,3})?")
-_PAIRED = 4  # Lines between a price and the one that it replaces.
+_PAIRED = 5  # Lines between a price and the one that it replaces.
 _LEAST_SCORE = -3.0
 
 
@@ -36,6 +36,9 @@ def sums_near(shown: Shown) -> list[Sum]:
     for index, (element, line) in enumerate(shown.lines):
         if len(line) < 120 and _DIGIT.search(line) and not element.closest("sup"):
             found += _sums_on(shown, index)
+    for former, then in pairwise(found):
+        if former.former and then.line - former.line <= _PAIRED and then.amount < former.amount:
+            then.score += 1
     return found
 
 

@@ -106,21 +106,24 @@ def _is_product(
             identified = any(it.sku or it.gtin for it in own) and not types & _LISTINGS
             return said or identified or shown.buy_button is not None
         return True
-    if said and open_graph.prices:
+    if said and (open_graph.prices or open_graph.availability):
         return True
-    if lists or types & _LISTINGS:
+    if types & _LISTINGS:
         return False
+    if lists or seen is None:
+        if said or own:
+            return bool(shown.buy_button or shown.sku or shown.form_sku)
+        if types & _EDITORIAL:
+            return False
+        has_code = shown.form_sku or (not lists and shown.sku)
+        return bool(has_code and (shown.buy_button or shown.availability))
     if said or own:
-        return near or bool(shown.buy_button or shown.code(words.SKU_LABEL))
-    if seen is None:
-        return bool(shown.code(words.SKU_LABEL) and (shown.buy_button or shown.availability))
+        return (near and seen.named) or bool(shown.buy_button or shown.sku)
+    if types & _EDITORIAL:
+        return near and seen.named and shown.buy_button is not None
     if shown.buy_button:
-        return near or (seen.named and not types & _EDITORIAL)
-    return (
-        near
-        and not types & _EDITORIAL
-        and bool(shown.code(words.SKU_LABEL) or (seen.named and shown.availability))
-    )
+        return near or seen.named
+    return near and bool(shown.sku or (seen.named and (shown.availability or shown.form_sku)))
 
 
 def _price(sources: list[Declared], sums: list[Sum], seen: Sum | None) -> Decimal | None:
@@ -137,9 +140,11 @@ def _price(sources: list[Declared], sums: list[Sum], seen: Sum | None) -> Decima
 
 
 def _sku(declared: str | None, shown: Shown) -> str | None:
-    if declared and len(declared) <= 60 and declared.lower() not in ("n/a", "null", "none", "0"):
-        return re.sub(r"(?i)^(?:sku ?[:#]|sku |[^\W\d][^\d:]+: )\s*", "", declared) or None
-    return shown.code(words.SKU_LABEL) or shown.code(words.WEAK_SKU_LABEL)
+    """The code that a buyer would quote: markup may hold an internal one that is never shown."""
+    code = re.sub(r"(?i)^(?:sku ?[:#]|sku |[^\W\d][^\d:]+: )\s*", "", (declared or "")[:100])
+    if not code or len(code) > 60 or code.lower() in ("n/a", "null", "none", "0"):
+        return shown.sku or shown.form_sku or shown.code(words.WEAK_SKU_LABEL)
+    return code if any(code in text for _, text in shown.lines) else shown.sku or code
 
 
 def _gtin(text: str) -> str | None:

@@ -18,6 +18,10 @@ _NAMED_HEADINGS = (
 )
 _LINK_TO_PAGE = "a[href]:not([href^='#'], [href=''], [href^=javascript], [href*='.jp' i], [href*='.png' i], [href*='.webp' i])"
 _TEASER = f"{_LINK_TO_PAGE} :is(img, h2, h3, h4), :is(h2, h3, h4, h5, [class*=title], [class*=name]) > {_LINK_TO_PAGE}"
+_SKU_CARRIERS = (
+    "input[type=hidden]:is([name=sku i], [name=product_sku i], [name=asin i])",
+    "[data-sku], [data-product-sku]",
+)
 _WORD = re.compile(r"[\u3000-\u9fff]|[^\W_]+")
 _CODE = re.compile(r"[\s:：#№.-]*(\w[\w./+-]{1,39}(?: [A-Z\d][A-Z\d./-]*(?![\w:])){0,2})")
 
@@ -125,6 +129,25 @@ class Shown:
             texts = [text for _, text in self.lines[index : index + 3]]
             texts[0] = texts[0][match.end() :]
             yield next(filter(None, (text.strip(" :：#") for text in texts)), "")
+
+    @cached_property
+    def sku(self) -> str | None:
+        """The code that the page labels as the product's."""
+        return self.code(words.SKU_LABEL)
+
+    @cached_property
+    def form_sku(self) -> str | None:
+        """The code that the page's forms and widgets carry, if they agree on one."""
+        body = self.heading.closest("body") or self.heading
+        for selector in _SKU_CARRIERS:
+            codes = {
+                it.attr("data-sku") or it.attr("data-product-sku") or it.attr("value")
+                for it in body.select(selector)[:20]
+                if not self.is_foreign(it)
+            } - {None, ""}
+            if len(codes) == 1 and _CODE.fullmatch(code := codes.pop() or ""):
+                return code
+        return None
 
     def code(self, label: re.Pattern[str]) -> str | None:
         """The code that follows a label, such as `SKU`."""

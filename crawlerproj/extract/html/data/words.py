@@ -15,7 +15,7 @@ BUY = _any(
     r"^acquista|(?:ao|no) carrinho|(?:in|aan) (?:\w+ )?winkel|^bestellen|do koszyka|^kup teraz",
     r"do košík|^koupit|kosárba|[îi]n co[sșş]\b|i (?:varu|kund|handle)[kv]|i kurv|^k[öø]p\b|^kjøp",
     r"ostoskoriin|sepete ekle|в корзину|^купит[ьи]|[ву] кошик|до кошика|в количка|στο καλάθι",
-    r"u košaric|u korpu|į krepšelį|カートに|かごに|加入购物车|加入購物車|立即购买|장바구니 ?담기|구매하기",
+    r"u košaric|u korpu|į krepšelį|カートに|かごに|加入购物车|加入購物車|立即购买|立即購買|放入購物車|장바구니 ?담기|구매하기",
     r"vào giỏ|mua ngay|ke keranjang|ใส่ตะกร้า|(?:إلى|الى|لل) ?(?:ال)?سلة|به سبد|הוספה לסל|הוסף לסל",
 )
 BUY_NAMES = _any(r"add[-_]?(?:to|2)[-_]?(?:cart|bag|basket)|cart/add|basket/add|button-cart")
@@ -43,9 +43,12 @@ SKU_LABEL = _any(
     r"^(?:réf(?:érence)?|ref(?:erence|erencia|erência)?|riferimento|c[oó]d(?:igo|ice|e)?|k[oó]d)\b"
     r"\.?(?: (?:del? |do )?(?:produ\w+|prodotto|arti\w+|towaru|zboží))?",
     r"артикул|\bарт\.|код(?: товар[ау]| продукта|(?=:))|cikkszám|tuotenumero|(?:ürün|stok) kodu",
-    r"κωδικός(?: προϊόντος)?|商品番号|商品コード|品番|商品编号|货号|상품코드|mã (?:sản phẩm|sp)",
+    r"κωδικός(?: προϊόντος)?|商品番号|商品コード|品番|商品编号|商品編號|貨號|货号|상품코드|mã (?:sản phẩm|sp)",
 )
-WEAK_SKU_LABEL = _any(r"^(?:model|part|mpn|модель)(?: ?(?:#|number|no\b\.?))?|^item(?=:)|^upc\b")
+WEAK_SKU_LABEL = _any(
+    r"^(?:model|part|mpn|модель)(?: ?(?:#|number|no\b\.?))?|^item(?=:)",
+    r"^(?:upc|asin)\b|^(?:ad|post|listing|lot) ?(?:#|id\b|number)",
+)
 GTIN_LABEL = _any(r"\b(?:ean|gtin|upc|isbn|barcode)(?:-?1[34])?\b")
 BRAND_LABEL = _any(
     r"^(?:brands?|manufacturer|marke|hersteller|marque|marca|merk|marka|бренд|производитель)(?=:|$)"
