@@ -101,7 +101,9 @@ def _why_nothing(
     summary: RunSummary, options: Options, outcomes: Counter[Outcome]
 ) -> Iterator[str]:
     if traversed := outcomes[Outcome.TRAVERSED]:
-        yield f"`target` ({options.target}) matched none of {plural(traversed, 'page')} fetched."
+        given = {"target": options.target, "only": options.only}
+        rules = " with ".join(f"`{name}` ({rule})" for name, rule in given.items() if rule)
+        yield f"{rules or '`target`'} matched none of {plural(traversed, 'page')} fetched."
     refusing = {fate.reason for fate in summary.fates}
     for reason in _RULES_AS_GIVEN:
         if reason in refusing and (rule := getattr(options, reason)) not in (None, []):
