@@ -8,7 +8,7 @@ from typing import Any
 
 from crawlerproj.engine.notices import logger
 from crawlerproj.errors import UsageError
-from crawlerproj.formats import FORMATS
+from crawlerproj.formats import FORMATS, with_companions
 from crawlerproj.options import Options
 from crawlerproj.results.export.rewritten import REWRITTEN
 from crawlerproj.results.report.data import REPORT, STATUS
@@ -54,7 +54,8 @@ def open_run(
     """The run, and whether it is resumed. `joins` is for one that other workers are at."""
     if folder.set_aside:
         logger.warning("The damaged ledger and its files were moved to %s.", folder.set_aside)
-    formats = (FORMATS[name].path for name in options.formats)
+    asked = (FORMATS[name] for name in options.formats)
+    formats = (form.path for form in with_companions(asked, dict(options)))
     folder.check_free([REPORT, REPORT_PAGE, STATUS, *formats, *[REWRITTEN] * options.rewrite])
     if options.fresh and not joins:
         folder.forget()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from crawlerproj.formats import FORMATS
+from crawlerproj.formats import FORMATS, with_companions
 
 _REPORT = "report.json"
 _REPORT_KEYS = {"verdict", "counts", "timings", "options", "version"}
@@ -50,9 +50,8 @@ def _reported_files(folder: Path) -> Iterator[str]:
     yield from ("report.html", "status.csv")
     if options.get("rewrite"):
         yield "context.rewritten.md"
-    for form in FORMATS.values():
-        if form.name not in options.get("formats", ()):
-            continue
+    asked = (form for form in FORMATS.values() if form.name in options.get("formats", ()))
+    for form in with_companions(asked, options):
         if form.path.endswith("/"):
             yield from (form.path + file.name for file in (folder / form.path).glob(_PAGE_FILE))
         else:

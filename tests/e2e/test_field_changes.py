@@ -16,8 +16,8 @@ def kettle(price):
 def test_a_new_price_is_a_change_though_the_text_is_the_same(serve, crawl, request, is_shared):
     site, options, where = serve({"/": kettle("12.00")}), {"data": ["product"]}, [crawl.out]
     if is_shared:
-        options["store"] = request.getfixturevalue("postgres").new_database()
-        where += ["--store", options["store"]]
+        options |= {"store": request.getfixturevalue("postgres").url, "crawl_id": "prices"}
+        where += ["--store", options["store"], "--crawl-id", "prices"]
     crawl(site.url(), **options)
     site.routes["/"] = kettle("9.50")
 

@@ -18,7 +18,7 @@ from crawlerproj.engine.scrapy.component import options_in_settings
 from crawlerproj.engine.scrapy.items import item_json
 from crawlerproj.engine.scrapy.meta import header
 from crawlerproj.extract import is_page, parse_body
-from crawlerproj.formats import Format
+from crawlerproj.formats import Format, with_companions
 from crawlerproj.options import Options
 from crawlerproj.records import Body, Page
 from crawlerproj.results.export.files import remove_gone, write_formats
@@ -59,6 +59,7 @@ class ItemExport:
             self._items.add(item, response if isinstance(response, Response) else None)
 
     def _write(self) -> None:
+        self.formats[:] = with_companions(self.formats, dict(self._options))
         with self._folder as folder, self._items.file:
             self._items.finish(needs_text=any(form.name == "text" for form in self.formats))
             write_formats(folder, self._items, self.formats)

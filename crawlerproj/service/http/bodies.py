@@ -21,6 +21,8 @@ _MEDIA_TYPES = {
     ".csv": "text/csv",
     ".md": "text/markdown",
     ".txt": "text/plain",
+    ".parquet": "application/vnd.apache.parquet",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _MAX_VALUES = MAX_BATCH_URLS + 10_000
 _MAX_LEVELS = 32

@@ -1,15 +1,9 @@
 """Declares the form fields for a job's options."""
 
 from crawlerproj.service.http.dashboard.forms import Field
+from crawlerproj.service.results.file_ids import OFFERED_FORMATS
 
-_FILES = {
-    "jsonl": "pages.jsonl",
-    "csv": "pages.csv",
-    "markdown": "context.md",
-    "json": "pages.json",
-    "text": "pages.txt",
-    "urls": "urls.txt",
-}
+_FILES = {name: form.path for name, form in OFFERED_FORMATS.items()}
 _RENDERING = {"auto": "When a page is an empty shell", "always": "Always", "never": "Never"}
 _CONTENT = {"main": "The main content", "full": "The whole page"}
 _CLASSIFIERS = {"off": "None", "local": "By the local model", "llm": "By the language model"}
@@ -45,7 +39,7 @@ PAGE_FIELDS = (
     Field("cookies", "Cookies", "secrets", "`name=value` on each line. Values are never shown."),
     Field("content", "Keep", "one", choices=_CONTENT),
     Field("classify", "IAB categories", "one", choices=_CLASSIFIERS),
-    Field("select", "Content selectors", "lines", "A CSS selector on each line."),
+    Field("select", "Content selectors", "lines", "A CSS or XPath selector on each line."),
     Field(
         "extract",
         "Fields to extract",
