@@ -166,7 +166,8 @@ class TrapMiddleware(VisitMiddleware):
 
     def _drop_empty(self, visit: Visit) -> None:
         options = self.run.options
-        selects = options.extract or options.select  # What those find may be in no visible text.
+        # What these find may be in no visible text.
+        selects = options.extract or options.select or (visit.page and visit.page.get("product"))
         if visit.page and options.views == "skip" and not (selects or visit.lease.stale):
             evidence = "but for echoes of its URL it repeats another page, in a chain of such pages"
             visit.page, visit.is_view = None, True

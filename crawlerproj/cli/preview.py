@@ -84,6 +84,8 @@ def _command(given: Mapping[str, object], options: Options, found: Preview) -> s
         # An empty value overrides the config file's.
         if (regex := getattr(found, name)) or ("config" in given and getattr(options, name)):
             flags[name] = regex or ""
+    if found.only != options.only:
+        flags["only"] = found.only
     seeds = options.public()["urls"] if "urls" in given else []
     words = (word for name, value in flags.items() for word in _words(name, value))
     return shlex.join(["crawlerproj", "crawl", *seeds, *words])
@@ -114,6 +116,8 @@ def _lines(found: Preview, command: str, secrets: Sequence[str]) -> Iterator[str
     yield "Proposed:"
     yield f"  delimiter  {found.delimiter or '(everything)'}"
     yield f"  target     {found.target or '(everything)'}"
+    if found.only:
+        yield f"  only       {found.only}"
     yield f"\n  {command}\n"
     if secrets:
         yield f"Add your secrets to it again, which are never printed: {', '.join(secrets)}."
@@ -126,15 +130,17 @@ def _table(rows: Sequence[Row]) -> Iterator[str]:
     patterns = [row.host * several_hosts + row.pattern for row in shown]
     width = min(_WIDEST_PATTERN, max(map(len, ["pattern", *patterns])))
     given_width = max(len("given rules"), *(len(_effect(row.given)) for row in shown))
-    yield f"  seen  read  {'pattern':<{width}}  {'given rules':<{given_width}}  proposed"
+    column = "  products" if any(row.products for row in rows) else ""
+    yield f"  seen  read{column}  {'pattern':<{width}}  {'given rules':<{given_width}}  proposed"
     for row, pattern in zip(shown, patterns, strict=True):
         effects = f"{_effect(row.given):<{given_width}}  {_effect(row.proposed)}"
-        yield f"{row.seen:>6,}{row.read:>6,}  {pattern:<{width}}  {effects}"
+        products = f"{row.products:>{len(column)},}" if column else ""
+        yield f"{row.seen:>6,}{row.read:>6,}{products}  {pattern:<{width}}  {effects}"
         if (example := split(row.examples[0])[2]) != row.pattern:
-            yield f"{'':<16}e.g. {example}"
+            yield f"{'':<{16 + len(column)}}e.g. {example}"
     if rest := rows[_MOST_ROWS:]:
         urls = sum(row.seen for row in rest)
-        yield f"{urls:>6,}{'':<8}in {plural(len(rest), 'smaller pattern')}, which --json lists"
+        yield f"{urls:>6,}{'':<{8 + len(column)}}in {plural(len(rest), 'smaller pattern')}, which --json lists"
 
 
 def _effect(counts: Mapping[str, int]) -> str:

@@ -21,6 +21,7 @@ from crawlerproj.engine.fetch.sign_in import SignIn
 from crawlerproj.engine.fetch.sitemaps import Sitemaps
 from crawlerproj.engine.frontier import filters
 from crawlerproj.engine.frontier.dispatcher import Dispatcher
+from crawlerproj.engine.frontier.postponed import PostponedUrls
 from crawlerproj.engine.frontier.recent_links import RecentLinks
 from crawlerproj.engine.limits import MemoryReserve, limit_behind, on_lost_limit
 from crawlerproj.engine.models import Models
@@ -79,6 +80,7 @@ class Run:
             raise
         self.frontier, self.ledger = self.coordinator.frontier, self.coordinator.frontier.ledger
         self.keys, self.recent_links = PageKeys(options.ignore_params), RecentLinks()
+        self.postponed = PostponedUrls(self.frontier, options)
         self.hooks = ScrapyHooks(crawler)
         look_ups = LookUps(options.timeout, options.retries)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls, look_ups)
@@ -126,6 +128,7 @@ class Run:
     async def add_urls(self, urls: Iterable[str], source: Source) -> None:
         """Queues URLs that no page's markup gave, as far as they are in scope."""
         links = [Link(url, self.keys(url), self.scope.refusal(url, source.depth)) for url in urls]
+        self.postponed.hold_back(links, source.depth)
         await self.frontier.add(links, source)
 
     def fail(self, error: BaseException) -> None:
@@ -214,6 +217,8 @@ class Run:
         await self.sign_in.begin()
         await replay(self)
         when_idle = [step.when_idle for step in self.hooks.steps]
+        if self.options.only:  # First, so that trap control gives up no branch while URLs wait.
+            when_idle.insert(0, self.postponed.when_idle)
         if self.options.sitemap:
             sitemaps = Sitemaps(self)
             when_idle.append(sitemaps.read_more)

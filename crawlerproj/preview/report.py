@@ -10,6 +10,7 @@ from crawlerproj.records import LINK_REASONS, Entry, Outcome, Reason
 from crawlerproj.results.explain import in_words, scope_for
 from crawlerproj.results.report.console import plural
 from crawlerproj.rules.patterns import Pattern, Sighting, group
+from crawlerproj.rules.product_proposal import is_a_shop, product_target
 from crawlerproj.rules.proposal import (
     delimiter_for,
     detail_patterns,
@@ -26,6 +27,7 @@ from crawlerproj.urls import PageKeys, host_of
 COLLECT, TRAVERSE, CUT_OFF = "collect", "traverse", "cut off"
 PASSED_OVER = "enough of its kind were sampled"
 BUDGETS = {"max_requests": USUAL_REQUESTS, "max_time": 15}
+_KINDS = ("product", "article")
 _ALONE = {"store": None, "crawl_id": None}
 _EXAMPLES = 3
 _MOST_NOTED = 3  # Patterns that the notes name as left out.
@@ -44,6 +46,7 @@ class Row:
     pattern: str
     seen: int
     read: int
+    products: int  # Of the pages that were read.
     examples: list[str]
     given: dict[str, int]
     proposed: dict[str, int]
@@ -57,6 +60,7 @@ class Preview:
     other_sites: dict[str, int]
     delimiter: str | None
     target: str | None
+    only: str | None
     notes: list[str]
     views: int  # URLs that are left out of `rows`, as views or copies of other pages.
 
@@ -72,7 +76,8 @@ def for_the_sample(given: Collection[str], options: Options) -> dict[str, object
     # What lies behind a mistaken `delimiter` must be seen, but a login is not taken past it.
     if not (options.headers or options.has_session):
         changes["delimiter"] = None
-    return changes | {"target": None, "limit": None, "formats": ["urls"], **_ALONE}
+    changes["data"] = sorted({"product", *options.data_kinds})
+    return changes | {"target": None, "only": None, "limit": None, "formats": ["urls"], **_ALONE}
 
 
 def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Preview:
@@ -88,7 +93,9 @@ def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Pre
     like = [entry.url if (entry := view.find(keys(url))) else url for url in like]
     views = _views(on_site, options).difference(like)
     sample = _sample(view, on_site, options, like, views)
-    target, notes = _target(sample, options, like)
+    kinds = _kinds(view, on_site)
+    products = {url for url, found in kinds.items() if "product" in found}
+    target, only, notes = _choice(sample, options, like, products)
     collects = scope_for(options.model_copy(update={"target": target}), sample.seeds).collects
     wanted = [url for url in sample.parents if target and url not in views and collects(url)]
     delimiter = delimiter_for(wanted, sample) if wanted else None
@@ -98,21 +105,23 @@ def preview_of(view: RunView, options: Options, like: Sequence[str] = ()) -> Pre
         delimiter = None
         notes.append(f"The sample found no link to {unseen[0]}, so no `delimiter` is proposed.")
 
-    given = _effects(on_site, options, sample)
-    rules = options.model_copy(update={"delimiter": delimiter, "target": target})
-    proposed = _effects(on_site, rules, sample)
+    given = _effects(on_site, options, sample, kinds)
+    rules = options.model_copy(update={"delimiter": delimiter, "target": target, "only": only})
+    proposed = _effects(on_site, rules, sample, kinds)
     if cut_off := [url for url in wanted if given.get(url) == CUT_OFF]:
         barred = [step for step in sample.chain(cut_off[0]) if "skip" in given.get(step, "")]
         notes += (f"The given rules skip {url}, which led to {cut_off[0]}." for url in barred[-1:])
     if wanted:
         notes += _left_out(sample, set(wanted))
+    shown = [entry for entry in on_site if entry.url not in views]
     return Preview(
         requests=view.requests(),
         ran_out=any(e.fate.reason is Reason.BUDGET and not e.fate.detail for e in entries),
-        rows=_rows([e for e in on_site if e.url not in views], options, sample, given, proposed),
+        rows=_rows(shown, options, sample, products, given, proposed),
         other_sites=_commonest([host_of(e.url) for e in entries if e.fate.reason is Reason.DOMAIN]),
         delimiter=delimiter,
         target=target,
+        only=only,
         notes=notes,
         views=len(views),
     )
@@ -173,6 +182,30 @@ def _sighting(entry: Entry, keys: PageKeys) -> Sighting:
     return Sighting(entry.url, entry.parent, entry.fate.reason is not Reason.BUDGET, ignored)
 
 
+def _kinds(view: RunView, entries: Sequence[Entry]) -> dict[str, set[str]]:
+    """Those of the values of `only` that each read page answers to. A copy has its original's."""
+    kinds = {page["url"]: set(filter(page.get, _KINDS)) for page in view.originals()}
+    for entry in entries:
+        if entry.fate.outcome is Outcome.DUPLICATE and entry.fate.detail in kinds:
+            kinds[entry.url] = kinds[entry.fate.detail]
+    return kinds
+
+
+def _choice(
+    sample: Sample, options: Options, like: Sequence[str], products: set[str]
+) -> tuple[str | None, str | None, list[str]]:
+    """The `target` and the `only` to propose, and notes on them."""
+    if options.only and not like:
+        return options.target, options.only, []
+    target, notes = _target(sample, options, like)
+    is_open = not options.only and (products.issuperset(like) if like else not options.target)
+    if not (is_open and is_a_shop(products, sample, target)):
+        return target, options.only, notes
+    if regex := product_target(products, sample):
+        return target or regex, None, []
+    return None, "product", ["No regex tells the products from other pages, so `only` picks them."]
+
+
 def _target(sample: Sample, options: Options, like: Sequence[str]) -> tuple[str | None, list[str]]:
     if like:
         return target_for(patterns_like(like, sample), sample), []
@@ -210,7 +243,9 @@ def _obstacle(entry: Entry) -> str | None:
     return f"{'fail' if outcome is Outcome.FAILED else 'skip'}: {reason}"
 
 
-def _effects(entries: Sequence[Entry], rules: Options, sample: Sample) -> dict[str, str]:
+def _effects(
+    entries: Sequence[Entry], rules: Options, sample: Sample, kinds: dict[str, set[str]]
+) -> dict[str, str]:
     """What rules would do to each URL, if the site had only the links that the sample saw."""
     scope = scope_for(rules, sample.seeds)
     skip_reasons = {entry.url: scope.refusal(entry.url, entry.depth) for entry in entries}
@@ -223,10 +258,18 @@ def _effects(entries: Sequence[Entry], rules: Options, sample: Sample) -> dict[s
             effect = CUT_OFF
         elif entry.fate.outcome is Outcome.REDIRECTED:
             effect = "redirect"
+        elif scope.collects(entry.url):
+            effect = _obstacle(entry) or _effect_of_only(rules.only, kinds.get(entry.url))
         else:
-            effect = _obstacle(entry) or (COLLECT if scope.collects(entry.url) else TRAVERSE)
+            effect = _obstacle(entry) or TRAVERSE
         effects[entry.url] = effect
     return effects
+
+
+def _effect_of_only(only: str | None, kinds: set[str] | None) -> str:
+    if only and kinds is None:
+        return f"{COLLECT} if {only}"
+    return COLLECT if only is None or only in (kinds or ()) else TRAVERSE
 
 
 def _reached(entries: Sequence[Entry], sample: Sample, allowed: set[str]) -> set[str]:
@@ -247,6 +290,7 @@ def _rows(
     entries: Sequence[Entry],
     options: Options,
     sample: Sample,
+    products: set[str],
     given: dict[str, str],
     proposed: dict[str, str],
 ) -> list[Row]:
@@ -262,6 +306,7 @@ def _rows(
                 pattern=str(pattern),
                 seen=len(urls),
                 read=len(read.intersection(urls)),
+                products=len(products.intersection(urls)),
                 examples=urls[:_EXAMPLES],
                 given=_commonest([given[url] for url in urls]),
                 proposed=_commonest([proposed[url] for url in urls]),

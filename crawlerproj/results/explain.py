@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from crawlerproj.controls import without_controls
 from crawlerproj.options import Options
 from crawlerproj.records import LINK_REASONS, TRAP_REASONS, Entry, Fate, Outcome, Reason
+from crawlerproj.results.only import is_not_of_kind
 from crawlerproj.results.traps import stopped_branches
 from crawlerproj.rules.scope import Scope
 from crawlerproj.store.view import RunView
@@ -38,6 +39,8 @@ def scope_for(options: Options, seeds: Iterable[str]) -> Scope:
 
 
 def in_words(fate: Fate) -> str:
+    if is_not_of_kind(fate):
+        return f"traversed: fetched for links, but {fate.detail}"
     if fate.reason is None:
         if fate.detail and fate.outcome in (Outcome.COLLECTED, Outcome.TRAVERSED):
             return f"{in_words(Fate(fate.outcome))} ({fate.detail})"
@@ -90,7 +93,7 @@ def _never_seen(view: RunView, options: Options, url: str) -> Iterator[str]:
 
 def _rule(fate: Fate, options: Options) -> Iterator[str]:
     if fate.outcome is Outcome.TRAVERSED:
-        name = "target"
+        name = "only" if is_not_of_kind(fate) else "target"
     elif fate.reason:
         name = _OPTION_BEHIND.get(fate.reason, fate.reason if fate.reason in LINK_REASONS else "")
     else:

@@ -99,6 +99,25 @@ class Branches:
         return self._release(Hold.WAITING, "id = ? AND hold = 3", entry)
 
     @atomic
+    def postponed_accounts(self) -> list[int]:
+        """The accounts that URLs wait under for the sake of `only`, which are the negative ones."""
+        accounts = [0]
+        sql = "SELECT max(account) FROM urls WHERE run = ? AND hold = 3 AND account < ?"
+        while (account := self._db.row(sql, self._run, accounts[-1])[0]) is not None:
+            accounts.append(account)
+        return accounts[1:]
+
+    @atomic
+    def release_postponed(self, account: int, count: int) -> list[Released]:
+        condition = "run = ? AND hold = 3 AND account = ? ORDER BY id LIMIT ?"
+        return self._release_postponed(condition, self._run, account, count)
+
+    @atomic
+    def release_if_postponed(self, entry: int) -> list[Released]:
+        condition = "id = ? AND hold = 3 AND account < 0 AND status IS NULL"
+        return self._release_postponed(condition, entry)
+
+    @atomic
     def failed_suspects(self) -> list[tuple[int, str, Fate]]:
         """The id, suspicion and fate of each suspect that failed and has no stale record."""
         rows = self._db.rows(
@@ -135,6 +154,13 @@ class Branches:
                ON CONFLICT (run, name) DO UPDATE SET data = excluded.data""",
             *(self._run, name, self._packer.pack(data)),
         )
+
+    def _release_postponed(self, condition: str, *values: object) -> list[Released]:
+        released = self._release(Hold.WAITING, condition, *values)
+        if released:  # Or trap control would take the account for one of its own.
+            sql = "UPDATE urls SET account = NULL WHERE id = ? AND account = ?"
+            self._db.write_many(sql, [(row.id, row.account) for row in released])
+        return released
 
     def _release(self, hold: Hold, condition: str, *values: object) -> list[Released]:
         rows = self._db.rows(

@@ -34,6 +34,7 @@ from crawlerproj.records import (
     timestamp,
 )
 from crawlerproj.results.export.pages import extract_options_for, new_record
+from crawlerproj.results.only import not_of_kind
 from crawlerproj.rules.cache import needs_no_request
 from crawlerproj.rules.verdict import is_loss
 from crawlerproj.store.codec import from_json
@@ -174,6 +175,9 @@ class Visits:
     def visit(self, lease: Lease, result: Result) -> Visit:
         """Makes a page's visit. Its depth and parent are final only in its commit order."""
         parsed, fate = result.parsed, result.fate_so_far
+        only = self._options.only
+        if only and fate.outcome is Outcome.TRAVERSED and self._run.scope.collects(lease.url):
+            fate = not_of_kind(fate, only)
         visit = Visit(lease, lease.stale or fate)
         if parsed and fate.outcome in (Outcome.COLLECTED, Outcome.TRAVERSED):
             visit.visible = parsed.visible

@@ -23,6 +23,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         "crawlerproj.middlewares.ledger.LedgerMiddleware": 910,
         "crawlerproj.middlewares.twins.TwinMiddleware": 915,
         "crawlerproj.middlewares.traps.TrapMiddleware": 920,
+        "crawlerproj.middlewares.only.OnlyMiddleware": 921,
         "crawlerproj.middlewares.views.ViewMiddleware": 922,
         "crawlerproj.middlewares.prefix_budget.PrefixBudgetMiddleware": 925,
         "crawlerproj.middlewares.actions.ActionMiddleware": 928,

@@ -79,7 +79,10 @@ class ViewJudge:
             return
         original = (await self._relatives.among([key], {key: row})).get(key)
         if original is None:
-            if row.outcome == Outcome.QUEUED and row.hold in (Hold.NONE, Hold.LEASED):
+            is_coming = row.hold in (Hold.NONE, Hold.LEASED) or (
+                run.options.only and await run.postponed.let_in_now(row.id)
+            )
+            if row.outcome == Outcome.QUEUED and is_coming:
                 visit.page, visit.waits_for = None, row.id
         elif named and is_copy_of(content, original):
             visit.page, visit.is_view = None, True

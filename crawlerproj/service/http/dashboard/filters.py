@@ -10,7 +10,7 @@ from crawlerproj.service.records import Job
 
 _SHORT_LISTS = ("formats", "outputFormat")
 _WITHOUT_REASON = {
-    Outcome.TRAVERSED: "fetched for its links, but not matched by `target`",
+    Outcome.TRAVERSED: "fetched for its links, but not matched by `target` or `only`",
     Outcome.REDIRECTED: "leads to another URL",
     Outcome.QUEUED: "waiting for its turn",
 }

@@ -36,7 +36,7 @@ async def crawl_form(request: Request, _key: MayRun, service: ServiceDep) -> Res
 async def start_or_preview(request: Request, key: MayRun, service: ServiceDep) -> Response:
     form, intent = await Form.posted(request, _CRAWL_FIELDS), await posted_text(request, "intent")
     if intent == "adopt":
-        for rule in ("target", "delimiter"):
+        for rule in ("target", "delimiter", "only"):
             form.values[rule] = await posted_text(request, f"proposed_{rule}")
         return render(request, "new_crawl", form=form, adopted=True)
     with form.catching_errors():

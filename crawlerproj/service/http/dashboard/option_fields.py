@@ -11,6 +11,7 @@ _FILES = {
     "urls": "urls.txt",
 }
 _RENDERING = {"auto": "When a page is an empty shell", "always": "Always", "never": "Never"}
+_KINDS = {"": "Anything", "product": "Products", "article": "Articles"}
 _CONTENT = {"main": "The main content", "full": "The whole page"}
 _CLASSIFIERS = {"off": "None", "local": "By the local model", "llm": "By the language model"}
 
@@ -20,6 +21,7 @@ LINK_FIELDS = (
     Field("depth", "Depth", "number", "Links from the start. Blank for any.", {}, ("maxDepth",)),
     Field("target", "Collect URLs that match", "code", "`target`: a regex. Blank for all."),
     Field("delimiter", "Follow links that match", "code", "`delimiter`: a regex. Blank for all."),
+    Field("only", "Collect pages that are", "one", "`only`: judged by the page itself.", _KINDS),
     Field(
         "include",
         "Include paths",
