@@ -140,7 +140,8 @@ def _table(rows: Sequence[Row]) -> Iterator[str]:
             yield f"{'':<{16 + len(column)}}e.g. {example}"
     if rest := rows[_MOST_ROWS:]:
         urls = sum(row.seen for row in rest)
-        yield f"{urls:>6,}{'':<{8 + len(column)}}in {plural(len(rest), 'smaller pattern')}, which --json lists"
+        smaller = plural(len(rest), "smaller pattern")
+        yield f"{urls:>6,}{'':<{8 + len(column)}}in {smaller}, which --json lists"
 
 
 def _effect(counts: Mapping[str, int]) -> str:

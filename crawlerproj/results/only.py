@@ -1,9 +1,9 @@
 """What the summary says of the pages that were fetched, but not wanted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from crawlerproj.options import Options
-from crawlerproj.records import Fate, Outcome
+from crawlerproj.records import Fate, Outcome, Reason
 
 _BY_ONLY = "`only` found no "
 _MORE_TO_TRY = {
@@ -28,14 +28,14 @@ def traversed_words(options: Options) -> str:
     return f"traversed: fetched for links, but {' or '.join(reasons)}"
 
 
-def nothing_wanted(options: Options, pages: str, *, was_cut: bool) -> Iterator[str]:
+def nothing_wanted(options: Options, pages: str, fates: Iterable[Fate]) -> Iterator[str]:
     """Says that none of the `pages` fetched was wanted, and what to try."""
     if not (kind := options.only):
         yield f"`target` ({options.target}) matched none of {pages} fetched."
         return
     within = f" that `target` ({options.target}) matches" if options.target else ""
     yield f"{_BY_ONLY}{kind}{within} in {pages} fetched."
-    if was_cut:
+    if any(fate.reason in (Reason.LIMIT, Reason.BUDGET) for fate in fates):
         yield f"The crawl ended early: allow it more, or start nearer to the {kind}s."
     if not options.sitemap:
         yield f"If no link leads to the {kind}s, try `--sitemap`."
