@@ -91,6 +91,20 @@ def test_a_copy_does_not_take_the_place_of_its_postponed_canonical_page(serve, c
     assert result.verdict == "complete"
 
 
+def test_the_reviews_of_a_product_are_not_another_but_a_shelf_may_have_that_name(serve, crawl):
+    routes = {
+        "/mug/reviews/": product("Customer reviews", "/mug/"),
+        "/books/reviews/essays": product("Essays", "/books/"),
+    }
+    routes |= {"/": page("Home", *routes), "/mug/": product("Mug"), "/books/": page("Books")}
+    site = serve(routes)
+
+    result = crawl(site.url(), only="product")
+
+    assert result.paths == ["/books/reviews/essays", "/mug/"]
+    assert result.rows[site.url("/mug/reviews/")]["detail"].endswith(f"of {site.url('/mug/')}")
+
+
 def test_only_is_tried_offline_and_explains_itself(serve, crawl):
     site = serve(flat_shop())
     post = site.url(f"/{NAMES[6]}")
