@@ -5,6 +5,8 @@ import uuid
 
 import pytest
 from support import page
+from support.postgres import count_workers
+from support.service import eventually
 
 from crawlerproj.options import Options
 from crawlerproj.records import Reason, skipped
@@ -76,6 +78,15 @@ def test_a_shared_ledger_postpones_too(serve, crawl, postgres):
     result = crawl(site.url(), only="product", limit=30, **shared)
 
     assert (len(result.records), posts_fetched(site)) == (30, 4)
+
+    shared["crawl_id"] += "-all"
+    gate = site.hold("/")
+    workers = [crawl.start(site.url(), only="product", limit=99, out="all", **shared) for _ in "ab"]
+    eventually(lambda: count_workers(*shared.values()) == 2, "the workers to join")
+    gate.open()
+    result, _ = [worker.finish() for worker in workers]
+
+    assert (len(result.records), result.verdict) == (48, "complete")
 
 
 def test_a_copy_does_not_take_the_place_of_its_postponed_canonical_page(serve, crawl):

@@ -71,7 +71,8 @@ class ViewJudge:
         """Takes the record from a page of a collected product's reviews."""
         run, lease = self._run, visit.lease
         item = reviewed_by(lease.url, visit.labels)
-        if item is None or run.scope.refusal(item, lease.depth + 1):
+        refused = (link.url for link in visit.links if link.refusal)
+        if item is None or item in refused or run.scope.refusal(item, lease.depth + 1):
             return
         if product := await self._original(visit, run.keys(item), item, lease.depth + 1):
             detail = f"it has the reviews of {product.url}"
