@@ -7,13 +7,15 @@ from crawlerproj.rules.sample import Sample
 from crawlerproj.rules.target_regex import target_for
 
 _FEWEST_PRODUCTS = 3
+_LEAST_SHARE = 0.1  # Of the read pages. Any site has the odd page that looks like a product.
 _MOST_STRAYS = 0.1  # Of the products, or one: a product may well go unrecognised.
 
 
 def is_a_shop(products: Collection[str], sample: Sample, target: str | None) -> bool:
     """Whether there are several products, and the `target` that URLs suggest takes some."""
     found = _grouped(products, sample)
-    return len(found) >= _FEWEST_PRODUCTS and any(re.search(target or "", url) for url in found)
+    enough = max(_FEWEST_PRODUCTS, _LEAST_SHARE * len(sample.links))
+    return len(found) >= enough and any(re.search(target or "", url) for url in found)
 
 
 def product_target(products: Collection[str], sample: Sample) -> str | None:

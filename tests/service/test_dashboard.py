@@ -62,6 +62,24 @@ def figure(tab, name):
     return tab.locator(f".figures div:has(dt:text-is('{name}')) dd")
 
 
+def test_a_preview_of_a_flat_shop_fills_in_only(open_tab, serve):
+    offer = '<p class="price">$9.50</p><button>Add to cart</button>'
+    routes = {f"/{name}": page(name, body=offer) for name in ("mug", "jug", "pan", "pot")}
+    routes |= {f"/{name}": page(name) for name in ("story", "terms", "jobs", "press")}
+    tab = open_tab()
+    follow(tab, "New crawl")
+    tab.get_by_label("Start URLs").fill(serve(routes | {"/": page("Home", *routes)}).url())
+
+    press(tab, "Preview")
+    expect(tab.get_by_role("columnheader", name="Products")).to_be_visible()
+    press(tab, "Use these rules")
+    expect(tab.get_by_label("Collect pages that are")).to_have_value("product")
+    press(tab, "Start crawl")
+
+    expect(tab.locator("#status")).to_have_text("finished")
+    expect(figure(tab, "Collected")).to_have_text("4")
+
+
 def test_a_crawl_is_previewed_watched_searched_and_explained(open_tab, serve):
     long_path = "/books/3?" + "x" * 300
     site = serve(library(5) | {"/robots.txt": Reply("User-agent: *\nDisallow: /private")})
