@@ -32,8 +32,15 @@ class Declared:
     availability: str | None = None
     images: list[str] = field(default_factory=list)
     description: str | None = None
-    url: str | None = None
     element: Element | None = None
+    variants: dict[Decimal, tuple[str | None, str | None]] = field(default_factory=dict)
+
+    def choose(self, price: Decimal) -> None:
+        """Takes the code and the availability of the variant that has a price."""
+        sku, availability = self.variants.get(price, (None, None))
+        if self.sku in {it[0] for it in self.variants.values()}:  # Else it is the whole range's.
+            self.sku = sku or self.sku
+        self.availability = availability or self.availability
 
 
 def declared_products(markup: Markup, url: str) -> list[Declared]:
@@ -78,20 +85,22 @@ def _product(thing: Thing, element: Element | None, markup: Markup, url: str) ->
         {"sku": variant.get("sku")} | inner
         for variant in variants
         for offer in _things(variant.get("offers"), markup)
-        for inner in (offer, *_things(offer.get("offers"), markup))
+        for inner in (*_things(offer.get("offers"), markup), offer)
     ] or [thing]
     # A shop shows the variant that the URL names, or else the first that can be bought.
     query = url.partition("?")[2]
     chosen = [it for it in offers if query and (text_in(it.get("url")) or "").endswith("?" + query)]
     offers = chosen or sorted(
-        offers, key=lambda it: availability_of(it.get("availability")) == "OutOfStock"
+        offers,
+        key=lambda it: ("offers" in it, availability_of(it.get("availability")) == "OutOfStock"),
     )
     specifications = _things(offers[0].get("priceSpecification"), markup)
     former = [it for it in specifications if _is_former(it)]
+    priced = [(price, offer) for offer in offers if (price := _price(offer, markup))]
     skus = (offers[0], thing) if chosen else (thing, *offers)
     return Declared(
         name=text_in(thing.get("name")),
-        prices=[price for offer in offers if (price := _price(offer, markup))],
+        prices=[price for price, _ in priced],
         regular_price=declared_amount(former[0].get("price")) if former else None,
         currency=_first([*offers, *specifications, thing], "priceCurrency"),
         sku=_first(list(skus), "sku"),
@@ -107,7 +116,10 @@ def _product(thing: Thing, element: Element | None, markup: Markup, url: str) ->
             if (address := _image(it))
         ],
         description=text_in(thing.get("description")),
-        url=text_in(thing.get("url") or offers[0].get("url")),
+        variants={
+            price: (text_in(offer.get("sku")), availability_of(offer.get("availability")))
+            for price, offer in reversed(priced)
+        },
         element=element,
     )
 

@@ -10,6 +10,8 @@ from typing import Any
 import orjson
 from turbohtml import Document, Element, parse_fragment
 
+from crawlerproj.extract.html.selectors import text_of
+
 Thing = dict[str, Any]
 
 _DEEPEST = 40  # Levels of nesting. Records must stay within what JSON writers accept.
@@ -119,9 +121,9 @@ def text_in(value: Any) -> str | None:
         elif isinstance(it, Element):
             source = it.attr(_URL_ATTRIBUTES.get(it.tag, "value"))
             is_name = it.tag == "a" and it.attr("itemprop") not in ("image", "availability", "url")
-            text = it.attr("content") or (None if is_name else source) or it.text
+            text = it.attr("content") or (None if is_name else source) or text_of(it)
         elif isinstance(it, str):
-            text = html.unescape(it)
+            text = html.unescape(html.unescape(it))  # Templates escape what is escaped already.
             if "</" in text or "<br" in text:
                 text = parse_fragment(text[:50_000].replace("<", " <")).text
         else:

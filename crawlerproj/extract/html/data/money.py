@@ -11,7 +11,7 @@ from crawlerproj.extract.html.data.markup import listed, text_in
 _CODES = (
     "USD EUR GBP JPY CNY INR AUD CAD NZD CHF SEK NOK DKK ISK PLN CZK HUF RON BGN RUB UAH BYN KZT"
     " TRY ILS AED SAR QAR KWD EGP MAD ZAR NGN KES BRL MXN ARS CLP COP UYU KRW TWD HKD SGD MYR THB"
-    " VND IDR PHP PKR BDT LKR RSD HRK"
+    " VND IDR PHP PKR BDT LKR RSD HRK BHD OMR JOD"
 )
 # None for a sign that several currencies share.
 _SIGNS: dict[str, str | None] = {code: code for code in _CODES.split()} | {
@@ -38,6 +38,7 @@ _LOCAL = {
     "rs": {"in": "INR", "pk": "PKR", "lk": "LKR", "np": "NPR"},
     "р.": {"ru": "RUB", "by": "BYN"},
 }  # fmt: skip
+_THREE_DECIMALS = ("KWD", "BHD", "OMR", "JOD")
 _SIGN = "|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True)))
 _NUMBER = r"(?:\d{1,3}(?:(?:[.,'’ ]\d{3}|,\d\d(?=,\d)){1,4})|\d{1,9})(?:[.,]\d{1,2})?(?![.,]?\d)"
 _SUM = re.compile(
@@ -54,7 +55,7 @@ def sums_in(text: str) -> list[tuple[Decimal, str, int, int]]:
     return [
         (amount, match["before"] or match["after"], *match.span())
         for match in _SUM.finditer(text)
-        if (amount := _amount(match["first"] or match["second"]))
+        if (amount := _amount(match["first"] or match["second"], match["before"] or match["after"]))
     ]
 
 
@@ -67,7 +68,7 @@ def declared_amount(value: Any) -> Decimal | None:
     """The amount that markup gives. Zero stands for "ask us", so it is None."""
     text = text_in(value) or ""
     if not _MACHINE_NUMBER.fullmatch(text):
-        return _amount(text) if len(text) < 60 else None
+        return None if len(text) > 30 or re.match(r"-|[\d.]+e[+-]", text) else _amount(text)
     # `1.299` has a thousands separator, unless it is a JSON number or ends in the padding `0`.
     if re.fullmatch(r"[1-9]\d{0,2}\.\d\d[1-9]", text) and type(listed(value)[0]) is not float:
         return _amount(text)
@@ -94,5 +95,6 @@ def currency_of(sign: str | None, places: list[str]) -> str | None:
     return next((local[place] for place in places if place in local), None)
 
 
-def _amount(text: str) -> Decimal | None:
-    return Price.fromstring(re.sub("['’]", "", text)).amount or None
+def _amount(text: str, sign: str = "") -> Decimal | None:
+    point = "." if sign in _THREE_DECIMALS else None
+    return Price.fromstring(re.sub("['’]", "", text), decimal_separator=point).amount or None

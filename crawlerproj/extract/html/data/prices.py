@@ -14,7 +14,7 @@ from crawlerproj.extract.html.data.shown import Shown, is_hidden, names_of
 
 _DIGIT = re.compile(r"\d")
 _STRUCK = "del, s, strike, [style*=line-through]"
-_CENTS = re.compile(r"[.,]?\d\d(?: ?\D{1,3})?")
+_CENTS = re.compile(r"[.,€]?\d\d(?: ?\D{1,3})?")
 _PAIRED = 5  # Lines between a price and the one that it replaces.
 _LEAST_SCORE = -3.0
 
@@ -28,6 +28,7 @@ class Sum:
     former: bool  # Struck out, or called a list price.
     foreign: bool  # Another product's.
     named: bool  # Its element is called a price.
+    regular: bool  # Called regular, which is the price itself unless a lower one is beside it.
 
 
 def sums_near(shown: Shown) -> list[Sum]:
@@ -64,7 +65,7 @@ def former_price(sums: list[Sum], price: Decimal) -> Decimal | None:
     lines = [it.line for it in sums if it.amount == price and not it.foreign][:5]
     for it in sums:
         beside = any(abs(it.line - line) <= _PAIRED for line in lines)
-        if it.former and not it.foreign and it.amount > price and beside:
+        if (it.former or it.regular) and not it.foreign and it.amount > price and beside:
             return it.amount
     return None
 
@@ -96,7 +97,9 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
         - 2 * (len(line) > 45)
     )
     for amount, sign, start, end in sums:
-        before = (line[:start] if line[:start].strip() else label).lower()
+        before = words.FREE_OF_CHARGE.sub(
+            "", (line[:start] if line[:start].strip() else label).lower()
+        )
         after = (line[end:] or tail).lower()
         if (
             words.OTHER_BEFORE.search(before)
@@ -106,7 +109,17 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
             continue
         former = struck or bool(words.FORMER_BEFORE.search(before))
         foreign = shown.is_foreign(element)
-        yield Sum(amount, sign, index, score - 1.5 * (sign is None), former, foreign, named)
+        doubt = 1.5 * (sign is None) + 1.5 * bool(words.WITHOUT_TAX.match(after))
+        yield Sum(
+            amount,
+            sign,
+            index,
+            score - doubt,
+            former,
+            foreign,
+            named,
+            "regular" in f"{near} {before}",
+        )
 
 
 def _joined(shown: Shown, index: int) -> str:
@@ -115,12 +128,16 @@ def _joined(shown: Shown, index: int) -> str:
     text, last = lines[index][1], index
     if len(text) > 16:
         return text
+    text = re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2 €", text)
     if _are_together(shown, last, last + 1) and lines[last + 1][1] in (".", ","):
         last += 1
     if _are_together(shown, last, last + 1) and _CENTS.fullmatch(cents := lines[last + 1][1]):
         if re.search(r"(?<![.,]\d)\d[.,]?$", text):
             point = "," if "." in text[:-1] else "."
-            text, last = text.rstrip(".,") + point + cents.lstrip(".,"), last + 1
+            text, last = (
+                text.rstrip(".,") + point + cents.lstrip(".,€") + "€" * cents.startswith("€"),
+                last + 1,
+            )
     if sums_in(text):
         return text
     for other, joined in ((index - 1, "{1}{0}"), (last + 1, "{0} {1}")):

@@ -18,8 +18,7 @@ _NEAR = 60  # Lines from the heading.
 _EDITORIAL = {"article", "newsarticle", "blogposting", "discussionforumposting"}
 _LISTINGS = {"collectionpage", "searchresultspage"}
 _DESCRIPTION = (
-    "[itemprop=description], #tab-description, #description, #product_description + p,"
-    " [class*=product][class*=description]"
+    "#tab-description, #description, #product_description + p, [class*=product][class*=description]"
 )
 
 
@@ -29,9 +28,14 @@ def read_product(document: Document, markup: Markup, url: str, base: Base) -> di
     titles = [text_in(document.select_one("title")), markup.meta("og:title")]
     names = list(dict.fromkeys(it.name for it in products))
     heading = heading_of(document, list(filter(None, titles + (names if len(names) == 1 else []))))
-    name = " ".join(" ".join(heading.strings).split()) if heading else titles[1] or titles[0]
+    name = text_in(heading) if heading else titles[1] or titles[0]
     own = _own_products(products, heading, [name, *titles])
-    shown = Shown(heading or document.find("body") or Element("body"))
+    shown = Shown(
+        heading
+        or document.select_one("main > *")
+        or document.select_one("body > *")
+        or Element("p")
+    )
     sums = sums_near(shown)
     seen = price_among(sums)
     sources = [*own, open_graph_product(markup)]
@@ -43,6 +47,9 @@ def read_product(document: Document, markup: Markup, url: str, base: Base) -> di
 
     price = _price(sources, sums, seen)
     regular = former_price(sums, price) if price else None
+    for source in own:
+        if price and price in source.prices[1:] and price != source.prices[0]:
+            source.choose(price)
     regular = regular or declared("regular_price")
     sign = next((it.sign for it in sums if it.amount == price and it.sign), None)
     places = _places(document, url)
@@ -143,7 +150,13 @@ def _sku(declared: str | None, shown: Shown) -> str | None:
     """The code that a buyer would quote: markup may hold an internal one that is never shown."""
     code = re.sub(r"(?i)^(?:sku ?[:#]|sku |[^\W\d][^\d:]+: )\s*", "", (declared or "")[:100])
     if not code or len(code) > 60 or code.lower() in ("n/a", "null", "none", "0"):
-        return shown.sku or shown.form_sku or shown.code(words.WEAK_SKU_LABEL)
+        return (
+            shown.sku
+            or shown.form_sku
+            or shown.named_sku
+            or shown.code(words.WEAK_SKU_LABEL)
+            or shown.widget_sku
+        )
     return code if any(code in text for _, text in shown.lines) else shown.sku or code
 
 
@@ -185,4 +198,4 @@ def _images(shown: Shown) -> list[str]:
 
 def _description(document: Document, shown: Shown) -> str | None:
     found = (it for it in document.select(_DESCRIPTION)[:5] if it not in shown.above)
-    return text_in([it.to_text() for it in found if not shown.is_foreign(it)])
+    return text_in([it for it in found if not shown.is_foreign(it)])

@@ -8,22 +8,29 @@ from itertools import islice
 from turbohtml import Document, Element, Node, Text
 
 from crawlerproj.extract.html.data import words
+from crawlerproj.extract.html.data.money import sums_in
+from crawlerproj.extract.html.selectors import text_of
 
 _LINES_AFTER, _LINES_BEFORE = 220, 25
 _MOST_NODES = 4000
 _LONGEST_LINE = 200
+_LARGEST_CARD = 150  # Elements.
 _UNREAD = frozenset({"script", "style", "option", "textarea", "title", "noscript"})
 _NAMED_HEADINGS = (
     "h2, h3, [itemprop=name], [class*=product i]:is([class*=name i], [class*=title i])"
 )
-_LINK_TO_PAGE = "a[href]:not([href^='#'], [href=''], [href^=javascript], [href*='.jp' i], [href*='.png' i], [href*='.webp' i])"
-_TEASER = f"{_LINK_TO_PAGE} :is(img, h2, h3, h4), :is(h2, h3, h4, h5, [class*=title], [class*=name]) > {_LINK_TO_PAGE}"
-_SKU_CARRIERS = (
-    "input[type=hidden]:is([name=sku i], [name=product_sku i], [name=asin i])",
-    "[data-sku], [data-product-sku]",
+_LINK_TO_PAGE = (
+    "a[href]:not([href^='#'], [href=''], [href^=javascript], [href*='.jp' i], [href*='.png' i],"
+    " [href*='.webp' i], [data-fancybox], [data-lightbox], [class*=zoom])"
 )
+_TEASER = (
+    f"{_LINK_TO_PAGE} :is(img, h2, h3, h4),"
+    f" :is(h2, h3, h4, h5, [class*=title], [class*=name]) > {_LINK_TO_PAGE}"
+)
+_SKU_FIELD = "input[type=hidden]:is([name=sku i], [name=product_sku i], [name=asin i])"
+_DIGITS_IN_ONE_WORD = re.compile(r"^(?=.*\d)\w[\w./-]{3,30}$")
 _WORD = re.compile(r"[\u3000-\u9fff]|[^\W_]+")
-_CODE = re.compile(r"[\s:：#№.-]*(\w[\w./+-]{1,39}(?: [A-Z\d][A-Z\d./-]*(?![\w:])){0,2})")
+_CODE = re.compile(r"[\s:：#№.-]*(\w[\w./+-]{1,39}(?: [A-Z\d][A-Z\d./-]*(?![\w:])){0,3})")
 
 
 def likeness(name: str | None, other: str | None) -> float:
@@ -38,7 +45,9 @@ def heading_of(document: Document, titles: list[str]) -> Element | None:
     def fit(element: Element) -> float:
         text = " ".join(islice(element.stripped_strings, 8))
         alike = (likeness(text, title) * likeness(title, text) ** 0.5 for title in titles)
-        return max(alike, default=0) - 0.3 * bool(element.closest("a[href], nav, [class*=logo]"))
+        return max(alike, default=0) - 0.3 * bool(
+            element.closest("a[href], nav, [class*=logo]") or element.select_one("a[href='/']")
+        )
 
     first = [it for it in document.select("h1")[:10] if it.text.strip()]
     best = max(first, key=fit, default=None)
@@ -48,7 +57,7 @@ def heading_of(document: Document, titles: list[str]) -> Element | None:
         it for it in document.select(_NAMED_HEADINGS)[:60] if not it.closest("[class*=crumb i]")
     ]
     other = max(others, key=fit, default=None)
-    return other if other is not None and fit(other) >= (0.65 if best else 0.4) else best
+    return other if other is not None and fit(other) >= (0.65 if best else 0.5) else best
 
 
 def names_of(element: Element) -> str:
@@ -136,18 +145,37 @@ class Shown:
         return self.code(words.SKU_LABEL)
 
     @cached_property
-    def form_sku(self) -> str | None:
-        """The code that the page's forms and widgets carry, if they agree on one."""
-        body = self.heading.closest("body") or self.heading
-        for selector in _SKU_CARRIERS:
-            codes = {
-                it.attr("data-sku") or it.attr("data-product-sku") or it.attr("value")
-                for it in body.select(selector)[:20]
-                if not self.is_foreign(it)
-            } - {None, ""}
-            if len(codes) == 1 and _CODE.fullmatch(code := codes.pop() or ""):
-                return code
+    def named_sku(self) -> str | None:
+        """The code in an element whose class calls it one."""
+        for index, _ in self._saying(_DIGITS_IN_ONE_WORD, _LINES_AFTER):
+            element, text = self.lines[index]
+            if any(
+                words.SKU_NAMES.search(names_of(it))
+                for it in (element, element.parent)
+                if isinstance(it, Element)
+            ):
+                return text
         return None
+
+    @cached_property
+    def form_sku(self) -> str | None:
+        """The code that the buy button's form sends, or else the one that all forms agree on."""
+        form = self.buy_button.closest("form") if self.buy_button else None
+        return (self._only_code(_SKU_FIELD, form) if form else None) or self._only_code(_SKU_FIELD)
+
+    @cached_property
+    def widget_sku(self) -> str | None:
+        """The code that the page's scripts are given, if there is just one."""
+        return self._only_code("[data-sku], [data-product-sku]")
+
+    def _only_code(self, selector: str, box: Element | None = None) -> str | None:
+        box = box or self.heading.closest("body") or self.heading
+        codes = {
+            it.attr("data-sku") or it.attr("data-product-sku") or it.attr("value") or ""
+            for it in box.select(selector)[:20]
+            if not self.is_foreign(it)
+        } - {""}
+        return code if len(codes) == 1 and _CODE.fullmatch(code := codes.pop()) else None
 
     def code(self, label: re.Pattern[str]) -> str | None:
         """The code that follows a label, such as `SKU`."""
@@ -175,19 +203,31 @@ def _lines(nodes: Iterable[Node]) -> Iterator[tuple[Element, str]]:
 
 
 def _is_elsewhere(element: Element) -> bool:
-    if element.tag in ("nav", "footer") or words.ELSEWHERE_NAMES.search(names_of(element)):
+    """Whether an element is part of the site's frame, or one card or row of a list of products."""
+    names = names_of(element)
+    if element.tag in ("nav", "footer") or words.ELSEWHERE_NAMES.search(names):
         return True
     if element.tag == "a":
         return element.matches(_LINK_TO_PAGE) and element.select_one("img, div") is not None
-    if next(islice(element.iter_elements(), 150, None), None) or not element.select_one(_TEASER):
+    if next(islice(element.iter_elements(), _LARGEST_CARD, None), None):
         return False
-    if element.tag in ("li", "article") or re.search(r"card|tile|item\b|thumb", names_of(element)):
-        return True
-    kind = (element.tag, names_of(element).split()[:1])
-    return any(
-        isinstance(it, Element)
-        and (it.tag, names_of(it).split()[:1]) == kind
-        and it.select_one(_TEASER)
-        for side in (element.next_siblings, element.previous_siblings)
-        for it in islice(side, 2)
-    )
+    if element.select_one(_TEASER):
+        is_card = element.tag in ("li", "article") or re.search(r"card|tile|item\b|thumb", names)
+        return bool(is_card) or any(it.select_one(_TEASER) for it in _twins(element))
+    return _sells(element) and sum(map(_sells, _twins(element))) >= 2
+
+
+def _twins(element: Element) -> Iterator[Element]:
+    """Yields the nearest siblings that have the same tag and first class."""
+    kind = (element.tag, (element.attr("class") or "").split()[:1])
+    for side in (element.next_siblings, element.previous_siblings):
+        for it in islice(side, 4):
+            if isinstance(it, Element) and (it.tag, (it.attr("class") or "").split()[:1]) == kind:
+                yield it
+
+
+def _sells(element: Element) -> bool:
+    """Whether an element has a sum of money and a buy button of its own."""
+    controls = element.select("button, input[type=submit], a")[:6]
+    labels = ((it.attr("value") or it.text).strip()[:70].lower() for it in controls)
+    return any(map(words.BUY.search, labels)) and bool(sums_in(text_of(element)[:1000]))

@@ -9,7 +9,7 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 BUY = _any(
-    r"add(?: \w+)? to (?:\w+ ){0,2}(?:cart|bag|basket|trolley|order)|^buy(?: it)?(?: now)?$",
+    r"add(?: \w+)? to (?:\w+ ){0,2}(?:cart|bag|basket|trolley|order)|pievienot grozam|lisa ostukorvi|^buy(?: it)?(?: now)?$",
     r"^(?:pre-?order|order now)$|in den (?:warenkorb|einkaufswagen)|^(?:jetzt )?kaufen",
     r"au panier|^acheter|(?:al|a la|a mi) (?:carrito|carro|cesta|bolsa)|^comprar|al carrello",
     r"^acquista|(?:ao|no) carrinho|(?:in|aan) (?:\w+ )?winkel|^bestellen|do koszyka|^kup teraz",
@@ -42,7 +42,7 @@ SKU_LABEL = _any(
     r"\b(?:artikel|bestell|produkt|vare|best\.)-?\s?(?:nummer|nr\b\.?|code)",
     r"^(?:réf(?:érence)?|ref(?:erence|erencia|erência)?|riferimento|c[oó]d(?:igo|ice|e)?|k[oó]d)\b"
     r"\.?(?: (?:del? |do )?(?:produ\w+|prodotto|arti\w+|towaru|zboží))?",
-    r"артикул|\bарт\.|код(?: товар[ау]| продукта|(?=:))|cikkszám|tuotenumero|(?:ürün|stok) kodu",
+    r"артикул|\bарт\.|код(?: товар[ау]| продукта|(?=:))|cikkszám|produkta kods|prekės kodas|tootekood|šifra|tuotenumero|(?:ürün|stok) kodu",
     r"κωδικός(?: προϊόντος)?|商品番号|商品コード|品番|商品编号|商品編號|貨號|货号|상품코드|mã (?:sản phẩm|sp)",
 )
 WEAK_SKU_LABEL = _any(
@@ -65,6 +65,10 @@ OTHER_BEFORE = re.compile(
     r"|orders?\b|deposit|payments? of|instal+ments?|\d ?x\b|cuotas|parcelas|up to|coupon|\btax:?$"
     r"|\bex\.? (?:tax|vat):|subtotal|financ|cashback|\bearn)[^\d.!]{0,16}$"
 )
+FREE_OF_CHARGE = re.compile(r"\b(?:free|gratis|kostenlos\w*|gratuite?) \w+\W*$")
+WITHOUT_TAX = re.compile(
+    r"\W{0,2}(?:exc?l?\.?|excluding|zzgl\.|plus) (?:vat|tax|gst|btw|mwst)|\W{0,2}(?:ht|netto|bez dph)\b"
+)
 OTHER_AFTER = re.compile(
     r"\W{0,2}(?:off\b|or more|(?:/|per |a |pro |par |al |в ) ?(?:mo\b|month|monat|mois|mes|мес|week)"
     r"|/ ?(?:1|100|1000)? ?(?:kg|g|ml|l|liter|oz)\b|shipping$|delivery$|postage|de descuento)"
@@ -72,6 +76,9 @@ OTHER_AFTER = re.compile(
 
 # In the classes and ids of elements.
 PRICE_NAMES = _any(r"price|preis|prix|precio|prezzo|preco|prijs|cena")
+SKU_NAMES = _any(
+    r"(?<![\w-])(?:product[-_]*)?sku(?![\w-])|(?:article|item|product|cat)[-_]?(?:number|code)"
+)
 FORMER_NAMES = _any(
     r"(?<![a-z])(?:old|was|rrp|msrp|uvp|before)|strike|compare|crossed|line-?through|previous",
     r"(?:list|retail|original|market)[-_]?price|price[-_]*(?:old|was|list|retail|original|standard)",
