@@ -127,9 +127,8 @@ def _datelines(box: Document | Element, heading: Element | None) -> Iterator[str
         for node in (*islice(heading.following, 60), *islice(heading.preceding, 15)):
             if isinstance(node, Element) and node.tag == "time":
                 yield node.attr("datetime") or ""
-            elif isinstance(node, Text) and 8 < len(text := node.text.strip()) < 60:
-                if "updated" not in text.lower():
-                    yield text
+            elif isinstance(node, Text) and len(text := node.text.strip()) < 60:
+                yield "" if "updated" in text.lower() else text
 
 
 def _own(box: Document | Element, selector: str) -> list[Element]:

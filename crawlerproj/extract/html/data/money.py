@@ -76,7 +76,7 @@ def declared_amount(value: Any) -> Decimal | None:
 
 
 def written(amount: Decimal | None) -> str | None:
-    """An amount with two decimals, or more if it needs them, so that equal prices are equal text."""
+    """An amount with at least two decimals, so that equal prices are equal text."""
     if amount is None:
         return None
     whole, _, decimals = f"{amount:.6f}".partition(".")

@@ -15,6 +15,8 @@ from crawlerproj.extract.html.data.shown import Shown, is_hidden, names_of
 _DIGIT = re.compile(r"\d")
 _STRUCK = "del, s, strike, [style*=line-through]"
 _CENTS = re.compile(r"[.,€]?\d\d(?: ?\D{1,3})?")
+_WHOLE = re.compile(r"(?<![.,]\d)\d[.,]?$")
+_SIGN = re.compile(r"\D{1,4}")
 _PAIRED = 5  # Lines between a price and the one that it replaces.
 _LEAST_SCORE = -3.0
 
@@ -131,19 +133,17 @@ def _joined(shown: Shown, index: int) -> str:
     text = re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2 €", text)
     if _are_together(shown, last, last + 1) and lines[last + 1][1] in (".", ","):
         last += 1
-    if _are_together(shown, last, last + 1) and _CENTS.fullmatch(cents := lines[last + 1][1]):
-        if re.search(r"(?<![.,]\d)\d[.,]?$", text):
-            point = "," if "." in text[:-1] else "."
-            text, last = (
-                text.rstrip(".,") + point + cents.lstrip(".,€") + "€" * cents.startswith("€"),
-                last + 1,
-            )
+    cents = lines[last + 1][1] if _are_together(shown, last, last + 1) else ""
+    euros = cents.startswith("€")  # As in `19€99`.
+    if _CENTS.fullmatch(cents) and _WHOLE.search(text) and not (euros and "€" in text):
+        point = "," if "." in text[:-1] else "."
+        text, last = text.rstrip(".,") + point + cents.lstrip(".,€") + "€" * euros, last + 1
     if sums_in(text):
         return text
     for other, joined in ((index - 1, "{1}{0}"), (last + 1, "{0} {1}")):
-        if _are_together(shown, other, index) and len(sign := lines[other][1]) <= 4:
-            if not _DIGIT.search(sign) and sums_in(whole := joined.format(text, sign)):
-                return whole
+        sign = lines[other][1] if _are_together(shown, other, index) else ""
+        if _SIGN.fullmatch(sign) and sums_in(whole := joined.format(text, sign)):
+            return whole
     return text
 
 

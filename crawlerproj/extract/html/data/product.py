@@ -12,11 +12,16 @@ from crawlerproj.extract.html.data.markup import Markup, text_in, types_of
 from crawlerproj.extract.html.data.money import currency_of, written
 from crawlerproj.extract.html.data.prices import Sum, former_price, price_among, sums_near
 from crawlerproj.extract.html.data.shown import Shown, heading_of, likeness
-from crawlerproj.urls import Base, host_of, hostname_of
+from crawlerproj.urls import Base, host_of, hostname_of, split
 
 _NEAR = 60  # Lines from the heading.
 _EDITORIAL = {"article", "newsarticle", "blogposting", "discussionforumposting"}
 _LISTINGS = {"collectionpage", "searchresultspage"}
+_PRODUCT_TYPE = re.compile(r"(?:\w+:)?product(?:\.item)?")
+# Shops repeat a product's price and button above its reviews and questions.
+_BESIDE_A_PRODUCT = re.compile(
+    r"[^/]/(?:reviews?|questions|avis|bewertungen|otzyvy)(?:/(?:\d+|add|new))*/?$|/review/product/"
+)
 _DESCRIPTION = (
     "#tab-description, #description, #product_description + p, [class*=product][class*=description]"
 )
@@ -24,6 +29,8 @@ _DESCRIPTION = (
 
 def read_product(document: Document, markup: Markup, url: str, base: Base) -> dict[str, Any] | None:
     """The field `product`, or None for a listing or a page of another kind."""
+    if _BESIDE_A_PRODUCT.search(split(url)[2].partition("?")[0]):
+        return None
     products = declared_products(markup, url)
     titles = [text_in(document.select_one("title")), markup.meta("og:title")]
     names = list(dict.fromkeys(it.name for it in products))
@@ -100,37 +107,38 @@ def _own_products(
 def _is_product(
     markup: Markup, sources: list[Declared], shown: Shown, sums: list[Sum], seen: Sum | None
 ) -> bool:
+    """Whether the page offers one product. The less its markup says, the more it must show."""
     *own, open_graph = sources
     types = {name for it in markup.subjects for name in types_of(it)}
-    said = bool(
-        re.fullmatch(r"(?:\w+:)?product(?:\.item)?", (markup.meta("og:type") or "").lower())
-    )
-    near = seen is not None and shown.distance(seen.line) <= _NEAR
+    listing, editorial = bool(types & _LISTINGS), bool(types & _EDITORIAL)
+    said = bool(_PRODUCT_TYPE.fullmatch((markup.meta("og:type") or "").lower()))
     teasers = [it for it in sums if it.foreign and it.line > shown.start]
     lists = len(teasers) >= 3 and (seen is None or teasers[2].line < seen.line)
     if any(it.prices or it.sku for it in own):
-        if lists or types & (_LISTINGS | _EDITORIAL):
-            identified = any(it.sku or it.gtin for it in own) and not types & _LISTINGS
-            return said or identified or shown.buy_button is not None
-        return True
+        identified = any(it.sku or it.gtin for it in own) and not listing
+        return not (lists or listing or editorial) or said or identified or bool(shown.buy_button)
     if said and (open_graph.prices or open_graph.availability):
         return True
-    if types & _LISTINGS:
+    if listing:
         return False
     if lists or seen is None:
         if said or own:
             return bool(shown.buy_button or shown.sku or shown.form_sku)
-        if types & _EDITORIAL:
-            return False
-        has_code = shown.form_sku or (not lists and shown.sku)
-        return bool(has_code and (shown.buy_button or shown.availability))
-    if said or own:
-        return (near and seen.named) or bool(shown.buy_button or shown.sku)
-    if types & _EDITORIAL:
-        return near and seen.named and shown.buy_button is not None
+        sold = shown.availability or (not lists and shown.buy_button)
+        return bool(not editorial and sold and (shown.form_sku or (not lists and shown.sku)))
+    return _is_for_sale(shown, seen, hinted=said or bool(own), editorial=editorial)
+
+
+def _is_for_sale(shown: Shown, price: Sum, *, hinted: bool, editorial: bool) -> bool:
+    """Whether a price on a page is that of its subject, and not one that its text mentions."""
+    near = shown.distance(price.line) <= _NEAR
+    if hinted:
+        return (near and price.named) or bool(shown.buy_button or shown.sku)
+    if editorial:
+        return near and price.named and shown.buy_button is not None
     if shown.buy_button:
-        return near or seen.named
-    return near and bool(shown.sku or (seen.named and (shown.availability or shown.form_sku)))
+        return near or price.named
+    return near and bool(shown.sku or (price.named and (shown.availability or shown.form_sku)))
 
 
 def _price(sources: list[Declared], sums: list[Sum], seen: Sum | None) -> Decimal | None:

@@ -224,3 +224,17 @@ def test_odd_values_in_markup_are_left_out(odd):
     thing = lamp(sku="L1", offers=offers, image=odd, brand=odd, gtin=odd, hasVariant=odd)
     found = product("<h1>Desk lamp</h1>", linked(thing))
     assert (found["price"], found["gtin"], found["availability"]) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("path", "is_product"),
+    [
+        ("/lamp/reviews/", False),
+        ("/lamp/reviews/7/?page=2", False),
+        ("/review/product/list/id/7/", False),
+        ("/books/reviews/annual-review", True),
+    ],
+)
+def test_a_products_reviews_are_not_the_product_again(path, is_product):
+    found = product(f"<h1>Desk lamp</h1><p>$5</p>{BUY}", url=f"https://shop.test{path}")
+    assert (found is not None) == is_product
