@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from turbohtml import Element
@@ -10,6 +11,7 @@ from turbohtml import Element
 from crawlerproj.extract.html.data.markup import Markup, Thing, listed, text_in, types_of
 from crawlerproj.extract.html.data.money import declared_amount
 
+_MOST_PRODUCTS, _MOST_OFFERS = 60, 500  # References by `@id` can multiply a small page.
 _PRODUCTS = {"product", "productgroup", "productmodel", "individualproduct", "someproducts"}
 _PRODUCTS_IF_OFFERED = {"book", "car", "vehicle"}
 _GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn")
@@ -47,12 +49,13 @@ def declared_products(markup: Markup, url: str) -> list[Declared]:
     """Each product in JSON-LD and microdata, less those that are part of another thing."""
     things: list[tuple[Element | None, Thing]] = [(None, it) for it in markup.subjects]
     things += (it for it in markup.microdata if it[0].attr("itemprop") in _OWN_PROPERTIES)
-    return [
+    products = (
         _product(thing, element, markup, url)
         for element, thing in things
         if types_of(thing) & _PRODUCTS
         or (thing.get("offers") and types_of(thing) & _PRODUCTS_IF_OFFERED)
-    ]
+    )
+    return list(islice(products, _MOST_PRODUCTS))
 
 
 def open_graph_product(markup: Markup) -> Declared:
@@ -81,12 +84,13 @@ def availability_of(value: Any) -> str | None:
 
 def _product(thing: Thing, element: Element | None, markup: Markup, url: str) -> Declared:
     variants = [thing, *_things(thing.get("hasVariant"), markup)]
-    offers = [
+    every = (
         {"sku": variant.get("sku")} | inner
         for variant in variants
         for offer in _things(variant.get("offers"), markup)
         for inner in (*_things(offer.get("offers"), markup), offer)
-    ] or [thing]
+    )
+    offers = list(islice(every, _MOST_OFFERS)) or [thing]
     # A shop shows the variant that the URL names, or else the first that can be bought.
     query = url.partition("?")[2]
     chosen = [it for it in offers if query and (text_in(it.get("url")) or "").endswith("?" + query)]
@@ -148,7 +152,8 @@ def _first(things: list[Thing], *names: str) -> str | None:
 
 
 def _resolved(value: Any, markup: Markup) -> list[Any]:
-    return [markup.resolved(inner) for it in listed(value) for inner in listed(it)]
+    values = (inner for it in listed(value) for inner in listed(it))
+    return [markup.resolved(it) for it in islice(values, _MOST_OFFERS)]
 
 
 def _things(value: Any, markup: Markup) -> list[Thing]:

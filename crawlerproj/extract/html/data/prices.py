@@ -35,7 +35,7 @@ class Sum:
 
 def sums_near(shown: Shown) -> list[Sum]:
     """Each sum that could be a product's price, which leaves out postage, savings and rates."""
-    found = []
+    found: list[Sum] = []
     for index, (element, line) in enumerate(shown.lines):
         if len(line) < 120 and _DIGIT.search(line) and not element.closest("sup"):
             found += _sums_on(shown, index)

@@ -9,13 +9,15 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 BUY = _any(
-    r"add(?: \w+)? to (?:\w+ ){0,2}(?:cart|bag|basket|trolley|order)|pievienot grozam|lisa ostukorvi|^buy(?: it)?(?: now)?$",
+    r"add(?: \w+)? to (?:\w+ ){0,2}(?:cart|bag|basket|trolley|order)",
+    r"pievienot grozam|lisa ostukorvi|^buy(?: it)?(?: now)?$",
     r"^(?:pre-?order|order now)$|in den (?:warenkorb|einkaufswagen)|^(?:jetzt )?kaufen",
     r"au panier|^acheter|(?:al|a la|a mi) (?:carrito|carro|cesta|bolsa)|^comprar|al carrello",
     r"^acquista|(?:ao|no) carrinho|(?:in|aan) (?:\w+ )?winkel|^bestellen|do koszyka|^kup teraz",
     r"do košík|^koupit|kosárba|[îi]n co[sșş]\b|i (?:varu|kund|handle)[kv]|i kurv|^k[öø]p\b|^kjøp",
     r"ostoskoriin|sepete ekle|в корзину|^купит[ьи]|[ву] кошик|до кошика|в количка|στο καλάθι",
-    r"u košaric|u korpu|į krepšelį|カートに|かごに|加入购物车|加入購物車|立即购买|立即購買|放入購物車|장바구니 ?담기|구매하기",
+    r"u košaric|u korpu|į krepšelį",
+    r"カートに|かごに|加入购物车|加入購物車|立即购买|立即購買|放入購物車|장바구니 ?담기|구매하기",
     r"vào giỏ|mua ngay|ke keranjang|ใส่ตะกร้า|(?:إلى|الى|لل) ?(?:ال)?سلة|به سبد|הוספה לסל|הוסף לסל",
 )
 BUY_NAMES = _any(r"add[-_]?(?:to|2)[-_]?(?:cart|bag|basket)|cart/add|basket/add|button-cart")
@@ -42,8 +44,10 @@ SKU_LABEL = _any(
     r"\b(?:artikel|bestell|produkt|vare|best\.)-?\s?(?:nummer|nr\b\.?|code)",
     r"^(?:réf(?:érence)?|ref(?:erence|erencia|erência)?|riferimento|c[oó]d(?:igo|ice|e)?|k[oó]d)\b"
     r"\.?(?: (?:del? |do )?(?:produ\w+|prodotto|arti\w+|towaru|zboží))?",
-    r"артикул|\bарт\.|код(?: товар[ау]| продукта|(?=:))|cikkszám|produkta kods|prekės kodas|tootekood|šifra|tuotenumero|(?:ürün|stok) kodu",
-    r"κωδικός(?: προϊόντος)?|商品番号|商品コード|品番|商品编号|商品編號|貨號|货号|상품코드|mã (?:sản phẩm|sp)",
+    r"артикул|\bарт\.|код(?: товар[ау]| продукта|(?=:))|cikkszám",
+    r"produkta kods|prekės kodas|tootekood|šifra|tuotenumero|(?:ürün|stok) kodu",
+    r"κωδικός(?: προϊόντος)?|商品番号|商品コード|品番|商品编号",
+    r"商品編號|貨號|货号|상품코드|mã (?:sản phẩm|sp)",
 )
 WEAK_SKU_LABEL = _any(
     r"^(?:model|part|mpn|модель)(?: ?(?:#|number|no\b\.?))?|^item(?=:)",
@@ -67,7 +71,8 @@ OTHER_BEFORE = re.compile(
 )
 FREE_OF_CHARGE = re.compile(r"\b(?:free|gratis|kostenlos\w*|gratuite?) \w+\W*$")
 WITHOUT_TAX = re.compile(
-    r"\W{0,2}(?:exc?l?\.?|excluding|zzgl\.|plus) (?:vat|tax|gst|btw|mwst)|\W{0,2}(?:ht|netto|bez dph)\b"
+    r"\W{0,2}(?:exc?l?\.?|excluding|zzgl\.|plus) (?:vat|tax|gst|btw|mwst)"
+    r"|\W{0,2}(?:ht|netto|bez dph)\b"
 )
 OTHER_AFTER = re.compile(
     r"\W{0,2}(?:off\b|or more|(?:/|per |a |pro |par |al |в ) ?(?:mo\b|month|monat|mois|mes|мес|week)"
@@ -77,7 +82,7 @@ OTHER_AFTER = re.compile(
 # In the classes and ids of elements.
 PRICE_NAMES = _any(r"price|preis|prix|precio|prezzo|preco|prijs|cena")
 SKU_NAMES = _any(
-    r"(?<![\w-])(?:product[-_]*)?sku(?![\w-])|(?:article|item|product|cat)[-_]?(?:number|code)"
+    r"(?<![\w-])(?:product[-_]*)?sku(?![\w-])", r"(?:article|item|product|cat)[-_]?(?:number|code)"
 )
 FORMER_NAMES = _any(
     r"(?<![a-z])(?:old|was|rrp|msrp|uvp|before)|strike|compare|crossed|line-?through|previous",

@@ -238,3 +238,9 @@ def test_odd_values_in_markup_are_left_out(odd):
 def test_a_products_reviews_are_not_the_product_again(path, is_product):
     found = product(f"<h1>Desk lamp</h1><p>$5</p>{BUY}", url=f"https://shop.test{path}")
     assert (found is not None) == is_product
+
+
+def test_references_that_multiply_are_read_in_part():
+    shared = {"@id": "#all", "offers": [{"price": 7}] * 3000}
+    found = product("<h1>Desk lamp</h1>", linked([lamp(offers=[{"@id": "#all"}] * 3000), shared]))
+    assert found["price"] == "7.00"
