@@ -14,7 +14,9 @@ from crawlerproj.extract.html.data.shown import Shown, is_hidden, names_of
 
 _DIGIT = re.compile(r"\d")
 _STRUCK = "del, s, strike, [style*=line-through]"
-_CENTS = re.compile(r"[.,]?\d\d(?: ?\D{1,3})?")
+_CENTS = re.compile(r"[.,€]?\d\d(?: ?\D{1,3})?")
+_WHOLE = re.compile(r"(?<![.,]\d)\d[.,]?$")
+_SIGN = re.compile(r"\D{1,4}")
 _PAIRED = 5  # Lines between a price and the one that it replaces.
 _LEAST_SCORE = -3.0
 
@@ -28,11 +30,12 @@ class Sum:
     former: bool  # Struck out, or called a list price.
     foreign: bool  # Another product's.
     named: bool  # Its element is called a price.
+    regular: bool  # Called regular, which is the price itself unless a lower one is beside it.
 
 
 def sums_near(shown: Shown) -> list[Sum]:
     """Each sum that could be a product's price, which leaves out postage, savings and rates."""
-    found = []
+    found: list[Sum] = []
     for index, (element, line) in enumerate(shown.lines):
         if len(line) < 120 and _DIGIT.search(line) and not element.closest("sup"):
             found += _sums_on(shown, index)
@@ -64,7 +67,7 @@ def former_price(sums: list[Sum], price: Decimal) -> Decimal | None:
     lines = [it.line for it in sums if it.amount == price and not it.foreign][:5]
     for it in sums:
         beside = any(abs(it.line - line) <= _PAIRED for line in lines)
-        if it.former and not it.foreign and it.amount > price and beside:
+        if (it.former or it.regular) and not it.foreign and it.amount > price and beside:
             return it.amount
     return None
 
@@ -96,7 +99,9 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
         - 2 * (len(line) > 45)
     )
     for amount, sign, start, end in sums:
-        before = (line[:start] if line[:start].strip() else label).lower()
+        before = words.FREE_OF_CHARGE.sub(
+            "", (line[:start] if line[:start].strip() else label).lower()
+        )
         after = (line[end:] or tail).lower()
         if (
             words.OTHER_BEFORE.search(before)
@@ -106,7 +111,17 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
             continue
         former = struck or bool(words.FORMER_BEFORE.search(before))
         foreign = shown.is_foreign(element)
-        yield Sum(amount, sign, index, score - 1.5 * (sign is None), former, foreign, named)
+        doubt = 1.5 * (sign is None) + 1.5 * bool(words.WITHOUT_TAX.match(after))
+        yield Sum(
+            amount,
+            sign,
+            index,
+            score - doubt,
+            former,
+            foreign,
+            named,
+            "regular" in f"{near} {before}",
+        )
 
 
 def _joined(shown: Shown, index: int) -> str:
@@ -115,18 +130,20 @@ def _joined(shown: Shown, index: int) -> str:
     text, last = lines[index][1], index
     if len(text) > 16:
         return text
+    text = re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2 €", text)
     if _are_together(shown, last, last + 1) and lines[last + 1][1] in (".", ","):
         last += 1
-    if _are_together(shown, last, last + 1) and _CENTS.fullmatch(cents := lines[last + 1][1]):
-        if re.search(r"(?<![.,]\d)\d[.,]?$", text):
-            point = "," if "." in text[:-1] else "."
-            text, last = text.rstrip(".,") + point + cents.lstrip(".,"), last + 1
+    cents = lines[last + 1][1] if _are_together(shown, last, last + 1) else ""
+    euros = cents.startswith("€")  # As in `19€99`.
+    if _CENTS.fullmatch(cents) and _WHOLE.search(text) and not (euros and "€" in text):
+        point = "," if "." in text[:-1] else "."
+        text, last = text.rstrip(".,") + point + cents.lstrip(".,€") + "€" * euros, last + 1
     if sums_in(text):
         return text
     for other, joined in ((index - 1, "{1}{0}"), (last + 1, "{0} {1}")):
-        if _are_together(shown, other, index) and len(sign := lines[other][1]) <= 4:
-            if not _DIGIT.search(sign) and sums_in(whole := joined.format(text, sign)):
-                return whole
+        sign = lines[other][1] if _are_together(shown, other, index) else ""
+        if _SIGN.fullmatch(sign) and sums_in(whole := joined.format(text, sign)):
+            return whole
     return text
 
 
