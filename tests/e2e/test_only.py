@@ -104,7 +104,7 @@ def test_a_copy_does_not_take_the_place_of_its_postponed_canonical_page(serve, c
 
 def test_the_reviews_of_a_product_are_not_another_but_a_shelf_may_have_that_name(serve, crawl):
     routes = {
-        "/mug/reviews/": product("Customer reviews", "/mug/"),
+        "/mug/reviews/": product("Blue mug", "/mug/"),
         "/books/reviews/essays": product("Essays", "/books/"),
     }
     routes |= {"/": page("Home", *routes), "/mug/": product("Mug"), "/books/": page("Books")}
