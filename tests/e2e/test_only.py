@@ -113,7 +113,6 @@ def test_the_reviews_of_a_product_are_not_another_but_a_shelf_may_have_that_name
     result = crawl(site.url(), only="product")
 
     assert result.paths == ["/books/reviews/essays", "/mug/"]
-    assert result.rows[site.url("/mug/reviews/")]["detail"].endswith(f"of {site.url('/mug/')}")
 
 
 def test_only_is_tried_offline_and_explains_itself(serve, crawl):

@@ -18,8 +18,6 @@ from crawlerproj.records import (
     skipped_view,
 )
 from crawlerproj.results.export.pages import extract_options_for
-from crawlerproj.results.only import not_of_kind
-from crawlerproj.rules.reviews import reviewed_by
 from crawlerproj.rules.traps.addresses import address_of
 from crawlerproj.rules.traps.contents import Content
 from crawlerproj.rules.traps.phrases import SeenHashes, text_hash
@@ -49,10 +47,7 @@ class ViewJudge:
         lease = visit.lease
         content = Content(lease.url, lease.key, visit.main, visit.fingerprint)
         if lease.depth and not lease.stale:
-            if self._run.options.only == "product":
-                await self._pass_over_reviews(visit)
-            if visit.page:
-                await self._compare_with_original(visit, content)
+            await self._compare_with_original(visit, content)
             if visit.page and (suspicion or noindex):
                 await self._compare_with_relatives(visit, content, suspicion, noindex)
         if visit.page and not visit.is_view:
@@ -67,18 +62,6 @@ class ViewJudge:
         keys = [link.key for link in visit.links if not (link.refusal or link.suspicion)]
         return bool(keys) and len(await self._run.ledger.rows_of(keys)) < len(set(keys))
 
-    async def _pass_over_reviews(self, visit: Visit) -> None:
-        """Takes the record from a page of a collected product's reviews."""
-        run, lease = self._run, visit.lease
-        item = reviewed_by(lease.url, visit.labels)
-        refused = (link.url for link in visit.links if link.refusal)
-        if item is None or item in refused or run.scope.refusal(item, lease.depth + 1):
-            return
-        if product := await self._original(visit, run.keys(item), item, lease.depth + 1):
-            detail = f"it has the reviews of {product.url}"
-            fate = Fate(Outcome.TRAVERSED, None, detail, visit.fate.status)
-            visit.page, visit.main, visit.fate = None, None, not_of_kind(fate, "product")
-
     async def _compare_with_original(self, visit: Visit, content: Content) -> None:
         """The original is the page that it names as canonical, or else its URL less the query."""
         run, lease, named = self._run, visit.lease, visit.signals.canonical
@@ -87,31 +70,23 @@ class ViewJudge:
         key = run.keys(named) if named else lease.key.partition("?")[0]
         if key == lease.key or "#" in lease.key:
             return
-        # Like a redirect's target, a canonical page adds no depth.
-        original = await self._original(visit, key, named, lease.depth)
-        if original and named and is_copy_of(content, original):
-            visit.page, visit.is_view = None, True
-            visit.fate = Fate(Outcome.DUPLICATE, Reason.CANONICAL, original.url, visit.fate.status)
-
-    async def _original(
-        self, visit: Visit, key: str, url: str | None, depth: int
-    ) -> Content | None:
-        """Another page, if it was collected. If it is still to come, the visit is made to wait.
-
-        With its `url`, that page is queued to come first at `depth`.
-        """
-        run, lease = self._run, visit.lease
-        if url and not lease.was_put_back:
-            await run.frontier.add([Link(url, key, rank=FIRST_RANK)], Source(depth, lease.id))
+        if named and not lease.was_put_back:
+            # Like a redirect's target it adds no depth, and it comes next.
+            link = Link(named, key, rank=FIRST_RANK)
+            await run.frontier.add([link], Source(lease.depth, lease.id))
         key, row = await self._followed(key)
         if row is None or key == lease.key:
-            return None
+            return
         original = (await self._relatives.among([key], {key: row})).get(key)
-        if original is None and row.outcome == Outcome.QUEUED:
-            is_free = row.hold in (Hold.NONE, Hold.LEASED)
-            if is_free or (run.options.only and await run.postponed.let_in_now(row.id)):
+        if original is None:
+            is_coming = row.hold in (Hold.NONE, Hold.LEASED) or (
+                run.options.only and await run.postponed.let_in_now(row.id)
+            )
+            if row.outcome == Outcome.QUEUED and is_coming:
                 visit.page, visit.waits_for = None, row.id
-        return original
+        elif named and is_copy_of(content, original):
+            visit.page, visit.is_view = None, True
+            visit.fate = Fate(Outcome.DUPLICATE, Reason.CANONICAL, original.url, visit.fate.status)
 
     async def _followed(self, key: str) -> tuple[str, KnownRow | None]:
         """The key and row of the page where a URL's redirects end, or of its collected twin."""
