@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from turbohtml import Element
@@ -10,6 +11,7 @@ from turbohtml import Element
 from crawlerproj.extract.html.data.markup import Markup, Thing, listed, text_in, types_of
 from crawlerproj.extract.html.data.money import declared_amount
 
+_MOST_PRODUCTS, _MOST_OFFERS = 60, 500  # References by `@id` can multiply a small page.
 _PRODUCTS = {"product", "productgroup", "productmodel", "individualproduct", "someproducts"}
 _PRODUCTS_IF_OFFERED = {"book", "car", "vehicle"}
 _GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn")
@@ -32,20 +34,28 @@ class Declared:
     availability: str | None = None
     images: list[str] = field(default_factory=list)
     description: str | None = None
-    url: str | None = None
     element: Element | None = None
+    variants: dict[Decimal, tuple[str | None, str | None]] = field(default_factory=dict)
+
+    def choose(self, price: Decimal) -> None:
+        """Takes the code and the availability of the variant that has a price."""
+        sku, availability = self.variants.get(price, (None, None))
+        if self.sku in {it[0] for it in self.variants.values()}:  # Else it is the whole range's.
+            self.sku = sku or self.sku
+        self.availability = availability or self.availability
 
 
 def declared_products(markup: Markup, url: str) -> list[Declared]:
     """Each product in JSON-LD and microdata, less those that are part of another thing."""
     things: list[tuple[Element | None, Thing]] = [(None, it) for it in markup.subjects]
     things += (it for it in markup.microdata if it[0].attr("itemprop") in _OWN_PROPERTIES)
-    return [
+    products = (
         _product(thing, element, markup, url)
         for element, thing in things
         if types_of(thing) & _PRODUCTS
         or (thing.get("offers") and types_of(thing) & _PRODUCTS_IF_OFFERED)
-    ]
+    )
+    return list(islice(products, _MOST_PRODUCTS))
 
 
 def open_graph_product(markup: Markup) -> Declared:
@@ -74,24 +84,27 @@ def availability_of(value: Any) -> str | None:
 
 def _product(thing: Thing, element: Element | None, markup: Markup, url: str) -> Declared:
     variants = [thing, *_things(thing.get("hasVariant"), markup)]
-    offers = [
+    every = (
         {"sku": variant.get("sku")} | inner
         for variant in variants
         for offer in _things(variant.get("offers"), markup)
-        for inner in (offer, *_things(offer.get("offers"), markup))
-    ] or [thing]
+        for inner in (*_things(offer.get("offers"), markup), offer)
+    )
+    offers = list(islice(every, _MOST_OFFERS)) or [thing]
     # A shop shows the variant that the URL names, or else the first that can be bought.
     query = url.partition("?")[2]
     chosen = [it for it in offers if query and (text_in(it.get("url")) or "").endswith("?" + query)]
     offers = chosen or sorted(
-        offers, key=lambda it: availability_of(it.get("availability")) == "OutOfStock"
+        offers,
+        key=lambda it: ("offers" in it, availability_of(it.get("availability")) == "OutOfStock"),
     )
     specifications = _things(offers[0].get("priceSpecification"), markup)
     former = [it for it in specifications if _is_former(it)]
+    priced = [(price, offer) for offer in offers if (price := _price(offer, markup))]
     skus = (offers[0], thing) if chosen else (thing, *offers)
     return Declared(
         name=text_in(thing.get("name")),
-        prices=[price for offer in offers if (price := _price(offer, markup))],
+        prices=[price for price, _ in priced],
         regular_price=declared_amount(former[0].get("price")) if former else None,
         currency=_first([*offers, *specifications, thing], "priceCurrency"),
         sku=_first(list(skus), "sku"),
@@ -107,7 +120,10 @@ def _product(thing: Thing, element: Element | None, markup: Markup, url: str) ->
             if (address := _image(it))
         ],
         description=text_in(thing.get("description")),
-        url=text_in(thing.get("url") or offers[0].get("url")),
+        variants={
+            price: (text_in(offer.get("sku")), availability_of(offer.get("availability")))
+            for price, offer in reversed(priced)
+        },
         element=element,
     )
 
@@ -136,7 +152,8 @@ def _first(things: list[Thing], *names: str) -> str | None:
 
 
 def _resolved(value: Any, markup: Markup) -> list[Any]:
-    return [markup.resolved(inner) for it in listed(value) for inner in listed(it)]
+    values = (inner for it in listed(value) for inner in listed(it))
+    return [markup.resolved(it) for it in islice(values, _MOST_OFFERS)]
 
 
 def _things(value: Any, markup: Markup) -> list[Thing]:
