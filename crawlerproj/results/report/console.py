@@ -12,6 +12,7 @@ from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.growing import growing_lines
+from crawlerproj.results.only import nothing_wanted, traversed_words
 from crawlerproj.results.report.model_lines import model_lines
 from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.results.sitemaps import State, sitemap_advice, sitemap_lines
@@ -53,7 +54,8 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
         lines.append(f"Since the run before: {', '.join(counts)}.")
     for outcome in (Outcome.TRAVERSED, Outcome.REDIRECTED):
         if outcomes[outcome]:
-            lines.append(f"{outcomes[outcome]:>9,}  {in_words(Fate(outcome))}")
+            words = traversed_words(options) if outcome is Outcome.TRAVERSED else outcome
+            lines.append(f"{outcomes[outcome]:>9,}  {words}")
     lines += sitemap_lines(summary.sitemaps)
     if not options.sitemap:
         lines += sitemap_advice(summary.examples.values())
@@ -101,9 +103,7 @@ def _why_nothing(
     summary: RunSummary, options: Options, outcomes: Counter[Outcome]
 ) -> Iterator[str]:
     if traversed := outcomes[Outcome.TRAVERSED]:
-        given = {"target": options.target, "only": options.only}
-        rules = " with ".join(f"`{name}` ({rule})" for name, rule in given.items() if rule)
-        yield f"{rules or '`target`'} matched none of {plural(traversed, 'page')} fetched."
+        yield from nothing_wanted(options, plural(traversed, "page"), summary.fates)
     refusing = {fate.reason for fate in summary.fates}
     for reason in _RULES_AS_GIVEN:
         if reason in refusing and (rule := getattr(options, reason)) not in (None, []):
