@@ -2,6 +2,7 @@
 
     python benchmarks/products.py values FOLDER   # Zyte's product extraction benchmark
     python benchmarks/products.py kinds FOLDER    # WCXB
+    python benchmarks/products.py speed FOLDER    # Either
 
 Both folders hold html/ID.html.gz. The first has truth.json, which maps each ID to its `right`
 values; the second has ground-truth/ID.json.
@@ -10,6 +11,7 @@ values; the second has ground-truth/ID.json.
 import argparse
 import gzip
 import json
+import math
 import re
 import time
 from collections import Counter
@@ -17,6 +19,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from crawlerproj.extract import ExtractOptions, read_page
 from crawlerproj.extract.html.data.fields import read_data
 from crawlerproj.extract.html.links import base_of
 from crawlerproj.extract.html.parsing import parse
@@ -85,15 +88,30 @@ def score_kinds(folder: Path, errors: bool) -> None:
         print(f"{kind:14}", *(f"{count[it]:4} {it}" for it in ("pages", "product", "article")))
 
 
+def time_pages(folder: Path) -> None:
+    """Prints the processor time of reading a whole page, with and without `data`: best of five."""
+    pages = [gzip.decompress(it.read_bytes()) for it in folder.glob("html/*.html.gz")]
+    best: dict[tuple[str, ...], float] = {}
+    for kinds in [(), ("product",), ("product", "article", "schema")] * 5:
+        start = time.process_time()
+        for html in pages:
+            read_page(html, "https://shop.example/item", "utf-8", ExtractOptions(data=kinds))
+        best[kinds] = min(best.get(kinds, math.inf), time.process_time() - start)
+    for kinds, seconds in best.items():
+        print(f"{seconds / len(pages) * 1000:5.1f} ms a page, {seconds / best[()]:.2f}x", *kinds)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["values", "kinds"])
+    parser.add_argument("measure", choices=["values", "kinds", "speed"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", choices=["all", "tuning", "held-out"], default="all")
     parser.add_argument("--errors", action="store_true", help="list each wrong answer")
     args = parser.parse_args()
     if args.measure == "values":
         score_values(args.folder, args.part, args.errors)
+    elif args.measure == "speed":
+        time_pages(args.folder)
     else:
         score_kinds(args.folder, args.errors)
 

@@ -75,7 +75,8 @@ WITHOUT_TAX = re.compile(
     r"|\W{0,2}(?:ht|netto|bez dph)\b"
 )
 OTHER_AFTER = re.compile(
-    r"\W{0,2}(?:off\b|or more|(?:/|per |a |pro |par |al |в ) ?(?:mo\b|month|monat|mois|mes|мес|week)"
+    r"\W{0,2}(?:off\b|or more"
+    r"|(?:/|per |a |pro |par |al |в ) ?(?:mo\b|month|monat|mois|mes|мес|week)"
     r"|/ ?(?:1|100|1000)? ?(?:kg|g|ml|l|liter|oz)\b|shipping$|delivery$|postage|de descuento)"
 )
 
