@@ -16,7 +16,10 @@ _PRODUCTS = {"product", "productgroup", "productmodel", "individualproduct", "so
 _PRODUCTS_IF_OFFERED = {"book", "car", "vehicle"}
 _GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn")
 _IN_STOCK = re.compile(r"instock|limitedavail|onlineonly|instoreonly|preorder|presale|^available")
-_OUT_OF_STOCK = re.compile(r"outofstock|soldout|discontinued|^oos$|unavailable")
+_OUT_OF_STOCK = re.compile(
+    r"outofstock|notinstock|notavailable|soldout|discontinued|^oos$|unavailable"
+)
+_SECOND_HAND = re.compile("used|refurbished|damaged", re.I)
 _OWN_PROPERTIES = (None, "", "mainEntity", "itemOffered", "mainEntityOfPage")
 
 
@@ -35,6 +38,8 @@ class Declared:
     images: list[str] = field(default_factory=list)
     description: str | None = None
     element: Element | None = None
+    offered: bool = False  # Has an offer, though it may be free or have no price.
+    is_range: bool = False  # Its price is the lowest of offers that it does not list.
     variants: dict[Decimal, tuple[str | None, str | None]] = field(default_factory=dict)
 
     def choose(self, price: Decimal) -> None:
@@ -96,7 +101,11 @@ def _product(thing: Thing, element: Element | None, markup: Markup, url: str) ->
     chosen = [it for it in offers if query and (text_in(it.get("url")) or "").endswith("?" + query)]
     offers = chosen or sorted(
         offers,
-        key=lambda it: ("offers" in it, availability_of(it.get("availability")) == "OutOfStock"),
+        key=lambda it: (
+            "offers" in it,
+            availability_of(it.get("availability")) == "OutOfStock",
+            bool(_SECOND_HAND.search(text_in(it.get("itemCondition")) or "")),
+        ),
     )
     specifications = _things(offers[0].get("priceSpecification"), markup)
     former = [it for it in specifications if _is_former(it)]
@@ -125,13 +134,18 @@ def _product(thing: Thing, element: Element | None, markup: Markup, url: str) ->
             for price, offer in reversed(priced)
         },
         element=element,
+        offered=bool(thing.get("offers")),
+        is_range=all("lowPrice" in it and "price" not in it for it in offers),
     )
 
 
 def _price(offer: Thing, markup: Markup) -> Decimal | None:
+    currency = text_in(offer.get("priceCurrency")) or ""
     current = [it for it in _things(offer.get("priceSpecification"), markup) if not _is_former(it)]
+    current = [it for it in current if not it.get("validForMemberTier")]
+    current.sort(key=lambda it: "referenceQuantity" in it)  # A unit price is the last resort.
     values = [offer.get("price"), offer.get("lowPrice"), *(it.get("price") for it in current)]
-    return next(filter(None, map(declared_amount, values)), None)
+    return next(filter(None, (declared_amount(it, currency) for it in values)), None)
 
 
 def _is_former(specification: Thing) -> bool:

@@ -1,6 +1,7 @@
 """The fields that the option `data` adds to a record."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from turbohtml import Document
@@ -8,6 +9,8 @@ from turbohtml import Document
 from crawlerproj.extract.html.data.article import read_article
 from crawlerproj.extract.html.data.markup import Markup
 from crawlerproj.urls import Base
+
+logger = logging.getLogger(__name__)
 
 
 def read_data(document: Document, url: str, base: Base, kinds: Sequence[str]) -> dict[str, Any]:
@@ -18,9 +21,18 @@ def read_data(document: Document, url: str, base: Base, kinds: Sequence[str]) ->
         # Imported here, as price-parser takes a while to load.
         from crawlerproj.extract.html.data.product import read_product
 
-        fields["product"] = read_product(document, markup, url, base)
+        fields["product"] = _or_none(lambda: read_product(document, markup, url, base), url)
     if "article" in fields:
-        fields["article"] = read_article(document, markup, url)
+        fields["article"] = _or_none(lambda: read_article(document, markup, url), url)
     if "schema" in fields:
-        fields["schema"] = markup.as_found()
+        fields["schema"] = _or_none(markup.as_found, url)
     return fields
+
+
+def _or_none(read: Callable[[], dict[str, Any] | None], url: str) -> dict[str, Any] | None:
+    """Reads one field. A fault costs that field, and not the page's text and links."""
+    try:
+        return read()
+    except Exception as error:
+        logger.warning("Could not read the data of %s: %r", url, error)
+        return None

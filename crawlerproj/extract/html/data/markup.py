@@ -123,7 +123,7 @@ def text_in(value: Any) -> str | None:
             is_name = it.tag == "a" and it.attr("itemprop") not in ("image", "availability", "url")
             text = it.attr("content") or (None if is_name else source) or text_of(it)
         elif isinstance(it, str):
-            text = html.unescape(html.unescape(it))  # Templates escape what is escaped already.
+            text = _unescaped(_unescaped(it))  # Templates escape what is escaped already.
             if "</" in text or "<br" in text:
                 text = parse_fragment(text[:50_000].replace("<", " <")).text
         else:
@@ -131,6 +131,13 @@ def text_in(value: Any) -> str | None:
         if text and (text := " ".join(text.split())):
             return text
     return None
+
+
+def _unescaped(text: str) -> str:
+    try:
+        return html.unescape(text)
+    except ValueError:  # A character reference with more digits than `int` takes.
+        return text
 
 
 def _subjects(value: Any) -> Iterator[Thing]:
@@ -164,7 +171,7 @@ def _decoded(text: str) -> list[Any]:
 def _repaired(text: str) -> list[Any]:
     """Decodes JSON that has comments, stray commas, raw line breaks or several values."""
     if '"' not in text:
-        text = html.unescape(text)
+        text = _unescaped(text)
     for fault in (_COMMENT, _TRAILING_COMMA, _STRAY_BACKSLASH):
         text = fault.sub(r"\1", text)
     values, end = [], 0

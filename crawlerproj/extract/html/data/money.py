@@ -44,7 +44,7 @@ _NUMBER = r"(?:\d{1,3}(?:(?:[.,'’ ]\d{3}|,\d\d(?=,\d)){1,4})|\d{1,9})(?:[.,]\d
 _SUM = re.compile(
     rf"(?<![^\W\d])(?P<before>{_SIGN})\.? ?(?P<first>{_NUMBER})"
     rf"|(?<![\d.,])(?P<second>{_NUMBER})(?:[.,][-–])? ?(?P<after>{_SIGN})(?![A-Za-zа-я])"
-    r"(?! ?\d+[.,]\d\d(?! ?[^\w\s]| ?[A-Za-z]{2,3}\b))"
+    rf"(?! ?\d+[.,]\d\d(?! ?[^\w\s]| ?(?:{_SIGN})))"
 )
 _BARE = re.compile(rf"\D{{0,12}}?({_NUMBER})[^\d%]{{0,6}}")
 _MACHINE_NUMBER = re.compile(r"\d{1,12}(?:\.\d+)?")
@@ -64,15 +64,15 @@ def bare_amount(text: str) -> Decimal | None:
     return _amount(match[1]) if (match := _BARE.fullmatch(text)) else None
 
 
-def declared_amount(value: Any) -> Decimal | None:
+def declared_amount(value: Any, currency: str = "") -> Decimal | None:
     """The amount that markup gives. Zero stands for "ask us", so it is None."""
     text = text_in(value) or ""
     if not _MACHINE_NUMBER.fullmatch(text):
         return None if len(text) > 30 or re.match(r"-|[\d.]+e[+-]", text) else _amount(text)
     # `1.299` has a thousands separator, unless it is a JSON number or ends in the padding `0`.
     if re.fullmatch(r"[1-9]\d{0,2}\.\d\d[1-9]", text) and type(listed(value)[0]) is not float:
-        return _amount(text)
-    return Decimal(text) or None
+        return _amount(text, currency)
+    return round(Decimal(text), 4) or None  # Drops the noise of floating point.
 
 
 def written(amount: Decimal | None) -> str | None:

@@ -17,6 +17,7 @@ _STRUCK = "del, s, strike, [style*=line-through]"
 _CENTS = re.compile(r"[.,€]?\d\d(?: ?\D{1,3})?")
 _WHOLE = re.compile(r"(?<![.,]\d)\d[.,]?$")
 _SIGN = re.compile(r"\D{1,4}")
+_WORDS = re.compile(r"[^\W\d]{4}|/ ?[^\W\d]")
 _PAIRED = 5  # Lines between a price and the one that it replaces.
 _LEAST_SCORE = -3.0
 
@@ -31,6 +32,7 @@ class Sum:
     foreign: bool  # Another product's.
     named: bool  # Its element is called a price.
     regular: bool  # Called regular, which is the price itself unless a lower one is beside it.
+    qualified: bool  # Has words beside it that may make it a rate, a fee or a saving.
 
 
 def sums_near(shown: Shown) -> list[Sum]:
@@ -56,6 +58,7 @@ def price_among(sums: list[Sum]) -> Sum | None:
         for it in own
         if abs(it.line - best.line) <= 2
         and it.sign == best.sign
+        and (best.qualified or best.regular or not it.qualified)
         and it.score > best.score - 0.6
         and it.amount > best.amount * Decimal("0.3")
     ]
@@ -90,7 +93,8 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
         label = ""
     tail = shown.lines[index + 1][1] if _are_together(shown, index, index + 1) else ""
     named = bool(words.PRICE_NAMES.search(f"{far} {label} {element.attr('itemprop')}"))
-    struck = bool(element.closest(_STRUCK) or words.FORMER_NAMES.search(" ".join(names[:3])))
+    roles = words.STATE_NAMES.sub("", " ".join(names[:3]))
+    struck = bool(element.closest(_STRUCK) or words.FORMER_NAMES.search(roles))
     score = (
         2 * named
         + 0.7 * bool(named and (words.CURRENT_NAMES.search(near) or element.closest("ins")))
@@ -98,7 +102,7 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
         - 2 * is_hidden(element)
         - 2 * (len(line) > 45)
     )
-    for amount, sign, start, end in sums:
+    for at, (amount, sign, start, end) in enumerate(sums):
         before = words.FREE_OF_CHARGE.sub(
             "", (line[:start] if line[:start].strip() else label).lower()
         )
@@ -112,6 +116,8 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
         former = struck or bool(words.FORMER_BEFORE.search(before))
         foreign = shown.is_foreign(element)
         doubt = 1.5 * (sign is None) + 1.5 * bool(words.WITHOUT_TAX.match(after))
+        lead = line[sums[at - 1][3] if at else 0 : start]
+        beside = f"{lead} {line[end:] if at == len(sums) - 1 else ''}".lower()
         yield Sum(
             amount,
             sign,
@@ -121,6 +127,7 @@ def _sums_on(shown: Shown, index: int) -> Iterator[Sum]:
             foreign,
             named,
             "regular" in f"{near} {before}",
+            bool(_WORDS.search(beside)) and not words.PLAIN_LABEL.search(beside),
         )
 
 

@@ -12,7 +12,7 @@ from crawlerproj.extract.html.data.markup import Markup, text_in, types_of
 from crawlerproj.extract.html.data.money import currency_of, written
 from crawlerproj.extract.html.data.prices import Sum, former_price, price_among, sums_near
 from crawlerproj.extract.html.data.shown import Shown, heading_of, likeness
-from crawlerproj.urls import Base, host_of, hostname_of, split
+from crawlerproj.urls import Base, host_of, hostname_of, split, web_url
 
 _NEAR = 60  # Lines from the heading.
 _EDITORIAL = {"article", "newsarticle", "blogposting", "discussionforumposting"}
@@ -22,6 +22,11 @@ _PRODUCT_TYPE = re.compile(r"(?:\w+:)?product(?:\.item)?")
 _BESIDE_A_PRODUCT = re.compile(
     r"[^/]/(?:reviews?|questions|avis|bewertungen|otzyvy)(?:/(?:\d+|add|new))*/?$|/review/product/"
 )
+# A basket with one line in it has a price, a code and a stock line too.
+_BASKET = re.compile(
+    r"/(?:(?:shopping[-_]?)?cart|checkout|warenkorb|panier|carrito|carrello|carrinho|winkelwagen"
+    r"|koszyk|kosik|varukorg|sepet|basket)(?:\.\w+)?/?$"
+)
 _DESCRIPTION = (
     "#tab-description, #description, #product_description + p, [class*=product][class*=description]"
 )
@@ -29,7 +34,8 @@ _DESCRIPTION = (
 
 def read_product(document: Document, markup: Markup, url: str, base: Base) -> dict[str, Any] | None:
     """The field `product`, or None for a listing or a page of another kind."""
-    if _BESIDE_A_PRODUCT.search(split(url)[2].partition("?")[0]):
+    path = split(url)[2].partition("?")[0]
+    if _BESIDE_A_PRODUCT.search(path):
         return None
     products = declared_products(markup, url)
     titles = [text_in(document.select_one("title")), markup.meta("og:title")]
@@ -46,7 +52,11 @@ def read_product(document: Document, markup: Markup, url: str, base: Base) -> di
     sums = sums_near(shown)
     seen = price_among(sums)
     sources = [*own, open_graph_product(markup)]
-    if not _is_product(markup, sources, shown, sums, seen):
+    if split(url)[2] == "/" and _is_featured(shown, seen):
+        return None
+    if _BASKET.search(path) and not (own or shown.buy_button):
+        return None
+    if not _is_product(markup, sources, shown, sums, seen, url):
         return None
 
     def declared(key: str) -> Any:
@@ -93,7 +103,8 @@ def _own_products(
         if product.element is not None and heading and product.element in heading.ancestors:
             return 1.0
         if not product.name:
-            return 0.6 * (len(products) <= 2)
+            says = product.offered or product.prices or product.sku or product.gtin
+            return 0.6 * bool(says and len(products) <= 2)
         return max(
             (likeness(product.name, it) * 2 + likeness(it, product.name)) / 3 for it in titles
         )
@@ -105,28 +116,52 @@ def _own_products(
 
 
 def _is_product(
-    markup: Markup, sources: list[Declared], shown: Shown, sums: list[Sum], seen: Sum | None
+    markup: Markup,
+    sources: list[Declared],
+    shown: Shown,
+    sums: list[Sum],
+    seen: Sum | None,
+    url: str,
 ) -> bool:
     """Whether the page offers one product. The less its markup says, the more it must show."""
     *own, open_graph = sources
     types = {name for it in markup.subjects for name in types_of(it)}
     listing, editorial = bool(types & _LISTINGS), bool(types & _EDITORIAL)
+    editorial = editorial or ("review" in types and markup.meta("og:type") == "article")
     said = bool(_PRODUCT_TYPE.fullmatch((markup.meta("og:type") or "").lower()))
     teasers = [it for it in sums if it.foreign and it.line > shown.start]
     lists = len(teasers) >= 3 and (seen is None or teasers[2].line < seen.line)
     if any(it.prices or it.sku for it in own):
+        if lists and not (said or shown.buy_button) and all(it.is_range for it in own):
+            return False  # Categories are marked up as one product to get stars in search results.
         identified = any(it.sku or it.gtin for it in own) and not listing
         return not (lists or listing or editorial) or said or identified or bool(shown.buy_button)
     if said and (open_graph.prices or open_graph.availability):
         return True
-    if listing:
+    if listing or (editorial and _leads_off_site(shown.buy_button, url)):
         return False
+    if not (lists or editorial) and any(it.name and it.offered for it in own):
+        return True
+    if not editorial and sums and shown.form_sku in split(url)[2].partition("?")[0].split("/"):
+        return True  # The URL names the very code that the page's forms send.
     if lists or seen is None:
         if said or own:
             return bool(shown.buy_button or shown.sku or shown.form_sku)
         sold = shown.availability or (not lists and shown.buy_button)
         return bool(not editorial and sold and (shown.form_sku or (not lists and shown.sku)))
     return _is_for_sale(shown, seen, hinted=said or bool(own), editorial=editorial)
+
+
+def _is_featured(shown: Shown, price: Sum | None) -> bool:
+    """Whether a front page's product stands under a lesser heading than the page's own."""
+    between = shown.lines[shown.start : price.line] if price else []
+    return shown.heading.tag != "h1" or any(it.closest("h2, h3") for it, _ in between)
+
+
+def _leads_off_site(button: Element | None, url: str) -> bool:
+    """Whether a buy button is a link to another host, as in a magazine's review."""
+    address = web_url(button.attr("href") or "") if button else None
+    return address is not None and host_of(address) != host_of(url)
 
 
 def _is_for_sale(shown: Shown, price: Sum, *, hinted: bool, editorial: bool) -> bool:

@@ -214,7 +214,12 @@ def _is_elsewhere(element: Element) -> bool:
     if element.select_one(_TEASER):
         is_card = element.tag in ("li", "article") or re.search(r"card|tile|item\b|thumb", names)
         return bool(is_card) or any(it.select_one(_TEASER) for it in _twins(element))
-    return _sells(element) and sum(map(_sells, _twins(element))) >= 2
+    if not _sells(element):
+        return False
+    # Two boxes may be two ways to buy this product, unless each leads to a page of its own.
+    twins = [it for it in _twins(element) if _sells(it)]
+    links = [it.select_one(_LINK_TO_PAGE) for it in (element, *twins)]
+    return len(twins) >= 2 or len({it.attr("href") for it in links if it}) == 2
 
 
 def _twins(element: Element) -> Iterator[Element]:

@@ -67,17 +67,28 @@ OTHER_BEFORE = re.compile(
     r"(?:\bsave|saving|sparen|économi|ahorr|risparmi|econom|эконом|скидк|discount|shipping|delivery"
     r"|postage|versand|livraison|envío|frete|spedizione|verzend|доставк|送料|\bover\b|\babove|spend"
     r"|orders?\b|deposit|payments? of|instal+ments?|\d ?x\b|cuotas|parcelas|up to|coupon|\btax:?$"
-    r"|\bex\.? (?:tax|vat):|subtotal|financ|cashback|\bearn)[^\d.!]{0,16}$"
+    r"|\bex\.? (?:tax|vat):|subtotal|financ|cashback|\bearn|sparst|bespaar|oszczędz|ušetří"
+    r"|dostaw|\bfra[kg]t|doprava|\d ?×|\braten?\b(?<!flat rate)|\brata\b|\d fois"
+    r"|\d or more|\b[2-9] for|\b30 (?:days|tage|dni|jours|días|giorni|dagen))[^\d.!]{0,16}$"
+    r"|\b1(?:00)? ?(?:kg|g|ml|l) ?= ?$"
 )
-FREE_OF_CHARGE = re.compile(r"\b(?:free|gratis|kostenlos\w*|gratuite?) \w+\W*$")
+FREE_OF_CHARGE = re.compile(r"\b(?:free|gratis|kostenlos\w*|gratuite?) \w+\W*$|versandkostenfrei")
 WITHOUT_TAX = re.compile(
-    r"\W{0,2}(?:exc?l?\.?|excluding|zzgl\.|plus) (?:vat|tax|gst|btw|mwst)"
+    r"\W{0,2}(?:exc?l?\.?|excluding|zzgl\.|plus|ohne|sin|sem|hors) (?:vat|tax|gst|btw|mwst|iva|tva)"
     r"|\W{0,2}(?:ht|netto|bez dph)\b"
 )
 OTHER_AFTER = re.compile(
     r"\W{0,2}(?:off\b|or more"
     r"|(?:/|per |a |pro |par |al |в ) ?(?:mo\b|month|monat|mois|mes|мес|week)"
-    r"|/ ?(?:1|100|1000)? ?(?:kg|g|ml|l|liter|oz)\b|shipping$|delivery$|postage|de descuento)"
+    r"|(?:/|per |pro |je |le |al |por |за ) ?(?:1|100|1000)? ?(?:kg|кг|g|ml|l|liter|litre|oz)\b"
+    r"|mtl\b|monatlich|rabatt$|de réduction|de desconto|di sconto|korting$|versand(?:kosten)?$"
+    r"|shipping$|delivery$|postage|de descuento)"
+)
+# Words beside a sum that leave it the price, or make it the new one.
+PLAIN_LABEL = _any(
+    r"\b(?:now|only|sale|special|our|your|offer|deal|today|from|jetzt|nur|por|ahora|nu|ora)\b",
+    r"current|oferta|promo|sonder|angebot|aktuell|actu[ae]l|maintenant",
+    r"\bin[ck]l?\b|\bttc\b|\bs dph",
 )
 
 # In the classes and ids of elements.
@@ -85,6 +96,7 @@ PRICE_NAMES = _any(r"price|preis|prix|precio|prezzo|preco|prijs|cena")
 SKU_NAMES = _any(
     r"(?<![\w-])(?:product[-_]*)?sku(?![\w-])", r"(?:article|item|product|cat)[-_]?(?:number|code)"
 )
+STATE_NAMES = re.compile(r"(?<![a-z])(?:has|with|no)[-_][\w-]+")  # Such as `has-old-price`.
 FORMER_NAMES = _any(
     r"(?<![a-z])(?:old|was|rrp|msrp|uvp|before)|strike|compare|crossed|line-?through|previous",
     r"(?:list|retail|original|market)[-_]?price|price[-_]*(?:old|was|list|retail|original|standard)",

@@ -244,3 +244,89 @@ def test_references_that_multiply_are_read_in_part():
     shared = {"@id": "#all", "offers": [{"price": 7}] * 3000}
     found = product("<h1>Desk lamp</h1>", linked([lamp(offers=[{"@id": "#all"}] * 3000), shared]))
     assert found["price"] == "7.00"
+
+
+HEADING = "<h1>Desk lamp</h1>"
+PRICE = "<div class=price>49,00 €</div>"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "32,67 € pro kg",
+        "(32,67 €/Stück)",
+        "1 kg = 32,67 €",
+        "ab 19,00 € mtl.",
+        "oder 3 Raten à 16,33 €",
+        "3 × 16,33 €",
+        "Najniższa cena z 30 dni: 39,00 €",
+        "Je bespaart 20,00 €",
+        "19,00 € Versandkosten",
+        "Member price: 39,00 €",
+        "40,00 € sin IVA",
+        "Toimituskulut 19,00 €",
+    ],
+)
+def test_a_lower_sum_with_words_of_its_own_is_not_the_price(other):
+    assert product(f"{HEADING}{PRICE}<div class=price>{other}</div>{BUY}")["price"] == "49.00"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "<div class=price>$59.00</div><div class=price>Now only $49.00</div>",
+        "<div class=price>2 for $90 or $49.00 each</div>",
+        "<div class=price>Versandkostenfrei 49,00 €</div>",
+        "<div class='price has-compare-price'><span>$49.00</span><s>$59.00</s></div>",
+    ],
+)
+def test_words_and_classes_that_leave_a_sum_the_price(shown):
+    assert product(HEADING + shown + BUY)["price"] == "49.00"
+
+
+@pytest.mark.parametrize(
+    ("offers", "price"),
+    [
+        ({"priceSpecification": [{"price": 9, "referenceQuantity": {}}, {"price": 49}]}, "49.00"),
+        ({"priceSpecification": [{"price": 9, "validForMemberTier": "a"}, {"price": 49}]}, "49.00"),
+        ([{"price": 9, "itemCondition": "UsedCondition"}, {"price": 49}], "49.00"),
+        ({"price": "12.345", "priceCurrency": "KWD"}, "12.345"),
+        ({"price": 49.900002}, "49.90"),
+        ({"price": 0}, None),
+        ({"price": "&#" + "9" * 5000 + ";"}, None),
+    ],
+)
+def test_the_declared_price_is_that_of_a_new_item_for_anyone(offers, price):
+    assert product(HEADING, linked(lamp(offers=offers)))["price"] == price
+
+
+def test_pages_that_only_show_a_product_are_none():
+    line = f"<h1>Your order</h1><p>SKU: A12</p><p>In stock</p>{PRICE}"
+    assert product(line, url="https://shop.test/cart") is None
+    featured = f"<h1>Shop</h1><h2>Desk lamp</h2>{PRICE}{BUY}"
+    head = linked(lamp(offers={"price": 49}))
+    assert product(featured, head, url="https://shop.test/", title="Welcome") is None
+    assert product(featured, head, url="https://shop.test/", title="Shop") is None
+    pair = "".join(f"<div><a href=/{n}>Chair {n}</a><b>$40.00</b>{BUY}</div>" for n in range(2))
+    assert product(HEADING + pair) is None
+    category = linked(lamp(sku="C-1", offers={"lowPrice": 5, "highPrice": 9}))
+    assert product(HEADING + cards(5), category) is None
+    review = f"{HEADING}{PRICE}<a href=https://other.test/lamp>Buy now</a>"
+    assert product(review, linked({"@type": "Article"})) is None
+
+
+def test_a_url_that_names_the_code_of_the_form_is_a_product():
+    body = f"{HEADING}<input type=hidden name=sku value=L-20>{cards(4)}"
+    assert product(body, url="https://shop.test/p/L-20")["sku"] == "L-20"
+    assert product(body) is None
+
+
+def test_a_fault_in_reading_data_costs_only_that_field(monkeypatch, caplog):
+    monkeypatch.setattr("crawlerproj.extract.html.data.product.read_product", lambda *_: 1 / 0)
+    page = f"{linked(lamp())}{HEADING}<a href=/next>Next</a>".encode()
+    options = ExtractOptions(data=("product", "schema"))
+    read = read_page(page, "https://shop.test/lamp", "utf-8", options)
+    assert read.fields["product"] is None
+    assert read.fields["schema"]["json_ld"] == [lamp()]
+    assert len(read.links) == 1
+    assert "ZeroDivisionError" in caplog.text
