@@ -9,7 +9,9 @@ import turbohtml
 _START = re.compile(r"\s*(?:[/(]|\.\.?(?:/|\s*$))")
 _LITERAL = r""""[^"]*"|'[^']*'"""
 _BRACKET = re.compile(rf"{_LITERAL}|[\[\]]")
-_FROM_ROOT = re.compile(rf"{_LITERAL}|(?P<before>^\s*|[(|,]\s*)//")
+_TOKEN = re.compile(rf"{_LITERAL}|//|::|[\w.][\w.-]*|\S")
+_BEFORE_OPERAND = frozenset("( [ , | + - = < > ! / // :: : @ $".split())  # noqa: SIM905
+_OPERATOR_OR_NAME = frozenset(("and", "or", "div", "mod", "*"))
 _CALL = re.compile(r"(?<![\w:-])(?!(?:and|or|div|mod)\b)((?:[\w-]+:)?[a-zA-Z][\w-]*)\s*\(")
 _REGEX_FUNCTION = re.compile(r"re:.+|matches|replace|tokenize")
 _ENDS_IN_TEXT = re.compile(r"(?:@[\w:*-]+|(?:text|comment)\(\))(?:\[\d+\]|[\s)])*$")
@@ -41,8 +43,22 @@ def has_regex(selector: str) -> bool:
 
 @cache
 def from_context(path: str) -> str:
-    """Makes each path that starts with `//` search below the context node, not the whole page."""
-    return _FROM_ROOT.sub(lambda it: it[0] if it["before"] is None else f"{it['before']}.//", path)
+    """Makes each path that starts with `//` search below the context node, not the whole page.
+
+    Paths in predicates stay as they are, since the context there is the node being tested.
+    """
+    depth, wants_operand = 0, True
+
+    def rewritten(match: re.Match[str]) -> str:
+        nonlocal depth, wants_operand
+        token = match[0]
+        starts_path = token == "//" and wants_operand and not depth
+        depth += (token == "[") - (token == "]")
+        is_operator = token in _OPERATOR_OR_NAME and not wants_operand
+        wants_operand = is_operator or token in _BEFORE_OPERAND
+        return ".//" if starts_path else token
+
+    return _TOKEN.sub(rewritten, path)
 
 
 def _predicates(path: str) -> Iterator[str]:
