@@ -466,6 +466,24 @@ class Options(BaseModel):
         metavar="KIND",
         mark="fixed",
     )
+    documents: bool = option(
+        False,
+        "Results",
+        "Collect PDF, Word, PowerPoint, Excel, OpenDocument, EPUB, Markdown and plain text files "
+        "as pages. Needs the extra `documents`.",
+        mark="fixed",
+    )
+    download: kind.MediaTypes = option(
+        [],
+        "Results",
+        "Media types, such as `image/*`, to save under `files/`: linked files in scope, and the "
+        "images of a page's content wherever they are hosted.",
+        metavar="GLOB",
+        mark="fixed",
+    )
+    check_links: bool = option(
+        False, "Results", "Ask for the status of each link to another site, and go no further."
+    )
     ad_slots: bool = option(
         False,
         "Results",

@@ -204,9 +204,9 @@ class Keywords(TypedDict, total=False):
     """Further processes that read pages; 0 reads them all in the crawler's own. Default: as many as
     pay, up to 4."""
 
-    formats: str | Sequence[Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls", "parquet", "xlsx"]]  # noqa: E501
-    """Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html`, `urls`, `parquet`
-    and `xlsx`. Default: `jsonl,markdown`."""
+    formats: str | Sequence[Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls", "parquet", "xlsx", "links"]]  # noqa: E501
+    """Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html`, `urls`, `parquet`,
+    `xlsx` and `links`. Default: `jsonl,markdown`."""
 
     content: Literal["main", "full"]
     """`main` leaves out navigation, banners and footers; `full` keeps the whole page. Default:
@@ -230,6 +230,17 @@ class Keywords(TypedDict, total=False):
     data: str | Sequence[Literal["product", "article", "schema"]]
     """Fields to read from each page with no selectors: any of `product`, `article` and `schema`.
     Each is null where the page is no such thing."""
+
+    documents: bool
+    """Collect PDF, Word, PowerPoint, Excel, OpenDocument, EPUB, Markdown and plain text files as
+    pages. Needs the extra `documents`. Default: false."""
+
+    download: str | Sequence[str]
+    """Media types, such as `image/*`, to save under `files/`: linked files in scope, and the images
+    of a page's content wherever they are hosted."""
+
+    check_links: bool
+    """Ask for the status of each link to another site, and go no further. Default: false."""
 
     ad_slots: bool
     """Find each page's ad slots, with their size and position. Renders every page. Default:

@@ -8,6 +8,7 @@ imports it in the function that uses it, and names its `Extra`.
 from crawlerproj.formats.base import Format, Pages, with_companions
 from crawlerproj.formats.html import HTML, html_file
 from crawlerproj.formats.json import JSON, JSON_LINES
+from crawlerproj.formats.links import LINKS
 from crawlerproj.formats.markdown import MARKDOWN
 from crawlerproj.formats.parquet import PARQUET
 from crawlerproj.formats.table import CSV
@@ -15,7 +16,8 @@ from crawlerproj.formats.text import TEXT, URLS
 from crawlerproj.formats.workbook import XLSX
 
 FORMATS = {
-    form.name: form for form in (JSON, JSON_LINES, CSV, MARKDOWN, TEXT, HTML, URLS, PARQUET, XLSX)
+    form.name: form
+    for form in (JSON, JSON_LINES, CSV, MARKDOWN, TEXT, HTML, URLS, PARQUET, XLSX, LINKS)
 }
 
 __all__ = ["FORMATS", "Format", "Pages", "html_file", "with_companions"]

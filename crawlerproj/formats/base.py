@@ -11,6 +11,17 @@ from crawlerproj.records import Page
 Chunks = Iterable[bytes]
 
 
+class LinkRow(NamedTuple):
+    """One link of one page, and what became of the URL that it leads to."""
+
+    source: str
+    target: str
+    text: str
+    outcome: str | None = None
+    reason: str | None = None
+    status: int | None = None
+
+
 class Pages(Protocol):
     """A crawl's pages in natural order of URL. Each call reads them anew, as a stream."""
 
@@ -29,6 +40,8 @@ class Pages(Protocol):
     def urls(self) -> Iterator[str]: ...
 
     def bodies(self) -> Iterator[tuple[str, bytes]]: ...
+
+    def links(self) -> Iterator[LinkRow]: ...
 
 
 class Extra(NamedTuple):

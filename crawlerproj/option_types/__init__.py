@@ -48,6 +48,9 @@ PathPatterns = Annotated[
     strings.list_of(patterns.PATTERN_IN_LIST.findall),
 ]
 Names = Annotated[list[Text], _COMMAS]
+MediaTypes = Annotated[
+    list[Annotated[Text, AfterValidator(patterns.media_type_glob)]], _UNIQUE, _COMMAS
+]
 Hosts = Annotated[list[Annotated[str, AfterValidator(network.valid_host)]], _UNIQUE, _COMMAS]
 Formats = Annotated[list[Annotated[Format, BeforeValidator(strings.lowered)]], _UNIQUE, _COMMAS]
 

@@ -93,3 +93,10 @@ def split_selectors(text: str) -> object:
             parts.append(text[start : mark.start()])
             start = mark.end()
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+
+
+def media_type_glob(text: str) -> str:
+    glob = text.strip().lower()
+    if glob != "*" and not re.fullmatch(r"[\w*?.+-]+/[\w*?.+-]+", glob):
+        raise ValueError("should be a media type, such as application/pdf or image/*")
+    return glob

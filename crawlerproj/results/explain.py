@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from crawlerproj.controls import without_controls
 from crawlerproj.options import Options
 from crawlerproj.records import LINK_REASONS, TRAP_REASONS, Entry, Fate, Outcome, Reason
+from crawlerproj.results.export.pages import links_of
+from crawlerproj.results.links import Links
 from crawlerproj.results.only import is_not_of_kind
 from crawlerproj.results.traps import stopped_branches
 from crawlerproj.rules.scope import Scope
 from crawlerproj.store.view import RunView
-from crawlerproj.urls import PageKeys
 
 _OUTCOMES = {
     Outcome.TRAVERSED: "traversed: fetched for links, but not matched by `target`",
@@ -23,6 +24,7 @@ _OPTION_BEHIND = {
     Reason.LIMIT: "limit",
 }
 _CHAIN_ENDS = 10  # Links shown at each end of a long chain.
+_MOST_SOURCES = 20
 
 
 def scope_for(options: Options, seeds: Iterable[str]) -> Scope:
@@ -53,21 +55,42 @@ def in_words(fate: Fate) -> str:
 
 
 def explain(view: RunView, options: Options, url: str) -> str:
-    entry = view.find(PageKeys(options.ignore_params)(url))
+    links = links_of(view, options)
+    entry = view.find(links.key_of(url))
     if entry is None:
         return "\n".join(_never_seen(view, options, url))
     lines = [url]
     if entry.url != url:
         lines.append(f"  is the same page as {entry.url}")
     status = f", status {entry.fate.status}" if entry.fate.status else ""
-    lines += [f"  {in_words(entry.fate)}", *_rule(entry.fate, options)]
+    lines += [f"  {in_words(entry.fate)}", *_rule(entry.fate, options), *_checked(links, entry)]
     if entry.fate.reason in TRAP_REASONS:
         lines += _stopped(view, entry)
     elif entry.fate.reason in (Reason.VIEW, Reason.CANONICAL):
         lines.append(f"  to fetch it anyway: crawlerproj crawl {shlex.quote(entry.url)} --depth 0")
         lines.append("  to collect every view: crawl again with --views keep")
     lines += [f"  depth {entry.depth}{status}", "Reached by:", *_chain(view, entry)]
+    lines += _linked_from(links, entry)
     return without_controls("\n".join(lines))
+
+
+def _checked(links: Links, entry: Entry) -> Iterator[str]:
+    if entry.fate.outcome is Outcome.SKIPPED:
+        outcome, _, detail, status = links.status_of(entry)
+        if outcome != Outcome.SKIPPED:
+            facts = detail or (status and f"status {status}")
+            yield f"  checked: {outcome}" + (f" ({facts})" if facts else "")
+
+
+def _linked_from(links: Links, entry: Entry) -> Iterator[str]:
+    key = links.key_of(entry.url)
+    sources = links.sources([key], _MOST_SOURCES)[key]
+    others = [url for url in sources.urls if url != entry.parent]
+    if others:
+        yield "Also linked from:"
+        yield from (f"  {url}" for url in others)
+    if sources.count > len(sources.urls):
+        yield f"  … of {sources.count:,} pages in all, which the format `links` lists"
 
 
 def _stopped(view: RunView, entry: Entry) -> Iterator[str]:

@@ -4,10 +4,10 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from crawlerproj.errors import DamagedLedger, DamagedRecord
-from crawlerproj.records import Body, Entry, Fate, Page, Reason
+from crawlerproj.records import Body, Entry, Fate, Outcome, Page, Reason
 from crawlerproj.store.codec import Packer, damage_to, from_json, to_fate
 from crawlerproj.store.database import Database
 from crawlerproj.store.earlier import EarlierRecords
@@ -20,6 +20,13 @@ _ROWS_AT_ONCE, _RECORDS_AT_ONCE = 5000, 64
 
 PROBES = "probes"  # The topic of the notes on made-up URLs that were requested.
 SITEMAPS = "sitemaps"
+
+
+class StoredBody(NamedTuple):
+    body: Body
+    is_snapshot: bool  # The browser's.
+    extraction: str  # The cache key of `parsed`.
+    parsed: bytes  # A saved `ParsedPage`, or empty.
 
 
 class RunView:
@@ -152,6 +159,40 @@ class RunView:
         )
         parts = ((name, *data.partition(b"\n")) for name, data in rows)
         return {whole.decode() or name: from_json(value) for name, value, _, whole in parts}
+
+    def note(self, topic: str, name: str) -> Any:
+        """One note's value, or None. For names that are short enough for an index."""
+        sql = "SELECT value FROM notes WHERE run = ? AND topic = ? AND name = ?"
+        row = self._db.row(sql, self.run, topic, name)
+        return from_json(row[0]) if row else None
+
+    def original(self, page: int) -> Page:
+        """A page's record as it was before any pipeline changed it."""
+        sql = "SELECT coalesce(original, record) FROM pages WHERE id = ?"
+        with self._reading(page):
+            record: Page = from_json(self._unpack(self._stored(sql, page)[0]))
+        return record
+
+    def traversed_bodies(self) -> Iterator[tuple[str, int]]:
+        """The URL of each page that was fetched for its links alone, and the id of its body."""
+        sql = """SELECT u.id, u.url, a.body FROM urls u JOIN answers a ON a.key = u.key
+                 WHERE +u.run = ? AND u.outcome = 'traversed' AND a.body IS NOT NULL"""
+        return ((url, body) for _, url, body in self._by_id(sql, "u.id"))
+
+    def stored_body(self, body: int) -> StoredBody:
+        data, content_type, is_snapshot, extraction, parsed = self._stored(
+            """SELECT data, content_type, slots IS NOT NULL, recipe, reading FROM bodies
+               WHERE id = ?""",
+            body,
+        )
+        whole = Body(self._unpack(data), content_type)
+        return StoredBody(whole, bool(is_snapshot), extraction, parsed and self._unpack(parsed))
+
+    def entries_that(self, *outcomes: Outcome) -> Iterator[Entry]:
+        """The URLs with one of these outcomes, in the order in which they were first seen."""
+        listed = ", ".join(f"'{outcome.value}'" for outcome in outcomes)
+        sql = f"{_ENTRIES} WHERE +u.run = ? AND u.outcome IN ({listed})"
+        return map(_entry, self._by_id(sql, "u.id"))
 
     def originals(self) -> Iterator[Page]:
         """The records as they were before any pipeline changed them."""

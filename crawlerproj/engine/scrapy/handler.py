@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import contextlib
 import time
 from collections.abc import Awaitable
 from functools import cached_property, partial
@@ -13,21 +12,19 @@ import yarl
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, HtmlResponse, Response
+from scrapy.http import HtmlResponse, Response
 
-from crawlerproj.engine.fetch.body import BodyReader, Reserve
 from crawlerproj.engine.fetch.connections import Clients
-from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING, BrokenBody
-from crawlerproj.engine.fetch.errors import Abandoned, NoIssuer, TooLarge, fate_of
+from crawlerproj.engine.fetch.decompress import ACCEPT_ENCODING
+from crawlerproj.engine.fetch.errors import Abandoned, NoIssuer, fate_of
 from crawlerproj.engine.fetch.handshakes import Handshakes
 from crawlerproj.engine.fetch.heads import content_type_of
 from crawlerproj.engine.fetch.look_ups import SHORTAGE_PATIENCE, SHORTAGE_PAUSE
-from crawlerproj.engine.fetch.wire import has_overrun, until_closed
+from crawlerproj.engine.fetch.wire import until_closed
 from crawlerproj.engine.limits import limit_behind, shortage_in, socket_shares
-from crawlerproj.engine.scrapy import compat
+from crawlerproj.engine.scrapy.bodies import is_cut, wanted_body, whole_response
 from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.engine.scrapy.meta import (
-    CHALLENGE_STATUSES,
     PAGE_FLAG,
     RAW_BYTES,
     is_projects_own,
@@ -35,7 +32,6 @@ from crawlerproj.engine.scrapy.meta import (
     location_of,
     request_for,
 )
-from crawlerproj.extract import SNIFFED_BYTES, is_page, may_be_page
 from crawlerproj.proxies import is_socks
 from crawlerproj.records import Lease
 from crawlerproj.rules.addresses import literal_kind
@@ -44,8 +40,6 @@ from crawlerproj.urls import Base
 if TYPE_CHECKING:
     from crawlerproj.engine.scrapy.own_requests import OwnRequests
 
-_ERROR_PAGE_BYTES = 512 * 1024
-_NO_CONTENT = (204, 205)
 _HANDSHAKE_REPAIRS = 2  # Of the ciphers, and of the chain.
 _ISSUER_BYTES = 64 * 1024
 _ISSUER_HOPS = 4
@@ -74,14 +68,6 @@ class _Deadline:
             seconds = time.monotonic() - since
             self.paused_for += seconds
             self._timeout.reschedule(when + seconds)
-
-
-def _is_cut(reply: aiohttp.ClientResponse, body: bytes) -> bool:
-    """Whether what followed a body is likely its rest. A compressed one shows its own end."""
-    if not has_overrun(reply) or not 200 <= reply.status < 300 or reply.status in _NO_CONTENT:
-        return False
-    is_closed = body[-64:].rstrip().lower().endswith(b"</html>")
-    return not is_closed and "Content-Encoding" not in reply.headers
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -243,15 +229,15 @@ class HttpHandler(BaseDownloadHandler):
             self._answered_at = time.monotonic()
             request.meta["download_latency"] = self._answered_at - started
             if whole:
-                return await self._whole_response(request, reply)
+                return await whole_response(request, reply, self._options)
             lease = lease_of(request)
             reserve = partial(self._reserve, lease, deadline) if lease else None
             content_types = reply.headers.getall("Content-Type", [""])
             content_type, raw = content_type_of(content_types), request.meta.get(RAW_BYTES)
-            body, has_page = await self._read(reply, content_type, raw, reserve)
+            body, has_page = await wanted_body(reply, content_type, raw, reserve, self._options)
         if cut_at is not None and (has_page or raw) and len(body) < cut_at:
             raise aiohttp.ClientPayloadError("the body broke off")
-        if (has_page or raw) and request.method == "GET" and _is_cut(reply, body):
+        if (has_page or raw) and request.method == "GET" and is_cut(reply, body):
             return await self._exchange(request, deadline, whole=False, cut_at=len(body))
         if lease and has_page:
             self._budget.hold(lease, len(body))
@@ -273,19 +259,6 @@ class HttpHandler(BaseDownloadHandler):
             self._budget.hold(lease, read)
             await deadline.without_counting(self._budget.reserve(lease, wanted))
 
-    async def _whole_response(self, request: Request, reply: aiohttp.ClientResponse) -> Response:
-        """A response of any type and status, with all of its body."""
-        body, most, headers = b"", self._options.max_bytes, Headers()
-        for name, value in reply.raw_headers:
-            headers.appendlist(name, value)
-        if request.method != "HEAD" and reply.status not in (*_NO_CONTENT, 304):
-            body = await BodyReader(reply, most).read_past(most)
-            headers.pop("Content-Encoding", None)  # The body is inflated already.
-        if len(body) > most:
-            raise TooLarge(most)
-        kind = compat.response_class(request.url, headers, body)
-        return kind(request.url, status=reply.status, headers=headers, body=body)
-
     def _proxy(self, request: Request, authorization: str | None) -> yarl.URL | None:
         if not request.meta.get("proxy"):
             return None
@@ -296,34 +269,3 @@ class HttpHandler(BaseDownloadHandler):
         login = base64.b64decode(authorization.split()[-1]).decode("latin-1")
         user, _, password = login.partition(":")
         return proxy.with_user(user).with_password(password)
-
-    async def _read(
-        self,
-        reply: aiohttp.ClientResponse,
-        content_type: str,
-        raw: int | None,
-        reserve: Reserve | None,
-    ) -> tuple[bytes, bool]:
-        """The part of the body that is wanted, and whether that is a whole page."""
-        most = self._options.max_bytes
-        # A 404 may bring an app that knows the route.
-        if reply.status in (*CHALLENGE_STATUSES, 404) and not raw and may_be_page(content_type):
-            with contextlib.suppress(BrokenBody, aiohttp.ClientPayloadError):
-                return await BodyReader(reply, _ERROR_PAGE_BYTES).read_past(
-                    _ERROR_PAGE_BYTES
-                ), False
-        if not 200 <= reply.status < 300:
-            return b"", False
-        if raw:
-            return await BodyReader(reply, raw).read_past(raw), False
-        if reply.status in _NO_CONTENT or not may_be_page(content_type):
-            return b"", False
-        with contextlib.closing(BodyReader(reply, max(most, SNIFFED_BYTES), reserve)) as body:
-            if not is_page(content_type, await body.read_past(SNIFFED_BYTES)):
-                return b"", False
-            if "Content-Encoding" not in reply.headers and (reply.content_length or 0) > most:
-                raise TooLarge(most)
-            whole = await body.read_past(most)
-        if len(whole) > most:
-            raise TooLarge(most)
-        return whole, True

@@ -19,6 +19,7 @@ from crawlerproj.engine.scrapy.items import item_json
 from crawlerproj.engine.scrapy.meta import header
 from crawlerproj.extract import is_page, parse_body
 from crawlerproj.formats import Format, with_companions
+from crawlerproj.formats.base import LinkRow
 from crawlerproj.options import Options
 from crawlerproj.records import Body, Page
 from crawlerproj.results.export.files import remove_gone, write_formats
@@ -122,6 +123,12 @@ class _Items:
     def bodies(self) -> Iterator[tuple[str, bytes]]:
         pages = {entry.url: entry for entry in self._entries if entry.body_size}
         return ((url, self._body(entry).data) for url, entry in pages.items())
+
+    def links(self) -> Iterator[LinkRow]:
+        """The links of records that `read` made. Another spider's requests have no known fate."""
+        for url, record in zip(self.urls(), self.records(), strict=True):
+            if "content_hash" in record:
+                yield from (LinkRow(url, it["url"], it["text"]) for it in record.get("links", ()))
 
     def _record(self, entry: _Entry) -> Page:
         self.file.seek(entry.offset)

@@ -10,10 +10,13 @@ import orjson
 from crawlerproj.errors import DamagedRecord
 from crawlerproj.extract import ExtractOptions, parse_body
 from crawlerproj.formats import html_file
+from crawlerproj.formats.base import LinkRow
 from crawlerproj.options import Options
 from crawlerproj.records import Body, CacheWrite, Lease, Page
+from crawlerproj.results.links import Links
 from crawlerproj.rules.cache import change_of
 from crawlerproj.store.view import RunView
+from crawlerproj.urls import PageKeys
 
 
 def extract_options_for(options: Options) -> ExtractOptions:
@@ -27,6 +30,10 @@ def extract_options_for(options: Options) -> ExtractOptions:
         data=options.data_kinds,
         only=options.only,
     )
+
+
+def links_of(view: RunView, options: Options) -> Links:
+    return Links(view, PageKeys(options.ignore_params), extract_options_for(options))
 
 
 def new_record(
@@ -66,7 +73,7 @@ class StoredPages:
         self._left_out = view.damaged_pages() if salvage else {}
         self.damaged = set(self._left_out.values())
         self.main_content = options.content == "main" and not options.select
-        self._view = view
+        self._view, self._options = view, options
         self._extraction = extract_options_for(options)
         self._html = "html" in options.formats
 
@@ -94,6 +101,9 @@ class StoredPages:
     def bodies(self) -> Iterator[tuple[str, bytes]]:
         bodies = ((url, self._body(page, url)) for page, url in self._page_urls())
         return ((url, body.data) for url, body in bodies if body)
+
+    def links(self) -> Iterator[LinkRow]:
+        return links_of(self._view, self._options).rows()
 
     def _page_urls(self) -> Iterator[tuple[int, str]]:
         return (row for row in self._view.page_urls() if row[0] not in self._left_out)

@@ -1,18 +1,19 @@
-"""report.html, and the same view for a notebook. All text from a site goes through `_text`."""
+"""report.html, and the same view for a notebook."""
 
-import html
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib.resources import files
 from itertools import islice
 
+from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.export.files import write_file
 from crawlerproj.results.growing import growing_lines
 from crawlerproj.results.report.chart import chart
 from crawlerproj.results.report.console import plural
+from crawlerproj.results.report.links import link_tables
+from crawlerproj.results.report.markup import escaped, heading, link, prose, table
 from crawlerproj.results.report.model_lines import model_lines
 from crawlerproj.results.report.sections import Section, sections_of
 from crawlerproj.results.report.timeline import timeline
@@ -25,7 +26,6 @@ from crawlerproj.store.view import RunView
 REPORT_PAGE = "report.html"
 
 _MOST_BRANCHES = 30
-_LONGEST_TEXT = 300
 _MEANINGS = {
     Verdict.COMPLETE: "The queue ran empty, and nothing but dead links failed.",
     Verdict.LIMITED: "A limit, a budget or trap control left URLs unfetched, or a page unfinished.",
@@ -51,7 +51,7 @@ _DOCUMENT = """<!doctype html>
 
 def write_report_page(folder: Folder, run: RunInfo, summary: RunSummary) -> None:
     view = folder.view(run.id)
-    title = f"Crawl of {_text(_subject(view, run))}"
+    title = f"Crawl of {escaped(_subject(view, run))}"
     document = _DOCUMENT.format(title=title, fragment=report_fragment(view, run, summary))
     write_file(folder, REPORT_PAGE, [document.encode(errors="replace")])
 
@@ -60,12 +60,13 @@ def report_fragment(view: RunView, run: RunInfo, summary: RunSummary) -> str:
     style = files(__package__).joinpath("page.css").read_text("utf-8")
     parts = [_head(view, run, summary)]
     if pages := summary.outcomes[Outcome.COLLECTED]:
-        parts += [_title("Pages over time"), chart(timeline(view, run.seconds, pages))]
-    parts += _table("Outcomes", _outcomes(summary))
-    parts += _table("Stopped branches", _branches(summary))
-    parts += _table("Categories", _categories(summary))
+        parts += [heading("Pages over time"), chart(timeline(view, run.seconds, pages))]
+    parts += table("Outcomes", _outcomes(summary))
+    parts += link_tables(view, Options.model_validate(run.options))
+    parts += table("Stopped branches", _branches(summary))
+    parts += table("Categories", _categories(summary))
     site = sections_of(url for _, url in view.page_urls())
-    parts += _table("Largest sections", _sections(site, site.pages))
+    parts += table("Largest sections", _sections(site, site.pages))
     body = "\n".join(parts)
     # The other two classes keep a notebook from reading `$…$` in a URL as mathematics.
     classes = "cp-report tex2jax_ignore mathjax_ignore"
@@ -99,8 +100,8 @@ def _head(view: RunView, run: RunInfo, summary: RunSummary) -> str:
         f'<div class="cp-head cp-{verdict}">'
         f'<div class="cp-verdict" role="heading" aria-level="1">'
         f"{verdict.capitalize()}: {pages}</div>"
-        + "".join(f"<div>{_prose(line)}</div>" for line in lines)
-        + f'<div class="cp-note">{" · ".join(map(_text, facts))}</div></div>'
+        + "".join(f"<div>{prose(line)}</div>" for line in lines)
+        + f'<div class="cp-note">{" · ".join(map(escaped, facts))}</div></div>'
     )
 
 
@@ -116,19 +117,19 @@ def _outcomes(summary: RunSummary) -> Iterator[str]:
         examples.setdefault(kind, summary.examples[fate])
     for kind in sorted(counts, key=lambda kind: (list(Outcome).index(kind.outcome), -counts[kind])):
         name, _, meaning = in_words(kind).partition(": ")
-        label = f"<b>{_text(name)}</b>" + (f": {_prose(meaning)}" if meaning else "")
+        label = f"<b>{escaped(name)}</b>" + (f": {prose(meaning)}" if meaning else "")
         if kind.reason:
             example = examples[kind]
             status = f" ({example.fate.status})" if (example.fate.status or 0) >= 400 else ""
-            label += f'<div class="cp-note">such as {_link(example.url)}{_text(status)}</div>'
+            label += f'<div class="cp-note">such as {link(example.url)}{escaped(status)}</div>'
         yield _row(label, counts[kind], counts.total(), kind.outcome)
 
 
 def _branches(summary: RunSummary) -> Iterator[str]:
     total = sum(branch["refused"] for branch in summary.branches)
     for branch in summary.branches[:_MOST_BRANCHES]:
-        why = _prose(f"{branch['reason']}: {branch['evidence']}")
-        label = f'<b>{_text(branch["pattern"])}</b><div class="cp-note">{why}</div>'
+        why = prose(f"{branch['reason']}: {branch['evidence']}")
+        label = f'<b>{escaped(branch["pattern"])}</b><div class="cp-note">{why}</div>'
         yield _row(label, branch["refused"], total, Outcome.SKIPPED)
     if rest := summary.branches[_MOST_BRANCHES:]:
         label = f"in {len(rest):,} smaller branches, which report.json lists"
@@ -138,27 +139,18 @@ def _branches(summary: RunSummary) -> Iterator[str]:
 def _categories(summary: RunSummary) -> Iterator[str]:
     if found := summary.classification:
         for name, count in found["categories"].items():
-            yield _row(_text(name), count, found["classified"], Outcome.COLLECTED)
+            yield _row(escaped(name), count, found["classified"], Outcome.COLLECTED)
 
 
 def _sections(section: Section, total: int, level: int = 0) -> Iterator[str]:
     indent = '<span class="cp-indent">&nbsp;</span>' * level
     for part in section.parts.values():
-        name = f"{_text(part.name)}/" if level else f"<b>{_text(part.name)}</b>"
+        name = f"{escaped(part.name)}/" if level else f"<b>{escaped(part.name)}</b>"
         yield _row(indent + name, part.pages, total, Outcome.COLLECTED)
         yield from _sections(part, total, level + 1)
     rest = section.pages - sum(part.pages for part in section.parts.values())
     if rest and section.parts:
         yield _row(f'{indent}<span class="cp-note">other pages</span>', rest, total, Outcome.QUEUED)
-
-
-def _table(title: str, rows: Iterable[str]) -> list[str]:
-    listed = list(rows)
-    return [_title(title), '<table class="cp-table">', *listed, "</table>"] if listed else []
-
-
-def _title(title: str) -> str:
-    return f'<div class="cp-title" role="heading" aria-level="2">{title}</div>'
 
 
 def _row(label: str, count: int, total: int, colour: Outcome) -> str:
@@ -167,18 +159,3 @@ def _row(label: str, count: int, total: int, colour: Outcome) -> str:
         f'<tr><td>{label}</td><td class="cp-count">{count:,}</td>'
         f'<td class="cp-share">{bar}</td></tr>'
     )
-
-
-def _link(url: str) -> str:
-    if len(url) > _LONGEST_TEXT or not url.startswith(("http://", "https://")):
-        return _text(url)
-    return f'<a href="{html.escape(url)}" target="_blank" rel="noreferrer">{_text(url)}</a>'
-
-
-def _prose(text: str) -> str:
-    """Renders one of our own sentences, which put the names of options in backticks, as HTML."""
-    return re.sub(r"`(\w[\w.]*)`", r"<code>\1</code>", _text(text))
-
-
-def _text(text: str) -> str:
-    return html.escape(text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…")

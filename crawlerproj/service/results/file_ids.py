@@ -28,6 +28,7 @@ FILE_TYPES = {
     "rows_csv": "rows.csv",
     "pages_parquet": "pages.parquet",
     "pages_xlsx": "pages.xlsx",
+    "links_csv": "links.csv",
 }
 _TYPES = list(FILE_TYPES)
 OFFERED_FORMATS = {name: it for name, it in FORMATS.items() if it.path in FILE_TYPES.values()}
