@@ -15,7 +15,7 @@ def error_for(**given):
 @pytest.mark.parametrize(
     ("option", "text"),
     [
-        ("select", '//span[@class="price"]'),
+        ("select", '//span[@class="price"'),
         ("select", '//svg:a[@href="https://a.test/"]/@title'),
         ("select", 'a[href="mailto:a@b.test"]::text'),
         ("target", r"https://a\.test/(?:en|de)/@("),
@@ -38,7 +38,7 @@ def test_an_at_sign_that_marks_no_login_is_shown(option, text):
         ("urls", "https://a.test/,https://ann:{}@b.test/"),
         ("credential_hosts", "ann:{}@a.test"),
         ("include", "https://ann:{}@a.test/docs/*"),
-        ("select", '//a[@href="https://ann:{}@a.test/"]'),
+        ("select", '//a[@href="https://ann:{}@a.test/"'),
     ],
 )
 def test_a_password_is_never_shown(option, form, password):

@@ -10,7 +10,7 @@ _LONGEST_SHOWN = 60
 
 
 class FieldChange(NamedTuple):
-    name: str  # Such as `title` or `product.price`.
+    name: str  # Such as `rows` or `product.price`.
     before: Any
     after: Any
 
@@ -22,7 +22,7 @@ class FieldChange(NamedTuple):
 
 
 def field_changes(before: Page, after: Page) -> list[FieldChange]:
-    """The fields that differ: a product's, those of `extract`, the title and `rows`."""
+    """The fields that differ: a product's, those of `extract`, and `rows`."""
     old, new = _compared(before), _compared(after)
     changes = (FieldChange(name, old.get(name), new.get(name)) for name in new | old)
     return [change for change in changes if change.before != change.after]
@@ -34,7 +34,7 @@ def _compared(record: Page) -> dict[str, Any]:
         for name in _MAPS
         for part, value in (record.get(name) or {}).items()
     }
-    return fields | {name: record.get(name) for name in ("title", "rows")}
+    return fields | {"rows": record.get("rows")}
 
 
 def _shown(value: object) -> str:

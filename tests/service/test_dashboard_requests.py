@@ -32,7 +32,7 @@ WRITES = [
 def values_in(text):
     """What a browser would send of a page's fields."""
     found = re.findall(r'<textarea [^>]*name="(\w+)"[^>]*>([^<]*)', text)
-    found += re.findall(r'(?s)<select [^>]*name="(\w+)".*?value="(\w+)" selected', text)
+    found += re.findall(r'(?s)<select [^>]*name="(\w+)".*?value="(\w*)" selected', text)
     for tag in re.findall(r"<input [^>]*>", text):
         given = dict(re.findall(r'(\w+)="([^"]*)"', tag))
         if given["type"] != "checkbox" or tag.endswith(" checked>"):
