@@ -49,6 +49,7 @@ class Reason(StrEnum):
     VIEW = "view", "shows nothing of its own"
     ACTION = "action", "a link that would change something"
     NOT_HTML = "not_html", "not an HTML page"
+    NO_TEXT = "no_text", "a document with no text, such as a scan"
     PRIVATE_ADDRESS = "private_address", "at a private address, which `allow_private` opens"
     PREFIX_BUDGET = "prefix_budget", "past `prefix_budget`"
     SUSPECTED_TRAP = "suspected_trap", "in a branch that stopped giving anything new"
@@ -303,6 +304,7 @@ class Visit:
     lists_more: bool = False  # It is a view, yet lists items that its earlier pages did not.
     waits_for: int | None = None  # The row that must be read before this page can be judged.
     matched: Sequence[str] = ()  # The selectors of `select` and `extract` that found something.
+    media_type: str | None = None  # A document's. None for HTML.
 
 
 class Entry(NamedTuple):

@@ -3,9 +3,10 @@
 from scrapy import Request
 from scrapy.http import Response
 
+from crawlerproj.engine.fetch.responses import UNREAD_FLAG
 from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.engine.scrapy.meta import STORED_FLAG, lease_of
-from crawlerproj.rules.cache import needs_no_request, stored_body
+from crawlerproj.rules.cache import is_unread_document, needs_no_request, stored_body
 
 
 class CacheMiddleware(Component):
@@ -16,6 +17,8 @@ class CacheMiddleware(Component):
         if lease is None:
             return None
         if needs_no_request(lease, mode):
+            if self.run.options.documents and is_unread_document(lease):
+                return Response(request.url, flags=[STORED_FLAG, UNREAD_FLAG])
             return Response(request.url, flags=[STORED_FLAG])
         # An unchanged shell says nothing of what its scripts will show.
         if lease.stored and stored_body(lease, mode) and self._may_ask(lease.stored.rendered):

@@ -181,9 +181,12 @@ class TrapMiddleware(VisitMiddleware):
         is_unchanged = visit.page and visit.page["change"] == "unchanged"
         if is_unchanged and self._was_complete and visit.lease.depth:
             return self._control.judge_unchanged(ticket)
+        if visit.visible and visit.media_type:
+            return self._control.judge_document(ticket, visit.visible, adds_urls=adds_urls)
         if visit.visible:
             return self._control.judge_page(ticket, visit.visible, adds_urls=adds_urls)
-        if visit.fate.reason is Reason.NOT_HTML and media.is_download(visit.fate.detail):
+        is_file = visit.fate.reason in (Reason.NOT_HTML, Reason.NO_TEXT)
+        if is_file and media.is_download(visit.fate.detail):
             return self._control.judge_file(ticket)
         if retries.is_transient(visit.fate) or visit.fate.reason is Reason.BLOCKED:
             return None  # That says nothing of the branch.

@@ -3,6 +3,7 @@
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from crawlerproj.document_types import TEXT_TYPES
 from crawlerproj.engine.views.judge import ViewJudge
 from crawlerproj.records import Link, Outcome, Visit
 from crawlerproj.rules.traps.phrases import SeenHashes, text_hash
@@ -38,7 +39,10 @@ class ViewMiddleware(VisitMiddleware):
             return
         suspicion = unpacked(lease.suspicion) if lease.suspicion and lease.depth else None
         noindex = await self._says_noindex(visit)
-        if visit.page:
+        # Files of one series are much alike, and often `noindex`. A text may be a page's source.
+        if visit.media_type and not (suspicion and visit.media_type in TEXT_TYPES):
+            suspicion, noindex = None, False
+        elif visit.page:
             await self._judge.judge(visit, suspicion, noindex=noindex)
         keys = (lease.key, *(link.key for link in links))
         self._linked.add(text_hash(key) for key in keys if "?" not in key)

@@ -62,6 +62,8 @@ class Page(dict[str, Any]):
     product: Product | None
     article: Article | None
     schema: dict[str, Any] | None
+    media_type: str
+    page_offsets: list[int]
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -79,7 +81,7 @@ class Page(dict[str, Any]):
         return f"<Page {self.get('url')} {self.get('title')!r}>"
 
 
-_OPTIONAL_FIELDS = ("extract", "rows", "product", "article", "schema")
+_OPTIONAL_FIELDS = ("extract", "rows", "product", "article", "schema", "media_type", "page_offsets")
 STANDARD_FIELDS = [name for name in Page.__annotations__ if name not in _OPTIONAL_FIELDS]
 
 

@@ -15,8 +15,8 @@ from crawlerproj.extract.html.sign_in import (
     has_no_prose,
     is_sign_in_page,
 )
-from crawlerproj.extract.model import SNIFFED_BYTES, ExtractOptions, ParsedPage
-from crawlerproj.extract.parsers import is_page, may_be_page, parse_body
+from crawlerproj.extract.model import SNIFFED_BYTES, ExtractOptions, ParsedPage, UnreadableDocument
+from crawlerproj.extract.parsers import is_document, is_page, may_be_page, parse_body
 
 __all__ = [
     "SIGN_IN_WORDS",
@@ -24,11 +24,13 @@ __all__ = [
     "ExtractOptions",
     "ParsedPage",
     "SignInForm",
+    "UnreadableDocument",
     "challenge_by_headers",
     "challenge_in",
     "check_css",
     "find_form",
     "has_no_prose",
+    "is_document",
     "is_page",
     "is_sign_in_page",
     "may_be_page",

@@ -15,6 +15,10 @@ SNIFFED_BYTES = 1024  # So much of a body is enough to choose its parser.
 Rules = Mapping[str, str | Sequence[str]]
 
 
+class UnreadableDocument(Exception):
+    """A document could not be read, for the reason in the message."""
+
+
 @dataclass(frozen=True)  # With slots it is slow to pickle, which it is for each page.
 class ExtractOptions:
     """What to take from each collected page."""
@@ -44,6 +48,7 @@ class ParsedPage:
     fingerprint: bytes | None = None
     fields: dict[str, Any] | None = None  # The part of a record that comes from the bytes.
     matched: Sequence[str] = ()  # The user's selectors that found something.
+    media_type: str | None = None  # A document's. None for HTML.
 
 
 @dataclass(frozen=True)

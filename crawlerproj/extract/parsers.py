@@ -1,6 +1,7 @@
 """The registry of parsers. A response is a page if one of them takes it, whatever its URL ends in.
 
-To parse another kind of document, write a module with a `Parser` and add that to `_PARSERS`.
+To parse another kind of page, write a module with a `Parser` and add that to `_PARSERS`. What none
+of them takes may be a document, which `documents/` recognises and reads in another process.
 """
 
 from crawlerproj.content_types import media_type
@@ -23,15 +24,29 @@ def is_page(content_type: str, start: bytes) -> bool:
     return _parser_for(content_type, start) is not None
 
 
+def is_document(content_type: str, start: bytes, url: str) -> bool:
+    """Whether a response is one that only `documents` collects."""
+    if is_page(content_type, start):
+        return False
+    from crawlerproj.extract.documents.kinds import kind_of
+
+    return kind_of(content_type, start, url) is not None
+
+
 def parse_body(
     body: Body, url: str, extraction: ExtractOptions | None, rendered: bool = False
 ) -> ParsedPage:
     """Parses a page with the parser for its kind, or as HTML if no parser recognises it.
 
     With no `extraction`, no record is made. `rendered` is for the browser's snapshot of a page.
+    A document blocks while another process reads it, and may raise `UnreadableDocument`.
     """
-    parser = _parser_for(body.content_type, body.data) or HTML
-    return parser.parse(body, url, extraction, rendered)
+    parser = _parser_for(body.content_type, body.data)
+    if parser is None and is_document(body.content_type, body.data, url):
+        from crawlerproj.extract.documents.process import SHARED
+
+        return SHARED.read(body, url, extraction)
+    return (parser or HTML).parse(body, url, extraction, rendered)
 
 
 def _parser_for(content_type: str, start: bytes) -> Parser | None:

@@ -27,13 +27,14 @@ def save(parsed: ParsedPage) -> bytes:
     fingerprint = parsed.fingerprint and parsed.fingerprint.hex()
     about = (visible.title, visible.text, visible.lines, visible.images)
     found = (parsed.links, list(parsed.hidden), parsed.is_shell, fields, parsed.matched)
-    return orjson.dumps([*found, fingerprint, about, parsed.signals, main])
+    of_document = [parsed.media_type] if parsed.media_type else []
+    return orjson.dumps([*found, fingerprint, about, parsed.signals, main, *of_document])
 
 
 def load(saved: bytes) -> ParsedPage:
     """Restores a page that `save` serialised under this `PARSER_VERSION`."""
-    *found, fingerprint, about, signals, main = orjson.loads(saved)
-    links, hidden, is_shell, fields, matched = found
+    links, hidden, is_shell, fields, matched, *rest = orjson.loads(saved)
+    fingerprint, about, signals, main, *of_document = rest
     if fields:
         fields["links"] = [{"url": url, "text": text} for url, text in links.items()]
         if fields["markdown"] is None:
@@ -49,4 +50,5 @@ def load(saved: bytes) -> ParsedPage:
         fingerprint=fingerprint and bytes.fromhex(fingerprint),
         fields=fields,
         matched=matched,
+        media_type=of_document[0] if of_document else None,
     )

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from crawlerproj import document_types
 from crawlerproj.errors import UsageError
 from crawlerproj.extract import selector_text
 from crawlerproj.extract.html.xpath import has_regex
@@ -67,6 +68,11 @@ def load_options(arguments: Mapping[str, object], *, needs_seeds: bool = True) -
 def _check_results(options: Options) -> None:
     if options.rows and not options.extract:
         raise UsageError("rows needs extract, the fields to take from each item")
+    if options.documents and not document_types.is_installed():
+        raise UsageError(
+            "documents needs the extra `documents`."
+            f" Install it with: {document_types.INSTALL_COMMAND}"
+        )
     for name in options.formats:
         FORMATS[name].check_installed()
 

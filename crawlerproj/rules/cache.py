@@ -1,5 +1,6 @@
 """When a stored answer stands in for a new one."""
 
+from crawlerproj.document_types import may_be_document
 from crawlerproj.records import Fate, Lease, Outcome, Reason, skipped
 from crawlerproj.rules import retries, robots, verdict
 
@@ -11,6 +12,14 @@ def stored_body(lease: Lease, mode: str) -> int | None:
     """The body that an earlier run stored for the lease, if it may be used."""
     stored = lease.stored
     return stored.body if stored and stored.earlier and mode != "off" else None
+
+
+def is_unread_document(lease: Lease) -> bool:
+    """Whether an earlier run left a file unread that `documents` may collect."""
+    stored = lease.stored
+    if stored is None or stored.body is not None or stored.fate.reason is not Reason.NOT_HTML:
+        return False
+    return may_be_document(stored.fate.detail, lease.url)
 
 
 def needs_no_request(lease: Lease, mode: str) -> bool:

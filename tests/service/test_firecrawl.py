@@ -57,6 +57,16 @@ def sources(job):
     return sorted(document.metadata.source_url for document in job.data)
 
 
+def test_scrape_reads_a_pdf_unless_there_are_no_parsers(client, serve):
+    url = serve({"/tides": pdf("High water is at noon.", "Low water is at six.")}).url("/tides")
+    document = client.scrape(url, formats=["markdown", "html"], parsers=["pdf"])
+    assert "Low water is at six." in document.markdown
+    assert "<p>High water is at noon.</p>" in document.html
+    assert document.metadata.num_pages == 2
+    with pytest.raises(Exception, match="not an HTML page"):
+        client.scrape(url, parsers=[])
+
+
 def test_scrape_gives_each_format_and_the_metadata(client, serve):
     article = Reply(ARTICLE.encode("cp1252"), content_type="text/html")
     site = serve({"/": redirect("/cafe"), "/cafe": article})
@@ -287,7 +297,7 @@ def test_the_async_client_works(service, api, serve):
         ("scrape", {"formats": ["screenshot"]}, "formats.0: screenshot is not supported"),
         ("scrape", {"formats": [{"type": "json", "prompt": "?"}]}, "json is not supported"),
         ("scrape", {"mobile": True, "wait_for": 500}, "waitFor: is not .*; mobile: true is not"),
-        ("scrape", {"parsers": ["pdf"]}, "parsers: is not supported"),
+        ("scrape", {"parsers": [{"type": "pdf", "mode": "ocr"}]}, "ocr is not supported"),
         ("scrape", {"actions": [{"type": "scroll", "direction": "up"}]}, "actions.0.type: is not"),
         ("scrape", {"actions": [{"type": "click", "selector": "a["}]}, "actions.0: .*selector"),
         ("scrape", {"proxy": "stealth"}, "proxy: the operator has no such proxy"),

@@ -11,7 +11,7 @@ from crawlerproj.engine.scrapy.meta import (
     header,
     location_of,
 )
-from crawlerproj.extract import challenge_by_headers, challenge_in, is_page
+from crawlerproj.extract import challenge_by_headers, challenge_in, is_document, is_page
 from crawlerproj.records import (
     NO_WEB_TARGET,
     Fate,
@@ -24,9 +24,13 @@ from crawlerproj.records import (
 )
 from crawlerproj.rules import cache, media
 
+UNREAD_FLAG = "unread"  # On the cache's answer for a document whose body it lacks.
 
-def fate_by_status(lease: Lease, response: Response) -> Fate | None:
+
+def fate_by_status(lease: Lease, response: Response, *, documents: bool = False) -> Fate | None:
     """The fate that a response gives its URL unread. None for a page, whose fate is still open."""
+    if UNREAD_FLAG in response.flags:
+        return None
     if STORED_FLAG in response.flags:
         if lease.stored is None or not lease.stored.earlier:
             return cache.NOT_STORED
@@ -43,6 +47,8 @@ def fate_by_status(lease: Lease, response: Response) -> Fate | None:
     content_type = header(response, "Content-Type")
     # The second test is for a response that some downloader middleware made.
     if PAGE_FLAG in response.flags or (response.body and is_page(content_type, response.body)):
+        return None
+    if documents and response.body and is_document(content_type, response.body, lease.url):
         return None
     return skipped(Reason.NOT_HTML, printable(media.media_type(content_type)), status)
 

@@ -8,14 +8,15 @@ import orjson
 from scrapy.http import Response
 
 from crawlerproj.browser.jobs import RenderFault
-from crawlerproj.content_types import charset
+from crawlerproj.content_types import charset, media_type
 from crawlerproj.engine.fetch.render import Rendering
+from crawlerproj.engine.fetch.responses import UNREAD_FLAG
 from crawlerproj.engine.notices import logger
 from crawlerproj.engine.parse.app_routes import AppRoutes, Showing
 from crawlerproj.engine.parse.pool import ParserPool
 from crawlerproj.engine.scrapy.meta import STORED_FLAG, header
 from crawlerproj.errors import DamagedRecord
-from crawlerproj.extract import ExtractOptions, ParsedPage, saving
+from crawlerproj.extract import ExtractOptions, ParsedPage, is_document, saving
 from crawlerproj.extract.html import signals
 from crawlerproj.extract.html.detect.stubs import LARGEST_PLAIN_STUB, moves_blindly, plain_target
 from crawlerproj.records import (
@@ -30,17 +31,19 @@ from crawlerproj.records import (
     Signals,
     Visit,
     failed,
+    printable,
     skipped,
     timestamp,
 )
 from crawlerproj.results.export.pages import extract_options_for, new_record
 from crawlerproj.results.only import not_of_kind
-from crawlerproj.rules.cache import needs_no_request
+from crawlerproj.rules.cache import NOT_STORED, needs_no_request
 from crawlerproj.rules.verdict import is_loss
 from crawlerproj.store.codec import from_json
 from crawlerproj.urls import route_of, web_url
 
 if TYPE_CHECKING:
+    from crawlerproj.engine.parse.documents import DocumentPool
     from crawlerproj.engine.run import Run
 
 _HIDDEN = skipped(Reason.HIDDEN)
@@ -58,7 +61,7 @@ class Result:
     parsed: ParsedPage | None = None
     answer: CacheWrite | None = None
     transient: bool = False  # The browser failed it, and may not next time.
-    refetch: bool = False  # Its stored copy was damaged, so the site must be asked.
+    refetch: bool = False  # Its stored copy is damaged or missing, so the site must be asked.
     rendered: bool = False
     reloads: bool = False  # Its script has set a cookie, with which the site must be asked again.
 
@@ -92,11 +95,15 @@ class Visits:
             (r, saving.cache_key(r)) for r in (None, extract_options_for(run.options))
         ]
         self._pool = ParserPool(run.options.workers)
+        self._documents = _document_pool(run) if run.options.documents else None
         self.rendering = Rendering(run, chromium)
         self._app_routes = AppRoutes()
         self._plain_404 = b""  # The last that was no app. A site tends to repeat it.
 
     async def read(self, lease: Lease, response: Response, *, may_refetch: bool) -> Result:
+        if lease.stored and UNREAD_FLAG in response.flags:
+            lease.stored = lease.stored._replace(earlier=False)
+            return Result(None, NOT_STORED, refetch=self._options.cache != "offline")
         if STORED_FLAG in response.flags:
             try:
                 return await self._recall(lease, _headers(response))
@@ -108,7 +115,7 @@ class Visits:
         validated = answer._replace(etag=etag, modified=modified)
         plain = await self._read(lease, response.status, body, validated)
         parsed = plain.parsed
-        if parsed is None or parsed.moves_to or _is_challenge(parsed):
+        if parsed is None or parsed.moves_to or _is_challenge(parsed) or _is_file(parsed):
             return plain
         if not (parsed.is_shell or self._options.renders_all or route_of(lease.url)):
             return plain
@@ -189,7 +196,7 @@ class Visits:
             visit.redirect = Link(fate.detail)
             lease.answer = lease.answer or CacheWrite()  # Or a stale one would age as if unmet.
         if parsed:
-            visit.signals = parsed.signals
+            visit.signals, visit.media_type = parsed.signals, parsed.media_type
             if result.answer and result.answer.headers:
                 headers = orjson.loads(result.answer.headers)
                 parsed = signals.with_header_links(parsed, headers, lease.url)
@@ -211,6 +218,8 @@ class Visits:
         return visit
 
     async def close(self) -> None:
+        if self._documents:
+            self._documents.close()
         await self._pool.close()
         await self.rendering.close()
 
@@ -234,7 +243,10 @@ class Visits:
 
     async def _read(self, lease: Lease, status: int, body: Body, answer: CacheWrite) -> Result:
         extraction, name = self._extraction_for(lease)
-        read = await self._pool.read(body, lease.url, extraction, answer.slots is not None)
+        if self._documents and is_document(body.content_type, body.data, lease.url):
+            read = await self._documents.read(body, lease.url, extraction)
+        else:
+            read = await self._pool.read(body, lease.url, extraction, answer.slots is not None)
         if isinstance(read, str):
             return Result(status, failed(Reason.PARSE_ERROR, read, status))
         answer = answer._replace(
@@ -272,8 +284,29 @@ class Visits:
             if "html" in self._options.formats:
                 await cache.body(stored.body)  # Damage must show while the page can be fetched.
             with contextlib.suppress(ValueError, TypeError, LookupError):  # Its body will do.
-                return Result(status, parsed=saving.load(saved), answer=answer)
-        return await self._read(lease, status, await cache.body(stored.body), answer)
+                parsed = saving.load(saved)
+                if self._documents or not parsed.media_type:
+                    return Result(status, parsed=parsed, answer=answer)
+        body = await cache.body(stored.body)
+        if not self._documents and is_document(body.content_type, body.data, lease.url):
+            # The answer is kept, for a later run with `documents`.
+            left = skipped(Reason.NOT_HTML, printable(media_type(body.content_type)), status)
+            return Result(status, left, answer=answer)
+        return await self._read(lease, status, body, answer)
+
+
+def _document_pool(run: "Run") -> "DocumentPool":
+    from crawlerproj.engine.parse.documents import DocumentPool
+
+    pool = DocumentPool()
+    run.frontier.on_stop(pool.close)
+    return pool
+
+
+def _is_file(parsed: ParsedPage) -> bool:
+    """Whether it is no HTML, so that a browser has nothing to add."""
+    fate = parsed.soft_failure
+    return bool(parsed.media_type or (fate and fate.reason is Reason.NOT_HTML))
 
 
 def _validator(response: Response, name: str) -> str | None:

@@ -6,6 +6,8 @@ import aiohttp
 from scrapy import Request
 from scrapy.http import Headers, Response
 
+from crawlerproj.content_types import media_type
+from crawlerproj.document_types import is_vague, names_document
 from crawlerproj.engine.fetch.body import BodyReader, Reserve
 from crawlerproj.engine.fetch.decompress import BrokenBody
 from crawlerproj.engine.fetch.errors import TooLarge
@@ -14,7 +16,7 @@ from crawlerproj.engine.scrapy import compat
 from crawlerproj.engine.scrapy.meta import (
     CHALLENGE_STATUSES,
 )
-from crawlerproj.extract import SNIFFED_BYTES, is_page, may_be_page
+from crawlerproj.extract import SNIFFED_BYTES, is_document, is_page, may_be_page
 from crawlerproj.options import Options
 
 _ERROR_PAGE_BYTES = 512 * 1024
@@ -38,10 +40,12 @@ async def wanted_body(
         return b"", False
     if raw:
         return await BodyReader(reply, raw).read_past(raw), False
-    if reply.status in _NO_CONTENT or not may_be_page(content_type):
+    if reply.status in _NO_CONTENT or not _is_worth_sniffing(content_type, options):
         return b"", False
     with contextlib.closing(BodyReader(reply, max(most, SNIFFED_BYTES), reserve)) as body:
-        if not is_page(content_type, await body.read_past(SNIFFED_BYTES)):
+        start = await body.read_past(SNIFFED_BYTES)
+        is_wanted = options.documents and is_document(content_type, start, str(reply.url))
+        if not (is_wanted or is_page(content_type, start)):
             return b"", False
         if "Content-Encoding" not in reply.headers and (reply.content_length or 0) > most:
             raise TooLarge(most)
@@ -49,6 +53,13 @@ async def wanted_body(
     if len(whole) > most:
         raise TooLarge(most)
     return whole, True
+
+
+def _is_worth_sniffing(content_type: str, options: Options) -> bool:
+    if may_be_page(content_type):
+        return True
+    name = media_type(content_type)
+    return options.documents and (names_document(name) or is_vague(name))
 
 
 async def whole_response(

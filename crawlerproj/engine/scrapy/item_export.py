@@ -18,7 +18,7 @@ from crawlerproj.engine.scrapy.component import options_in_settings
 from crawlerproj.engine.scrapy.items import item_json
 from crawlerproj.engine.scrapy.meta import header
 from crawlerproj.extract import is_page, parse_body
-from crawlerproj.formats import Format, with_companions
+from crawlerproj.formats import Format, html_file, with_companions
 from crawlerproj.formats.base import LinkRow
 from crawlerproj.options import Options
 from crawlerproj.records import Body, Page
@@ -120,9 +120,12 @@ class _Items:
     def urls(self) -> Iterator[str]:
         return (entry.url for entry in self._entries)
 
+    def body_files(self) -> Iterator[str]:
+        return map(html_file, self.urls())
+
     def bodies(self) -> Iterator[tuple[str, bytes]]:
         pages = {entry.url: entry for entry in self._entries if entry.body_size}
-        return ((url, self._body(entry).data) for url, entry in pages.items())
+        return ((html_file(url), self._body(entry).data) for url, entry in pages.items())
 
     def links(self) -> Iterator[LinkRow]:
         """The links of records that `read` made. Another spider's requests have no known fate."""

@@ -63,7 +63,7 @@ def read_page(
         keep_on_route(document, url)
         parsed.matched = selectors.matching(document, extraction)
         main = parsed.main = _outside_markdown(document, base, parsed.visible.title, media)
-        fields = parsed.fields = _fields(document, base, extraction, parsed.links, found)
+        fields = parsed.fields = read_fields(document, base, extraction, parsed.links, found)
         main.markdown = fields["markdown"]
         # What counts as the same page doesn't depend on these two.
         if extraction.full or extraction.select:
@@ -94,13 +94,14 @@ def _main_markdown(document: Document, base: Base, extraction: ExtractOptions) -
     return markdown.convert(content, base, text=False)[0]
 
 
-def _fields(
+def read_fields(
     document: Document,
     base: Base,
     extraction: ExtractOptions,
     links: dict[str, str],
     data: dict[str, Any],
 ) -> dict[str, Any]:
+    """The fields of a page's record. The tree is cut down to its content."""
     fields: dict[str, Any] = {
         "title": title_of(document),
         "description": description_of(document),
@@ -123,7 +124,11 @@ def _fields(
         fields["text"] = text
     fields |= extracted | data
     fields["links"] = [{"url": url, "text": text} for url, text in links.items()]
+    fields["content_hash"] = content_hash(fields)
+    return fields
+
+
+def content_hash(fields: dict[str, Any]) -> str:
     hashed = [fields["title"], fields["markdown"], fields.get("extract", {})]
     hashed += (fields[name] for name in ("rows", "product") if fields.get(name))
-    fields["content_hash"] = hashlib.sha256(orjson.dumps(hashed)).hexdigest()
-    return fields
+    return hashlib.sha256(orjson.dumps(hashed)).hexdigest()

@@ -7,8 +7,9 @@ from typing import Any
 
 import orjson
 
+from crawlerproj.document_types import HTML
 from crawlerproj.errors import DamagedRecord
-from crawlerproj.extract import ExtractOptions, parse_body
+from crawlerproj.extract import ExtractOptions, UnreadableDocument, parse_body
 from crawlerproj.formats import html_file
 from crawlerproj.formats.base import LinkRow
 from crawlerproj.options import Options
@@ -54,10 +55,12 @@ def new_record(
         "fetched_at": answer.fetched_at,
         "change": change_of(lease, fields["content_hash"]),
     }
+    if options.documents:
+        record.setdefault("media_type", HTML)
     if options.ad_slots:
         record["slots"] = answer.slots
     if "html" in options.formats:
-        record["html_file"] = html_file(lease.url)
+        record["html_file"] = html_file(lease.url, fields.get("media_type"))
     return record
 
 
@@ -98,15 +101,23 @@ class StoredPages:
     def urls(self) -> Iterator[str]:
         return (url for _, url in self._page_urls())
 
+    def body_files(self) -> Iterator[str]:
+        return (self._body_file(page, url) for page, url in self._page_urls())
+
     def bodies(self) -> Iterator[tuple[str, bytes]]:
-        bodies = ((url, self._body(page, url)) for page, url in self._page_urls())
-        return ((url, body.data) for url, body in bodies if body)
+        for page, url in self._page_urls():
+            if body := self._body(page, url):
+                yield self._body_file(page, url), body.data
 
     def links(self) -> Iterator[LinkRow]:
         return links_of(self._view, self._options).rows()
 
     def _page_urls(self) -> Iterator[tuple[int, str]]:
         return (row for row in self._view.page_urls() if row[0] not in self._left_out)
+
+    def _body_file(self, page: int, url: str) -> str:
+        original = self._view.original(page) if self._options.documents else {}
+        return html_file(url, original.get("media_type"))
 
     def _body(self, page: int, url: str) -> Body | None:
         try:
@@ -121,8 +132,11 @@ class StoredPages:
         record = self._view.record(page)
         if self._extraction.text and "text" not in record:
             body, rendered = self._body(page, url), bool(record.get("rendered"))
-            fields = parse_body(body, url, self._extraction, rendered).fields if body else None
+            try:
+                fields = parse_body(body, url, self._extraction, rendered).fields if body else None
+            except UnreadableDocument:  # As without the extra. Its Markdown has the same words.
+                fields = {"text": record.get("markdown", "")}
             record["text"] = fields["text"] if fields else ""
         if self._html:
-            record.setdefault("html_file", html_file(url))
+            record.setdefault("html_file", self._body_file(page, url))
         return record

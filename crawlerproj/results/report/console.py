@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from crawlerproj import document_types
 from crawlerproj.browser.finding import NOT_FOUND, install_command
 from crawlerproj.controls import without_controls
 from crawlerproj.formats.workbook import XLSX
@@ -61,6 +62,7 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
         lines += sitemap_advice(summary.examples.values())
     lines += growing_lines(summary.growing)
     lines += _left_out(summary)
+    lines += _documents_advice(summary, options)
     lines += _views(summary)
     lines += model_lines(summary)
     lines += _browser_advice(summary, options)
@@ -123,6 +125,21 @@ def _left_out(summary: RunSummary) -> Iterator[str]:
     for label, fates in sorted(groups.items(), key=lambda group: -group[1].total()):
         example = summary.examples[next(iter(fates))]
         yield f"{fates.total():>9,}  {label}, such as {example.url}"
+
+
+def _documents_advice(summary: RunSummary, options: Options) -> Iterator[str]:
+    unread = [(it.detail, n) for it, n in summary.fates.items() if it.reason is Reason.NOT_HTML]
+    known = sum(count for name, count in unread if document_types.names_document(name))
+    possible = sum(count for name, count in unread if name and document_types.is_vague(name))
+    if options.documents or not (known or possible):
+        return
+    counts = [plural(known, "document")] if known else []
+    if possible:
+        counts.append(f"{plural(possible, 'file')} that may be text or documents")
+    advice = f"Left unread: {' and '.join(counts)}. `--documents` collects documents"
+    if not document_types.is_installed():
+        advice += f", after {document_types.INSTALL_COMMAND}"
+    yield f"{advice}."
 
 
 def _views(summary: RunSummary) -> Iterator[str]:

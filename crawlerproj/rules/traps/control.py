@@ -114,6 +114,15 @@ class TrapControl:
         """Judges a download by its name, so that a list of new files counts as productive."""
         return self._record_novelty(ticket, self._judge.file(ticket.key).novelty, may_probe=False)
 
+    def judge_document(
+        self, ticket: Ticket, visible: VisibleContent, *, adds_urls: bool
+    ) -> Judgement:
+        """Takes any other text for new, unless documents lead to more of their like without end."""
+        if adds_urls and Standing.SAME_TEMPLATE in ticket.standing:
+            return replace(self.judge_page(ticket, visible, adds_urls=True), is_empty=False)
+        novelty = self._judge.document(visible.text).novelty
+        return self._record_novelty(ticket, novelty, may_probe=False)
+
     def judge_dead(self, ticket: Ticket) -> Judgement:
         return self._record_novelty(ticket, Novelty.DEAD)
 

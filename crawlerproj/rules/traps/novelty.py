@@ -79,6 +79,10 @@ class NoveltyJudge:
         self._memory.add([name])
         return Finding(novelty)
 
+    def document(self, text: str) -> Finding:
+        """Judges a document by its whole text, since forms and reports differ in a few figures."""
+        return Finding(Novelty.NEW if self._memory.take([text_hash(text, _FILE)]) else Novelty.COPY)
+
     def made_up(self, key: str, visible: VisibleContent, site: Site, template: Template) -> int:
         """The new phrases in the answer to a probe. 0 if they are mostly another answer's.
 

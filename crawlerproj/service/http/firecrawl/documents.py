@@ -10,6 +10,7 @@ import anyio
 import anyio.to_process
 import orjson
 
+from crawlerproj.document_types import HTML
 from crawlerproj.extract import ExtractOptions
 from crawlerproj.extract.html import stored
 from crawlerproj.records import Body, Page
@@ -81,6 +82,7 @@ class DraftDocument(NamedTuple):
 
     document: Document
     body: Body | None
+    is_file: bool = False  # Such as a PDF. Its body here is its Markdown.
 
     def size(self, doc_options: DocumentOptions) -> int:
         to_come = len(self.body.data) * len(doc_options.from_body) if self.body else 0
@@ -91,7 +93,7 @@ def draft_of(
     results: Results, row: Row, record: Page, doc_options: DocumentOptions
 ) -> DraftDocument:
     """Builds a page's draft document from its record, which is empty if it has none. Blocks."""
-    found = record.get("extract", {})
+    found, media_type = record.get("extract", {}), record.get("media_type", HTML)
     metadata = {
         "title": record.get("title"),
         "description": record.get("description"),
@@ -100,6 +102,8 @@ def draft_of(
         "sourceURL": doc_options.source_of(row),
         "url": row.url,
         "statusCode": row.fate.status,
+        "contentType": record.get("media_type"),
+        "numPages": len(record.get("page_offsets", ())) or None,
         "creditsUsed": credits_of(row),
     }
     images = (url for url in found.get("images", ()) if url.startswith(("http://", "https://")))
@@ -113,6 +117,8 @@ def draft_of(
         name: "" if name in lacking else from_record[name] for name in doc_options.formats
     }
     document["metadata"] = {key: value for key, value in metadata.items() if value is not None}
+    if lacking and media_type != HTML:
+        return DraftDocument(document, Body(record["markdown"].encode(), media_type), is_file=True)
     return DraftDocument(document, results.settled.body_of(row) if lacking and record else None)
 
 
@@ -121,7 +127,7 @@ async def complete_document(draft: DraftDocument, doc_options: DocumentOptions) 
 
     It parses in another process: a thread could hold the interpreter, and can't be stopped.
     """
-    document, body = draft
+    document, body, is_file = draft
     if body is None:
         return document
     url, encoding = document["metadata"]["url"], charset(body.content_type)
@@ -134,6 +140,12 @@ async def complete_document(draft: DraftDocument, doc_options: DocumentOptions) 
         "html": partial(content, as_html=True),
         "markdown": partial(content, as_html=False),
     }
+    if is_file:
+        from crawlerproj.extract.documents.markup import html_of
+
+        markdown = body.data.decode()
+        converters = dict.fromkeys(converters, partial(html_of, markdown, body.content_type))
+        converters["markdown"] = partial(str, markdown)
     for name in doc_options.from_body:
         try:
             async with _worker_slots:

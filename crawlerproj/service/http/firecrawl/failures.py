@@ -16,10 +16,11 @@ _BY_REASON: dict[Reason | None, tuple[int, str]] = {
     Reason.BUDGET: _TIMEOUT,
     Reason.TLS: (422, "SCRAPE_SSL_ERROR"),
     Reason.NOT_HTML: (422, "SCRAPE_UNSUPPORTED_FILE_ERROR"),
+    Reason.NO_TEXT: (422, "SCRAPE_UNSUPPORTED_FILE_ERROR"),
     Reason.ROBOTS: (403, "SCRAPE_ROBOTS_BLOCKED"),
     Reason.PRIVATE_ADDRESS: (403, "SCRAPE_PRIVATE_ADDRESS"),
 }
-_REPORTED_SKIPS = (Reason.NOT_HTML, Reason.PRIVATE_ADDRESS)
+_REPORTED_SKIPS = (Reason.NOT_HTML, Reason.NO_TEXT, Reason.PRIVATE_ADDRESS)
 
 
 def api_error_for(row: Row | None) -> ApiError:

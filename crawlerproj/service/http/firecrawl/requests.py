@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
+from crawlerproj import document_types
 from crawlerproj.service.jobs.requests import StrictModel
 from crawlerproj.service.settings import MAX_BATCH_URLS
 
@@ -13,7 +14,6 @@ FORMATS = get_args(Format)
 
 _NO_MODEL = "no language model reads pages for this API"
 _NO_CACHE = "there is no cache of pages"
-_NO_PDF = "only HTML pages are read"
 
 
 def _unsupported(why: str, unless: object = None) -> BeforeValidator:
@@ -41,6 +41,18 @@ def _action_type(given: object) -> object:
     if given not in ("wait", "click"):
         raise ValueError("is not supported: the actions are wait, for a selector, and click")
     return given
+
+
+def _parser(given: object) -> object:
+    if not document_types.is_installed():
+        raise ValueError(f"is not supported without: {document_types.INSTALL_COMMAND}")
+    return PdfParser.model_validate({"type": given} if isinstance(given, str) else given)
+
+
+def _not_ocr(mode: object) -> object:
+    if mode == "ocr":
+        raise ValueError("ocr is not supported: only a PDF's own text is read")
+    return mode
 
 
 def _not_only(sitemap: object) -> object:
@@ -89,6 +101,15 @@ class Action(_Parameters):
     selector: str = Field(min_length=1)
 
 
+class PdfParser(_Parameters):
+    type: Literal["pdf"]
+    mode: Annotated[Literal["fast", "auto"], BeforeValidator(_not_ocr)] = "auto"
+    max_pages: Annotated[None, _unsupported("a PDF is read whole")] = None
+    pages: Off = False
+    blocks: Off = False
+    page_markers: Off = False
+
+
 class ScrapeOptions(_Request):
     formats: list[Annotated[Format, BeforeValidator(_format_name)]] = Field(
         ["markdown"], max_length=20
@@ -114,7 +135,9 @@ class ScrapeOptions(_Request):
     remove_base64_images: Annotated[
         Literal[True], _unsupported("such images are always removed", True)
     ] = Field(True, alias="removeBase64Images")
-    parsers: Annotated[list[str], Field(max_length=0), _unsupported(_NO_PDF, [])] = Field([])
+    parsers: list[Annotated[Literal["pdf"] | PdfParser, BeforeValidator(_parser)]] | None = Field(
+        None, max_length=20, description="With an empty list, no document is read."
+    )
     min_age: Annotated[None, _unsupported(_NO_CACHE)] = None
     lockdown: Annotated[Literal[False], _unsupported(_NO_CACHE, False)] = False
     check_prompt_injection: Annotated[Literal[False], _unsupported(_NO_MODEL, False)] = False

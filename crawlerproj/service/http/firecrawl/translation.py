@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 
+from crawlerproj import document_types
 from crawlerproj.option_types.patterns import valid_regex, valid_selector
 from crawlerproj.rules.regexes import compiled
 from crawlerproj.service.errors import ApiError, invalid_value
@@ -132,6 +133,8 @@ def _add_page_options(rest_body: RestBody, options: ScrapeOptions, at: str = "")
     )
     rest_body.put(f"{at}onlyMainContent", content="main" if options.only_main_content else "full")
     rest_body.put(f"{at}includeTags", select=options.include_tags)
+    if options.parsers != [] and document_types.is_installed():
+        rest_body.put(f"{at}parsers", documents=True)
     _add_location(rest_body, options.location, at)
     if options.headers:
         rest_body.put(f"{at}headers", headers=rest_body.values.get("headers", {}) | options.headers)
