@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from .documents import docx, pdf
-from .replies import Reply, page
+from support.documents import docx, pdf
+from support.replies import Reply, page
 
 
 def test_documents_are_turned_on_and_off_for_one_folder(crawl, serve):

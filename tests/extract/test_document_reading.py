@@ -1,10 +1,9 @@
 import pytest
+from support.documents import docx, pdf
 
 from crawlerproj.extract import ExtractOptions, UnreadableDocument, is_document, parse_body, saving
 from crawlerproj.extract.documents.process import DocumentProcesses
 from crawlerproj.records import Body
-
-from .documents import docx, pdf
 
 URL = "https://example.com/file"
 

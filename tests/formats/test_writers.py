@@ -35,8 +35,11 @@ class Pages(list):
     def urls(self):
         return (record["url"] for record in self)
 
+    def body_files(self):
+        return map(html_file, self.urls())
+
     def bodies(self):
-        return ((url, b"<p>caf\xe9") for url in self.urls())
+        return ((name, b"<p>caf\xe9") for name in self.body_files())
 
 
 def files(name, *records):

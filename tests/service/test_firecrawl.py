@@ -15,6 +15,7 @@ from firecrawl.v2.utils.error_handler import (
     UnauthorizedError,
 )
 from support import Reply, library, page, redirect, status
+from support.documents import pdf
 from support.service import eventually
 
 from crawlerproj.rules.globs import PathPattern

@@ -12,6 +12,7 @@ OFFICE = "office"  # Which of the office formats or EPUB it is, only the whole f
 _ZIP = b"PK\x03\x04"
 _OFFICE_START = re.compile(
     rb"\xd0\xcf\x11\xe0|\{\\rtf|PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|customXml/"
+    rb"|META-INF/container|OEBPS/|Configurations2/"
     rb"|word/|xl/|ppt/|mimetype.*?application/(?:epub|vnd\.oasis\.opendocument\.[tps]))",
     re.DOTALL,
 )
