@@ -35,6 +35,9 @@ class Pages(list):
     def urls(self):
         return (record["url"] for record in self)
 
+    def links(self):
+        return iter(())
+
     def body_files(self):
         return map(html_file, self.urls())
 

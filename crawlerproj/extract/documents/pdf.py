@@ -56,7 +56,8 @@ def read_pages(data: bytes) -> list[str]:
 
     def is_running(edge: _Edge) -> bool:
         is_numbered = edge.has_page_number and (numbered[edge.level] >= often or edge.shape == "0")
-        return is_numbered or shapes[edge.level, edge.shape] >= often
+        enough = 2 if edge.has_page_number else often
+        return is_numbered or shapes[edge.level, edge.shape] >= enough
 
     return [
         _without(page.markdown, [edge.text for edge in found if is_running(edge)])
