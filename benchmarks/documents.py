@@ -21,6 +21,7 @@ _MANUALS = {
 
 
 def phrases(text: str) -> set[tuple[str, ...]]:
+    text = re.sub("[⁰¹²³⁴-⁹]", " ", text)
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower())
     return {tuple(words[at : at + 4]) for at in range(len(words) - 3)}
 
@@ -29,7 +30,9 @@ def main() -> None:
     for name, pages in _MANUALS.items():
         wanted: set[tuple[str, ...]] = set()
         for page in _SHARE.glob(pages):
-            for paragraph in turbohtml.parse(page.read_text("utf-8")).select("p"):
+            document = turbohtml.parse(page.read_text("utf-8"))
+            document.remove("sup")  # The editions number their footnotes differently.
+            for paragraph in document.select("p"):
                 wanted |= phrases(paragraph.text)
         body, started = Body((_SHARE / name).read_bytes(), "application/pdf"), time.monotonic()
         fields = parse_body(body, "https://example.com/", ExtractOptions(text=True)).fields

@@ -43,3 +43,8 @@ def test_a_long_list_of_like_files_is_no_trap_and_no_view(crawl, serve):
     site = serve({"/": page("Home", "/list"), "/list": page("Notices", *files), **files})
     result = crawl(site.url("/"), documents=True)
     assert (result.verdict, len(result.paths)) == ("complete", 252)
+
+
+def test_a_document_is_never_rendered(crawl, serve):
+    url = serve({"/tides.pdf": pdf("High water is at noon.")}).url("/tides.pdf")
+    assert crawl(url, documents=True, render="always").record(url)["rendered"] is False
