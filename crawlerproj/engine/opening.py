@@ -11,6 +11,7 @@ from crawlerproj.errors import UsageError
 from crawlerproj.formats import FORMATS, with_companions
 from crawlerproj.options import Options
 from crawlerproj.results.export.rewritten import REWRITTEN
+from crawlerproj.results.file_lists import DOWNLOAD_PATHS
 from crawlerproj.results.report.data import REPORT, STATUS
 from crawlerproj.results.report.page import REPORT_PAGE
 from crawlerproj.store.folder import Folder
@@ -30,6 +31,7 @@ _AGREED = (
     "cache",
     "formats",
     "rewrite",
+    "check_links",
 )
 
 
@@ -57,6 +59,7 @@ def open_run(
     asked = (FORMATS[name] for name in options.formats)
     formats = (form.path for form in with_companions(asked, dict(options)))
     folder.check_free([REPORT, REPORT_PAGE, STATUS, *formats, *[REWRITTEN] * options.rewrite])
+    folder.check_free(DOWNLOAD_PATHS if options.download else ())
     if options.fresh and not joins:
         folder.forget()
     rules = {"urls": _in_brief(seeds), **options.fixed()}
@@ -95,7 +98,9 @@ def keep_to_session(folder: Folder, run: int, *, has_session: bool) -> None:
 
 
 def _check_agrees(differences: list[str], run: RunInfo, options: Options) -> None:
-    theirs, ours = ({name: it[name] for name in _AGREED} for it in (run.options, options.public()))
+    theirs, ours = (
+        {name: it.get(name) for name in _AGREED} for it in (run.options, options.public())
+    )
     if differences := differences + _differences(theirs, ours):
         raise UsageError(
             f"The crawl {options.crawl_id} is running with other options.\n"

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 
 from crawlerproj.engine.cluster.coordinator import coordinator_for
 from crawlerproj.engine.fetch.auxiliary import AuxiliaryFetcher
+from crawlerproj.engine.fetch.errors import Abandoned
 from crawlerproj.engine.fetch.fetcher import Fetcher
 from crawlerproj.engine.fetch.login_walls import LoginWalls
 from crawlerproj.engine.fetch.look_ups import LookUps
@@ -19,6 +20,7 @@ from crawlerproj.engine.fetch.robots import Origins
 from crawlerproj.engine.fetch.session import Session
 from crawlerproj.engine.fetch.sign_in import SignIn
 from crawlerproj.engine.fetch.sitemaps import Sitemaps
+from crawlerproj.engine.fetch.switch import RequestSwitch
 from crawlerproj.engine.frontier import filters
 from crawlerproj.engine.frontier.dispatcher import Dispatcher
 from crawlerproj.engine.frontier.postponed import PostponedUrls
@@ -79,6 +81,8 @@ class Run:
             self.folder.close()
             raise
         self.frontier, self.ledger = self.coordinator.frontier, self.coordinator.frontier.ledger
+        self.request_switch = RequestSwitch()
+        self.frontier.on_stop(self.request_switch.turn_off)
         self.keys, self.recent_links = PageKeys(options.ignore_params), RecentLinks()
         self.postponed = PostponedUrls(self.frontier, options)
         self.hooks = ScrapyHooks(crawler)
@@ -152,6 +156,11 @@ class Run:
         if not self.frontier.stopped and compat.is_closing(self.crawler):
             self._was_closed_early = True
             self.frontier.stop()
+
+    def raise_if_stopping(self) -> None:
+        """Raises `Abandoned` if the run has failed or was told to stop."""
+        if self._error or self.coordinator.left_behind or not compat.is_running(self.crawler):
+            raise Abandoned
 
     async def end(self, reason: str) -> None:
         """Writes the files and the verdict. `reason` is Scrapy's, for closing the spider."""
@@ -305,7 +314,11 @@ class Run:
                 cause = f"Scrapy closed the spider first ({reason})" * self._was_closed_early
                 cause = ENDED_IN_OUTAGE if self.outages.waiting else cause
                 await self.ledger.skip_queued(Reason.BUDGET, cause)
-            if self.options.rewrite:
+            if self.options.download or self.options.check_links:
+                from crawlerproj.engine.followups.stage import Followups
+
+                interrupted = not await Followups(self).complete()
+            if self.options.rewrite and not interrupted:
                 from crawlerproj.engine.rewriting import Rewriting
 
                 await self.ledger.commit(self.seconds)

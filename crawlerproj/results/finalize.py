@@ -13,6 +13,8 @@ from crawlerproj.results.changes import GONE, VIEW, note_changes
 from crawlerproj.results.export.files import earlier_files, remove_gone, write_formats
 from crawlerproj.results.export.pages import StoredPages
 from crawlerproj.results.export.rewritten import REWRITTEN, write_rewritten
+from crawlerproj.results.file_lists import DOWNLOAD_PATHS, remove_unlisted, write_file_lists
+from crawlerproj.results.followups import verdict_with_files
 from crawlerproj.results.growing import verdict_with_growing
 from crawlerproj.results.report.data import REPORT, STATUS, write_report, write_status
 from crawlerproj.results.report.page import REPORT_PAGE, write_report_page
@@ -87,6 +89,8 @@ def _write_all(
             model = str(options.llm_model)
             summary.rewrite = write_rewritten(folder, run.id, pages, model)
             summary.files.append(REWRITTEN)
+    if summary.downloads and not is_half:
+        _list_downloads(folder, view, options, summary)
     write_status(folder, view.entries())
     write_report(folder, run, summary)
     write_report_page(folder, run, summary)
@@ -97,15 +101,31 @@ def _write_all(
     return summary
 
 
+def _list_downloads(folder: Folder, view: RunView, options: Options, summary: RunSummary) -> None:
+    assert summary.downloads
+    summary.verdict = verdict_with_files(summary.downloads, summary.verdict)
+    if summary.outcomes[Outcome.COLLECTED] or summary.downloads.saved or summary.downloads.missing:
+        write_file_lists(folder, view)
+        if _has_asked(options) and _has_seen_all(summary):
+            remove_unlisted(folder, view)
+        summary.files += (path for path in DOWNLOAD_PATHS if (folder.path / path).exists())
+
+
+def _has_asked(options: Options) -> bool:
+    return options.cache in ("revalidate", "off")
+
+
+def _has_seen_all(summary: RunSummary) -> bool:
+    # A sitemap with a flaw may have been the only way to some pages.
+    flawed = any(note["detail"] and note["named_by"] for note in summary.sitemaps)
+    return summary.verdict is Verdict.COMPLETE and not flawed
+
+
 def _compare_with_last_run(
     folder: Folder, run: RunInfo, options: Options, view: RunView, summary: RunSummary
 ) -> None:
-    asked = options.cache in ("revalidate", "off")
-    # A sitemap with a flaw may have been the only way to some pages.
-    flawed = any(note["detail"] and note["named_by"] for note in summary.sitemaps)
-    complete = summary.verdict is Verdict.COMPLETE and not flawed
     if folder.runs.latest_good():
-        note_changes(folder, run, asked=asked, complete=complete)
+        note_changes(folder, run, asked=_has_asked(options), complete=_has_seen_all(summary))
         left = Counter({kind: len(view.notes(kind)) for kind in (GONE, VIEW)})
         summary.changes = view.changes() + left
 

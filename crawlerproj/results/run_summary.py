@@ -7,6 +7,7 @@ from typing import Any
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome, Verdict
 from crawlerproj.results.categories import Classification, classification_of
+from crawlerproj.results.followups import FileTotals, check_totals, file_totals
 from crawlerproj.results.growing import GROWING
 from crawlerproj.results.selectors import unmatched_selectors
 from crawlerproj.results.sitemaps import SitemapNote, sitemap_notes
@@ -32,6 +33,8 @@ class RunSummary:
     shrunk: dict[str, int] = field(default_factory=dict)  # Pages `found` and `before`, if too few.
     classification: Classification | None = None
     rewrite: dict[str, Any] | None = None
+    downloads: FileTotals | None = None
+    link_checks: dict[str, int] | None = None
     files: list[str] = field(default_factory=list)
     long_cells: bool = False  # Whether pages.csv has a cell that Excel can't hold.
     earlier_files: list[str] = field(default_factory=list)
@@ -60,6 +63,8 @@ class RunSummary:
         self.growing = view.notes(GROWING)
         self.requests = view.requests()
         self.probes = view.probes()
+        self.downloads = file_totals(view) if options.download else None
+        self.link_checks = check_totals(view) if options.check_links else None
         self.sitemaps = sitemap_notes(view)
         self.branches = stopped_branches(view, self.fates)
         if self.outcomes[Outcome.COLLECTED]:

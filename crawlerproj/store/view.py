@@ -11,6 +11,7 @@ from crawlerproj.records import Body, Entry, Fate, Outcome, Page, Reason
 from crawlerproj.store.codec import Packer, damage_to, from_json, to_fate
 from crawlerproj.store.database import Database
 from crawlerproj.store.earlier import EarlierRecords
+from crawlerproj.store.tasks import TaskList
 
 _ENTRIES = """
     SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth, p.url, u.laps
@@ -20,6 +21,7 @@ _ROWS_AT_ONCE, _RECORDS_AT_ONCE = 5000, 64
 
 PROBES = "probes"  # The topic of the notes on made-up URLs that were requested.
 SITEMAPS = "sitemaps"
+FOLLOWUP_REQUESTS = "follow-up requests"  # Its one note counts those for files and link checks.
 
 
 class StoredBody(NamedTuple):
@@ -73,7 +75,8 @@ class RunView:
     def requests(self) -> int:
         (fetches,) = self._db.row("SELECT sum(fetches) FROM urls WHERE +run = ?", self.run)
         sitemaps: int = sum(note["requests"] for note in self.notes(SITEMAPS).values())
-        return int(fetches or 0) + self.probes() + sitemaps
+        followups: int = self.note(FOLLOWUP_REQUESTS, "count") or 0
+        return int(fetches or 0) + self.probes() + sitemaps + followups
 
     def probes(self) -> int:
         return len(self.notes(PROBES))
@@ -165,6 +168,19 @@ class RunView:
         sql = "SELECT value FROM notes WHERE run = ? AND topic = ? AND name = ?"
         row = self._db.row(sql, self.run, topic, name)
         return from_json(row[0]) if row else None
+
+    def tasks(self, topic: str) -> TaskList:
+        return TaskList(self._db, self.run, topic)
+
+    def answered_entries(self) -> Iterator[tuple[Entry, str | None]]:
+        """The URLs that may have a body, each with its `Content-Type` if that is stored."""
+        sql = """SELECT u.id, u.url, u.outcome, u.reason, u.detail, u.status, u.depth,
+                        b.content_type FROM urls u
+                 LEFT JOIN answers a ON a.key = u.key LEFT JOIN bodies b ON b.id = a.body
+                 WHERE +u.run = ? AND u.outcome != 'redirected'
+                 AND (u.status IN (200, 203, 304) OR u.reason IN ('too_large', 'timeout')
+                      OR u.outcome = 'collected')"""
+        return ((_entry((*row, None)), kind) for *row, kind in self._by_id(sql, "u.id"))
 
     def original(self, page: int) -> Page:
         """A page's record as it was before any pipeline changed it."""

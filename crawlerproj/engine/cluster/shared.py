@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from crawlerproj.engine.cluster.coordinator import Coordinator
 from crawlerproj.engine.cluster.host_limits import SharedHostLimiter
@@ -43,6 +43,7 @@ class ClusterCoordinator(Coordinator):
         self._lost: set[Lease] = set()  # Unsent leases that others have taken over.
         self._folder, self._workers, self._run = folder, folder.workers, run
         self._stats = stats
+        self._is_last = False
         self._counters = Counters(folder.database)
         self._limiter = SharedHostLimiter(
             HostSlots(folder.database, self._workers.own), options.concurrency
@@ -84,6 +85,8 @@ class ClusterCoordinator(Coordinator):
         return busy or not self.leads
 
     def slot_at(self, host: str, gap: float) -> AbstractAsyncContextManager[None]:
+        if self._is_last:  # It has left the list of workers, and has every host to itself.
+            return nullcontext()
         return self._limiter.slot(self.frontier.queue(host), gap)
 
     async def spend(self, name: str, budget: int) -> bool:
@@ -140,6 +143,7 @@ class ClusterCoordinator(Coordinator):
 
         while (last := await asyncio.to_thread(is_last)) is None:
             await asyncio.sleep(_POLL)
+        self._is_last = last
         if last:
             await self._exchange_totals()
         return last

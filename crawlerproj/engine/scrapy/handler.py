@@ -27,6 +27,7 @@ from crawlerproj.engine.scrapy.component import Component
 from crawlerproj.engine.scrapy.meta import (
     PAGE_FLAG,
     RAW_BYTES,
+    SINK,
     is_projects_own,
     lease_of,
     location_of,
@@ -58,6 +59,10 @@ class _Deadline:
         if not self._timeout.expired():
             self._timeout.reschedule(0)
 
+    def renew(self, seconds: float) -> None:
+        if not (self._is_cut_short or self._timeout.expired()):
+            self._timeout.reschedule(asyncio.get_running_loop().time() + seconds)
+
     async def without_counting(self, wait: Awaitable[object]) -> None:
         when, since = self._timeout.when(), time.monotonic()
         assert when is not None
@@ -82,7 +87,7 @@ class HttpHandler(BaseDownloadHandler):
             verify=self._options.verify_tls,
             is_needed_soon=self._run.seeds.urls[0].startswith("https:"),
         )
-        self._run.frontier.on_stop(self._abandon)
+        self._run.request_switch.when_off(self._abandon)
 
     @cached_property
     def _clients(self) -> Clients:
@@ -121,7 +126,7 @@ class HttpHandler(BaseDownloadHandler):
     ) -> Response:
         """Fetches within `timeout`. A try that this machine has spoiled is made again."""
         started, was_dropped = time.monotonic(), False
-        while not (stops_with_crawl and self._run.frontier.stopped):
+        while self._run.request_switch.is_on or not stops_with_crawl:
             deadline = _Deadline(timeout := asyncio.timeout(self._options.timeout))
             try:
                 async with timeout:
@@ -230,6 +235,9 @@ class HttpHandler(BaseDownloadHandler):
             request.meta["download_latency"] = self._answered_at - started
             if whole:
                 return await whole_response(request, reply, self._options)
+            if sink := request.meta.get(SINK):
+                await sink(reply, partial(deadline.renew, self._options.timeout))
+                return Response(request.url, status=reply.status, headers=reply.raw_headers)
             lease = lease_of(request)
             reserve = partial(self._reserve, lease, deadline) if lease else None
             content_types = reply.headers.getall("Content-Type", [""])
@@ -239,10 +247,8 @@ class HttpHandler(BaseDownloadHandler):
             raise aiohttp.ClientPayloadError("the body broke off")
         if (has_page or raw) and request.method == "GET" and is_cut(reply, body):
             return await self._exchange(request, deadline, whole=False, cut_at=len(body))
-        if lease and has_page:
-            self._budget.hold(lease, len(body))
-        elif lease:
-            self._budget.release(lease)
+        if lease:
+            self._settle_memory(lease, len(body) if has_page else None)
         response = (HtmlResponse if has_page else Response)(
             request.url,
             status=reply.status,
@@ -253,6 +259,12 @@ class HttpHandler(BaseDownloadHandler):
         if content_type != content_types[-1]:
             response.headers["Content-Type"] = content_type.encode(errors="surrogateescape")
         return response
+
+    def _settle_memory(self, lease: Lease, page_bytes: int | None) -> None:
+        if page_bytes is None:
+            self._budget.release(lease)
+        else:
+            self._budget.hold(lease, page_bytes)
 
     async def _reserve(self, lease: Lease, deadline: _Deadline, read: int, wanted: int) -> None:
         if not self._budget.try_reserve(lease, wanted):

@@ -2,7 +2,8 @@
 
 import re
 import string
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from scrapy import Request
@@ -11,7 +12,14 @@ from scrapy.http import Response
 from crawlerproj.records import Lease
 from crawlerproj.urls import Base, route_of
 
+if TYPE_CHECKING:
+    from aiohttp import ClientResponse
+
+# Reads a reply's body in the handler's place. What it is given to call starts `timeout` anew.
+Sink = Callable[["ClientResponse", Callable[[], None]], Awaitable[None]]
+
 LEASE = "crawlerproj_lease"
+SINK = "crawlerproj_sink"
 RAW_BYTES = "crawlerproj_raw_bytes"  # Asks for about so much of any body, page or not.
 SCHEDULED = "crawlerproj_scheduled"  # A project's own request that came through the scheduler.
 PAGE_FLAG = "page"

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from typing import Any
 
 from crawlerproj import __version__
@@ -41,6 +42,8 @@ def report_of(run: RunInfo, summary: RunSummary) -> Report:
         "still_growing": summary.growing,
         "classification": summary.classification,
         "rewrite": summary.rewrite,
+        "files": summary.downloads and asdict(summary.downloads),
+        "link_checks": summary.link_checks,
         "requests": summary.requests,
         "timings": {
             "started_at": run.started_at,

@@ -9,6 +9,7 @@ from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.export.files import write_file
+from crawlerproj.results.followups import followup_lines
 from crawlerproj.results.growing import growing_lines
 from crawlerproj.results.report.chart import chart
 from crawlerproj.results.report.console import plural
@@ -29,7 +30,7 @@ _MOST_BRANCHES = 30
 _MEANINGS = {
     Verdict.COMPLETE: "The queue ran empty, and nothing but dead links failed.",
     Verdict.LIMITED: "A limit, a budget or trap control left URLs unfetched, or a page unfinished.",
-    Verdict.INCOMPLETE: "Some URLs could not be read, so pages may be missing.",
+    Verdict.INCOMPLETE: "Some URLs could not be read, so pages or files may be missing.",
     Verdict.FAILED: "No page was collected.",
     Verdict.INTERRUPTED: "The crawl has not ended. Run it again to go on from here.",
 }
@@ -90,6 +91,7 @@ def _head(view: RunView, run: RunInfo, summary: RunSummary) -> str:
         for miss in summary.unmatched
     )
     lines += growing_lines(summary.growing)
+    lines += followup_lines(summary.downloads, summary.link_checks)
     lines += model_lines(summary)
     facts = (
         _subject(view, run),

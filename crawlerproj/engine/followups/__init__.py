@@ -1,0 +1,1 @@
+"""What is asked for after the last page: files to save, and links to other sites."""

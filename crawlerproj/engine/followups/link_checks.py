@@ -1,0 +1,66 @@
+"""Asks for the status of each link to another site."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import aiohttp
+
+from crawlerproj.engine.followups.client import Client
+from crawlerproj.records import Outcome, Reason
+from crawlerproj.results.links import ALIVE, LINK_CHECKS, UNKNOWN, LinkStatus
+from crawlerproj.rules.cache import NOT_STORED
+from crawlerproj.rules.link_checks import is_broken
+from crawlerproj.store.tasks import task_name
+
+if TYPE_CHECKING:
+    from crawlerproj.engine.run import Run
+
+
+class LinkChecks:
+    topic, doing = "links to check", "Checking links"
+
+    def __init__(self, run: "Run", client: Client) -> None:
+        self._run, self._client = run, client
+
+    def plan(self) -> Iterator[tuple[str, object]]:
+        for entry in self._run.view.entries_that(Outcome.SKIPPED):
+            if entry.fate.reason is Reason.DOMAIN:
+                yield entry.url, [entry.id, entry.url]
+
+    async def do(self, task: Any) -> None:
+        run, (row, url) = self._run, task
+        noted = run.view.note(LINK_CHECKS, str(row))
+        if noted and noted["reason"] != Reason.BUDGET:
+            return
+        status = await self._remembered(url)
+        if status is None:
+            status = await self._check(url)
+            run.raise_if_stopping()
+            if status.reason != Reason.BUDGET:
+                await run.memos.keep(LINK_CHECKS, task_name(url), status._asdict())
+        await run.ledger.note(LINK_CHECKS, {str(row): status._asdict()})
+
+    async def _remembered(self, url: str) -> LinkStatus | None:
+        mode = self._run.options.cache
+        if mode not in ("reuse", "offline"):
+            return None
+        memo = await self._run.memos.recall(LINK_CHECKS, task_name(url))
+        if mode == "offline":
+            return LinkStatus(**memo) if memo else LinkStatus(UNKNOWN, *NOT_STORED[1:])
+        is_lasting = memo and (memo["outcome"] == ALIVE or memo["status"] in (404, 410))
+        return LinkStatus(**memo) if is_lasting else None
+
+    async def _check(self, url: str) -> LinkStatus:
+        if action := self._run.fetcher.session.actions.refusal(url):  # Such as a sign-out.
+            return LinkStatus(UNKNOWN, *action[1:])
+        _, response, fate = await self._client.ask("HEAD", url, _read_nothing)
+        if fate and fate.outcome is Outcome.FAILED:  # Many servers get only HEAD wrong.
+            _, response, fate = await self._client.ask("GET", url, _read_nothing)
+        if fate:
+            return LinkStatus(Outcome.FAILED if is_broken(fate) else UNKNOWN, *fate[1:])
+        assert response
+        return LinkStatus(ALIVE, status=response.status)
+
+
+async def _read_nothing(reply: aiohttp.ClientResponse, renew: Callable[[], None]) -> None:
+    """Leaves a body unread, since its status is all that is wanted."""
