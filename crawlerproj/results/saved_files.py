@@ -41,7 +41,7 @@ class SavedFile(NamedTuple):
 
     @classmethod
     def from_note(cls, note: dict[str, Any]) -> "SavedFile":
-        return cls(**note | {"fate": to_fate(*note["fate"])})
+        return cls(**note)._replace(fate=to_fate(*note["fate"]))
 
 
 def saved_files(view: RunView) -> Iterator[SavedFile]:

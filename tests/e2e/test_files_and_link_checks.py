@@ -151,3 +151,16 @@ def test_links_to_other_sites_are_alive_broken_or_unknown(serve, crawl):
     assert result.report["link_checks"] == {"alive": 1, "broken": 3, "unknown": 6}
     assert result.verdict == "complete"
     assert not {"/deeper", "/secret"}.intersection(other.fetched)
+
+
+def test_the_last_worker_of_a_shared_crawl_saves_and_checks(serve, crawl, postgres):
+    other = serve({"/a.png": served(PNG)})
+    home = page("Home", other.url("/dead"), "/b.pdf", body=pictures(other.url("/a.png")))
+    site = serve({"/": home, "/b.pdf": served(PDF, "application/pdf")})
+
+    result = crawl(
+        site.url(), download=WANTED, check_links=True, store=postgres.url, crawl_id="files", limit=5
+    )
+
+    assert contents(result) == {other.url("/a.png"): PNG, site.url("/b.pdf"): PDF}
+    assert (result.verdict, result.report["link_checks"]["broken"]) == ("complete", 1)
