@@ -131,10 +131,15 @@ class Downloads:
         finally:
             with contextlib.suppress(OSError):
                 receiver.path.unlink()
-        return SavedFile(
-            *wanted[:3],
-            *(_SAVED, file, received.media_type, received.size, received.sha256),
-            *(response.url, header(response, "ETag"), header(response, "Last-Modified")),
+        return wanted._replace(
+            fate=_SAVED,
+            file=file,
+            media_type=received.media_type,
+            bytes=received.size,
+            sha256=received.sha256,
+            served_from=response.url,
+            etag=header(response, "ETag"),
+            modified=header(response, "Last-Modified"),
         )
 
     def _put_in_place(self, receiver: Receiver, file: str) -> None:
