@@ -130,7 +130,8 @@ class PageTask:
             self._response = None
             return Attempt(lease.sent_at, None, answer)
         self._response = answer
-        return Attempt(lease.sent_at, answer, fate_by_status(lease, answer))
+        fate = fate_by_status(lease, answer, documents=run.options.documents)
+        return Attempt(lease.sent_at, answer, fate)
 
     async def _decide_and_commit(self, visit: Visit) -> None:
         """Links are written first, so that no page is stored while those behind it are lost."""

@@ -47,7 +47,7 @@ _DECLARED = {f"{data}.{name}": kind for data in _DATA for name, kind in _DATA[da
 _DECLARED |= {"fetched_at": Kind.TIME, "links": Kind.MAPS, "rows": Kind.MAPS}
 BULKY = ("markdown", "text", "links", "rows", "schema")
 _ABOUT_THE_FETCH = """requested_url status depth parent canonical robots rendered fetched_at change
-    content_hash html_file""".split()  # noqa: SIM905
+    content_hash html_file md_file media_type page_offsets""".split()  # noqa: SIM905
 _RANKS = {"url": 0, "title": 2, "description": 4, "language": 4}
 _RANKS |= dict.fromkeys(_ABOUT_THE_FETCH, 5) | dict.fromkeys(BULKY, 6)
 _EXACT = 2**53  # Past this, a spreadsheet or a float would round a whole number.

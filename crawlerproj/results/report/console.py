@@ -12,6 +12,7 @@ from crawlerproj.formats.workbook import XLSX
 from crawlerproj.options import Options
 from crawlerproj.records import Fate, Outcome, Reason, Verdict
 from crawlerproj.results.explain import in_words
+from crawlerproj.results.followups import followup_lines
 from crawlerproj.results.growing import growing_lines
 from crawlerproj.results.only import nothing_wanted, traversed_words
 from crawlerproj.results.report.model_lines import model_lines
@@ -64,6 +65,7 @@ def summarize(summary: RunSummary, options: Options, folder: Path, seconds: floa
     lines += _left_out(summary)
     lines += _documents_advice(summary, options)
     lines += _views(summary)
+    lines += followup_lines(summary.downloads, summary.link_checks)
     lines += model_lines(summary)
     lines += _browser_advice(summary, options)
     lines += _stopped_branches(summary)

@@ -63,11 +63,11 @@ def report_fragment(view: RunView, run: RunInfo, summary: RunSummary) -> str:
     if pages := summary.outcomes[Outcome.COLLECTED]:
         parts += [heading("Pages over time"), chart(timeline(view, run.seconds, pages))]
     parts += table("Outcomes", _outcomes(summary))
-    parts += link_tables(view, Options.model_validate(run.options))
     parts += table("Stopped branches", _branches(summary))
     parts += table("Categories", _categories(summary))
     site = sections_of(url for _, url in view.page_urls())
     parts += table("Largest sections", _sections(site, site.pages))
+    parts += link_tables(view, Options.model_validate(run.options))
     body = "\n".join(parts)
     # The other two classes keep a notebook from reading `$…$` in a URL as mathematics.
     classes = "cp-report tex2jax_ignore mathjax_ignore"
