@@ -77,6 +77,7 @@ def for_the_sample(given: Collection[str], options: Options) -> dict[str, object
     if not (options.headers or options.has_session):
         changes["delimiter"] = None
     changes["data"] = sorted({"product", *options.data_kinds})
+    changes |= {"download": [], "check_links": False}
     return changes | {"target": None, "only": None, "limit": None, "formats": ["urls"], **_ALONE}
 
 

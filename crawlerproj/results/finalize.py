@@ -14,7 +14,7 @@ from crawlerproj.results.export.files import earlier_files, remove_gone, write_f
 from crawlerproj.results.export.pages import StoredPages
 from crawlerproj.results.export.rewritten import REWRITTEN, write_rewritten
 from crawlerproj.results.file_lists import DOWNLOAD_PATHS, remove_unlisted, write_file_lists
-from crawlerproj.results.followups import verdict_with_files
+from crawlerproj.results.followups import verdict_with_checks, verdict_with_files
 from crawlerproj.results.growing import verdict_with_growing
 from crawlerproj.results.report.data import REPORT, STATUS, write_report, write_status
 from crawlerproj.results.report.page import REPORT_PAGE, write_report_page
@@ -91,6 +91,8 @@ def _write_all(
             summary.files.append(REWRITTEN)
     if summary.downloads and not is_half:
         _list_downloads(folder, view, options, summary)
+    if options.check_links:
+        summary.verdict = verdict_with_checks(view, summary.verdict)
     write_status(folder, view.entries())
     write_report(folder, run, summary)
     write_report_page(folder, run, summary)

@@ -48,6 +48,12 @@ def verdict_with_files(files: FileTotals | None, verdict: Verdict) -> Verdict:
     return Verdict.LIMITED if Reason.BUDGET in files.missing else verdict
 
 
+def verdict_with_checks(view: RunView, verdict: Verdict) -> Verdict:
+    """A run is not complete if a budget ran out before each link was checked."""
+    is_cut = any(note["reason"] == Reason.BUDGET for note in view.tasks(LINK_CHECKS).values())
+    return Verdict.LIMITED if is_cut and verdict is Verdict.COMPLETE else verdict
+
+
 def followup_lines(files: FileTotals | None, checks: dict[str, int] | None) -> Iterator[str]:
     if files:
         queued = f", and {files.queued:,} still queued" * bool(files.queued)

@@ -10,6 +10,7 @@ from support import page, redirect, status
 from support.replies import Gate, Reply, in_turn, slowly
 
 from crawlerproj.options import Options
+from crawlerproj.preview.report import for_the_sample
 from crawlerproj.results.export.pages import links_of
 from crawlerproj.results.saved_files import file_of
 from crawlerproj.store.folder import Folder
@@ -164,3 +165,35 @@ def test_the_last_worker_of_a_shared_crawl_saves_and_checks(serve, crawl, postgr
 
     assert contents(result) == {other.url("/a.png"): PNG, site.url("/b.pdf"): PDF}
     assert (result.verdict, result.report["link_checks"]["broken"]) == ("complete", 1)
+
+
+def test_a_preview_saves_and_checks_nothing():
+    given = {"download": WANTED, "check_links": True}
+    sample = Options(**given | for_the_sample(given, Options(**given)))
+
+    assert (list(sample.download), sample.check_links) == ([], False)
+
+
+def test_no_image_or_redirect_signs_the_session_out(serve, crawl):
+    other = serve({})
+    icons = ["/icons/delete.png", "/logout.png"]
+    home = page("Home", other.url("/go"), body=pictures("/logout", *icons))
+    site = serve({"/": home, **dict.fromkeys(icons, served(PNG))})
+    other.routes["/go"] = redirect(site.url("/logout"))
+
+    result = crawl(site.url(), download=WANTED, check_links=True, cookies={"session": "s"})
+
+    assert not site.requests_for("/logout")
+    assert contents(result) == dict.fromkeys(site.urls(*icons), PNG)
+    assert table(result, "files-missing.csv")[site.url("/logout")]["reason"] == "action"
+    assert result.report["link_checks"]["unknown"] == 1
+
+
+def test_links_that_a_budget_left_unchecked_limit_the_verdict(serve, crawl):
+    other = serve({"*": page("Alive")})
+    site = serve({"/": page("Home", *other.urls(*(f"/{n}" for n in range(20))))})
+
+    result = crawl(site.url(), check_links=True, max_requests=10)
+
+    assert result.report["link_checks"]["unknown"] >= 10
+    assert result.verdict == "limited"

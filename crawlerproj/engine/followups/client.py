@@ -89,6 +89,8 @@ class Client:
         return _OUT_OF_BUDGET if is_spent or self.is_out_of_time else queue.closed
 
     async def _refusal(self, url: str, queue: HostQueue) -> Fate | None:
+        if action := self._run.fetcher.session.actions.refusal(url):  # Such as a sign-out.
+            return action
         async with self._turns[queue.host]:  # So robots.txt is asked for once.
             origin = await self._run.origins.know(origin_of(url))
         self._run.origins.apply(origin, queue)

@@ -51,8 +51,6 @@ class LinkChecks:
         return LinkStatus(**memo) if is_lasting else None
 
     async def _check(self, url: str) -> LinkStatus:
-        if action := self._run.fetcher.session.actions.refusal(url):  # Such as a sign-out.
-            return LinkStatus(UNKNOWN, *action[1:])
         _, response, fate = await self._client.ask("HEAD", url, _read_nothing)
         if fate and fate.outcome is Outcome.FAILED:  # Many servers get only HEAD wrong.
             _, response, fate = await self._client.ask("GET", url, _read_nothing)
