@@ -1,16 +1,20 @@
 """`download` and `check_links`: what is asked for after the last page."""
 
 import csv
+import errno
 import gzip
 import hashlib
+import os
 import signal
 
 import pytest
 from support import page, redirect, status
 from support.replies import Gate, Reply, in_turn, slowly
 
+from crawlerproj.engine.followups.link_checks import outcome_of
 from crawlerproj.options import Options
 from crawlerproj.preview.report import for_the_sample
+from crawlerproj.records import Reason, failed
 from crawlerproj.results.export.pages import links_of
 from crawlerproj.results.saved_files import file_of
 from crawlerproj.store.folder import Folder
@@ -197,3 +201,17 @@ def test_links_that_a_budget_left_unchecked_limit_the_verdict(serve, crawl):
 
     assert result.report["link_checks"]["unknown"] >= 10
     assert result.verdict == "limited"
+
+
+@pytest.mark.parametrize(
+    ("detail", "outcome"),
+    [
+        ("no address found for example.com", "failed"),
+        (f"example.com:443: {os.strerror(errno.ECONNREFUSED)}", "failed"),
+        (f"example.com:443: {os.strerror(errno.ENETUNREACH)}", "unknown"),
+        (f"example.com:443: {os.strerror(errno.ECONNRESET)}", "unknown"),
+        (f"example.com:443: {os.strerror(errno.EMFILE)}", "unknown"),
+    ],
+)
+def test_a_fault_that_may_be_this_machines_breaks_no_link(detail, outcome):
+    assert outcome_of(failed(Reason.CONNECTION, detail)) == outcome

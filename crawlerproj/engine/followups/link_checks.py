@@ -1,12 +1,14 @@
 """Asks for the status of each link to another site."""
 
+import errno
+import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import aiohttp
 
 from crawlerproj.engine.followups.client import Client
-from crawlerproj.records import Outcome, Reason
+from crawlerproj.records import Fate, Outcome, Reason
 from crawlerproj.results.links import ALIVE, LINK_CHECKS, UNKNOWN, LinkStatus
 from crawlerproj.rules.cache import NOT_STORED
 from crawlerproj.rules.link_checks import is_broken
@@ -14,6 +16,8 @@ from crawlerproj.store.tasks import task_name
 
 if TYPE_CHECKING:
     from crawlerproj.engine.run import Run
+
+_REFUSED = os.strerror(errno.ECONNREFUSED)
 
 
 class LinkChecks:
@@ -55,9 +59,17 @@ class LinkChecks:
         if fate and fate.outcome is Outcome.FAILED:  # Many servers get only HEAD wrong.
             _, response, fate = await self._client.ask("GET", url, _read_nothing)
         if fate:
-            return LinkStatus(Outcome.FAILED if is_broken(fate) else UNKNOWN, *fate[1:])
+            return LinkStatus(outcome_of(fate), *fate[1:])
         assert response
         return LinkStatus(ALIVE, status=response.status)
+
+
+def outcome_of(fate: Fate) -> str:
+    """`failed` if a fate shows that a link is broken, and otherwise `unknown`."""
+    # Any other fault of a connection may be this machine's, or a way to turn a crawler away.
+    is_absent = fate.detail.startswith("no address found") or fate.detail.endswith(_REFUSED)
+    is_in_doubt = fate.reason is Reason.CONNECTION and not is_absent
+    return Outcome.FAILED if is_broken(fate) and not is_in_doubt else UNKNOWN
 
 
 async def _read_nothing(reply: aiohttp.ClientResponse, renew: Callable[[], None]) -> None:
