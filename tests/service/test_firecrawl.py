@@ -68,6 +68,13 @@ def test_scrape_reads_a_pdf_unless_there_are_no_parsers(client, serve):
         client.scrape(url, parsers=[])
 
 
+def test_crawl_reads_pdfs(client, serve):
+    site = serve({"/": page("Home", "/tides.pdf"), "/tides.pdf": pdf("High water is at noon.")})
+    job = client.crawl(site.url("/"), poll_interval=0.1)
+    assert sources(job) == [site.url("/"), site.url("/tides.pdf")]
+    assert any("High water is at noon." in document.markdown for document in job.data)
+
+
 def test_scrape_gives_each_format_and_the_metadata(client, serve):
     article = Reply(ARTICLE.encode("cp1252"), content_type="text/html")
     site = serve({"/": redirect("/cafe"), "/cafe": article})

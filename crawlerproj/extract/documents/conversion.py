@@ -16,6 +16,7 @@ class Converted(NamedTuple):
     media_type: str
     markdown: str
     page_offsets: list[int] | None = None
+    title: str = ""  # From the file's metadata.
 
 
 def convert(body: Body, url: str) -> Converted | None:
@@ -31,16 +32,17 @@ def convert(body: Body, url: str) -> Converted | None:
 def _pdf(data: bytes) -> Converted:
     from liteparse import ParseError
 
-    from crawlerproj.extract.documents.pdf import read_pages
+    from crawlerproj.extract.documents.pdf import read_pdf
 
     try:
-        pages = [page and f"{page}\n\n" for page in read_pages(data)]
+        texts, title = read_pdf(data)
     except ParseError as error:
         is_locked = "password" in str(error).lower()
         raise UnreadableDocument(_ENCRYPTED if is_locked else f"it is damaged: {error}") from None
+    pages = [text and f"{text}\n\n" for text in texts]
     markdown = "".join(pages).rstrip()
     starts = accumulate(map(len, pages[:-1]), initial=0)
-    return Converted(types.PDF, markdown, [min(start, len(markdown)) for start in starts])
+    return Converted(types.PDF, markdown, [min(start, len(markdown)) for start in starts], title)
 
 
 def _office(body: Body, url: str) -> Converted | None:

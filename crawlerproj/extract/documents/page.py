@@ -30,14 +30,14 @@ def read_document(body: Body, url: str, extraction: ExtractOptions | None) -> Pa
     if converted is None:
         fate = skipped(Reason.NOT_HTML, printable(media_type(body.content_type)))
         return ParsedPage({}, set(), soft_failure=fate)
-    kind, markdown, page_offsets = converted
+    kind, markdown, page_offsets, own_title = converted
     if not any(map(str.isalnum, markdown)):
         return ParsedPage({}, set(), soft_failure=skipped(Reason.NO_TEXT, kind), media_type=kind)
     front = None if kind == PLAIN else _FRONT_MATTER.match(markdown)
     html = html_of(markdown[front.end() :] if front else markdown, kind)
     document, base = parse(html.encode(errors="replace"), "utf-8", url), Base(url)
     declared = _FRONT_TITLE.search(front[1]) if front else None
-    title = declared[1] if declared else _title(document)
+    title = declared[1] if declared else _title(document) or own_title[:_LONGEST_TITLE]
     links = find_links(document, base)[0]
     visible = VisibleContent(title, markdown, markdown.splitlines(), {}, list(links))
     parsed = ParsedPage(links, set(), visible=visible, media_type=kind)
