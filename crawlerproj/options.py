@@ -421,6 +421,9 @@ class Options(BaseModel):
         f"Files to write: any of {', '.join(_FORMATS[:-1])} and {_FORMATS[-1]}.",
         metavar="FORMAT",
     )
+    chunk_size: kind.ChunkSize = option(
+        512, "Results", "Most tokens in a chunk of `chunks`, approximately.", metavar="TOKENS"
+    )
     content: kind.Content = option(
         "main",
         "Results",

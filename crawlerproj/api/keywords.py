@@ -208,6 +208,9 @@ class Keywords(TypedDict, total=False):
     """Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html`, `urls`, `parquet`,
     `xlsx` and `links`. Default: `jsonl,markdown`."""
 
+    chunk_size: int
+    """Most tokens in a chunk of `chunks`, approximately. Default: 512."""
+
     content: Literal["main", "full"]
     """`main` leaves out navigation, banners and footers; `full` keeps the whole page. Default:
     `main`."""

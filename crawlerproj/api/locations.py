@@ -11,6 +11,8 @@ from crawlerproj.inputs.load import check_has_store, validated
 from crawlerproj.results.report.data import REPORT
 from crawlerproj.store.folder import LEDGER, Folder
 from crawlerproj.store.opening import open_folder
+from crawlerproj.store.view import RunView
+from crawlerproj.urls import origin_of, web_url
 
 
 @dataclass(frozen=True)
@@ -47,3 +49,12 @@ def _reported_id(path: Path) -> str | None:
         crawl_id = json.loads((path / REPORT).read_bytes())["options"]["crawl_id"]
         return crawl_id if isinstance(crawl_id, str) else None
     return None
+
+
+def absolute_url(view: RunView, typed: str) -> str:
+    """The URL that a user means. A path stands for that path on the first seed's origin."""
+    if typed.startswith("/"):
+        typed = origin_of(next(view.seed_urls())) + typed
+    absolute = web_url(validated({"url": [typed]})["urls"][0], routes=True)
+    assert absolute
+    return absolute

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from crawlerproj.api.frames import pages_frame, rows_frame, urls_frame
-from crawlerproj.api.locations import locate
+from crawlerproj.api.locations import absolute_url, locate
 from crawlerproj.api.pages import Pages
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.formats import FORMATS, with_companions
@@ -29,7 +29,6 @@ from crawlerproj.store.folder import LEDGER
 from crawlerproj.store.read_only import is_read_only
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
-from crawlerproj.urls import origin_of, web_url
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -115,11 +114,7 @@ class Crawl:
             if run is None:
                 raise UsageError(f"The crawl in {self.folder} has not begun.")
             view = folder.view(run.id)
-            if url.startswith("/"):
-                url = origin_of(next(view.seed_urls())) + url
-            absolute = web_url(validated({"url": [url]})["urls"][0], routes=True)
-            assert absolute
-            return explain(view, Options.model_validate(run.options), absolute)
+            return explain(view, Options.model_validate(run.options), absolute_url(view, url))
 
     def export(
         self,

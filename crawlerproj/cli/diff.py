@@ -1,18 +1,29 @@
 """`crawlerproj diff`."""
 
+import argparse
 import json
 import sys
 from collections import Counter
 
-from crawlerproj.api.locations import Location
+from crawlerproj.api.locations import absolute_url, locate
 from crawlerproj.controls import without_controls
 from crawlerproj.errors import UsageError
+from crawlerproj.options import Options
 from crawlerproj.records import Verdict
-from crawlerproj.results.changes import Change, changes
+from crawlerproj.results.changes import Change, changes, page_change
+from crawlerproj.store.runs import RunInfo
+from crawlerproj.store.view import RunView
+from crawlerproj.urls import PageKeys
 
 
-def diff(location: Location, *, as_json: bool) -> int:
+def diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Lists the changes on standard output, and sums them up on standard error."""
+    parser.add_argument("url", nargs="?", metavar="URL", help="Show the lines of this page.")
+    parser.add_argument("--json", action="store_true", help="Write JSON lines.")
+    typed = parser.parse_intermixed_args(arguments)
+    if typed.crawl_id and not typed.url and "://" in (typed.folder or ""):
+        typed.folder, typed.url = None, typed.folder
+    location = locate(typed.folder, typed.store, typed.crawl_id)
     with location.open() as folder:
         run, latest = folder.runs.latest_good(), folder.runs.latest()
         if run is None:
@@ -20,12 +31,24 @@ def diff(location: Location, *, as_json: bool) -> int:
             raise UsageError(
                 f"No crawl in {where} has ended with pages, so there is no difference."
             )
+        view = folder.view(run.id)
+        found = [_of_page(view, run, typed.url)] if typed.url else changes(view)
         counts: Counter[str] = Counter()
-        for change in changes(folder.view(run.id)):
+        for change in found:
             counts[change.kind] += 1
-            why = f"  ({without_controls(change.why)})" if change.why else ""
-            print(_as_json(change) if as_json else f"{change.kind:<8}{change.url}{why}")
+            print(_as_json(change) if typed.json else _as_text(change))
     totals = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "No change"
+    _sum_up(totals, run, latest)
+    return 0
+
+
+def _of_page(view: RunView, run: RunInfo, typed: str) -> Change:
+    url = absolute_url(view, typed)
+    keys = PageKeys(Options.model_validate(run.options).ignore_params)
+    return page_change(view, view.find(keys(url)), url)
+
+
+def _sum_up(totals: str, run: RunInfo, latest: RunInfo | None) -> None:
     print(f"{totals} in the run of {run.started_at}.", file=sys.stderr)
     if run.verdict is not Verdict.COMPLETE:
         print(
@@ -35,10 +58,15 @@ def diff(location: Location, *, as_json: bool) -> int:
         state = f"was {latest.verdict}" if latest.verdict is Verdict.INCOMPLETE else "failed"
         state = state if latest.verdict else "has not ended"
         print(f"A later run, of {latest.started_at}, {state} and is left out.", file=sys.stderr)
-    return 0
+
+
+def _as_text(change: Change) -> str:
+    why = f"  ({change.why})" if change.why else ""
+    return without_controls("\n".join([f"{change.kind:<7} {change.url}{why}", *change.lines]))
 
 
 def _as_json(change: Change) -> str:
     fields = {name: {"before": before, "after": after} for name, before, after in change.fields}
     line = {"kind": change.kind, "url": change.url, "why": change.why}
-    return json.dumps(line | {"fields": fields} if fields else line)
+    more = {"fields": fields, "lines": change.lines}
+    return json.dumps(line | {name: value for name, value in more.items() if value})

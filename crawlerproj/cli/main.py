@@ -117,13 +117,31 @@ def _explain(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 def _diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """List the pages that were added, changed or gone since the run before."""
-    from crawlerproj.api.locations import locate
     from crawlerproj.cli.diff import diff
 
     _add_location(parser)
-    parser.add_argument("--json", action="store_true", help="Write JSON lines.")
-    typed = parser.parse_args(arguments)
-    return diff(locate(typed.folder, typed.store, typed.crawl_id), as_json=typed.json)
+    return diff(parser, arguments)
+
+
+def _search(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Find the passages of a crawl that best match some words."""
+    from crawlerproj.cli.search import search
+
+    return search(parser, arguments)
+
+
+def _scrape(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Print one page's Markdown, and leave no folder."""
+    from crawlerproj.cli.scrape import scrape
+
+    return scrape(parser, arguments)
+
+
+def _mcp(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Let an agent scrape, crawl and search, over the Model Context Protocol."""
+    from crawlerproj.cli.mcp import mcp
+
+    return mcp(parser, arguments)
 
 
 def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -170,11 +188,14 @@ def _keys(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 _COMMANDS = {
     "crawl": _crawl,
+    "scrape": _scrape,
     "preview": _preview,
     "explain": _explain,
     "export": _export,
     "diff": _diff,
+    "search": _search,
     "login": _login,
+    "mcp": _mcp,
     "serve": _serve,
     "keys": _keys,
 }

@@ -25,6 +25,7 @@ OrNone = Annotated[
     T | None, BeforeValidator(strings.blank_is_none), BeforeValidator(strings.word_is_none)
 ]
 Concurrency = Annotated[int, Field(ge=1, le=256), strings.NUMBER]
+ChunkSize = Annotated[int, Field(ge=16, le=100_000), strings.NUMBER]
 Workers = Annotated[int, Field(ge=0, le=64), strings.NUMBER]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False), strings.NUMBER]
 Deadline = Annotated[float, Field(gt=0, allow_inf_nan=False), strings.NUMBER]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crawlerproj.options import Options
 from crawlerproj.records import LIMITING_REASONS, LINK_REASONS, Entry, Outcome, Reason
-from crawlerproj.results.differences import FieldChange, field_changes
+from crawlerproj.results.differences import FieldChange, field_changes, line_changes
 from crawlerproj.results.explain import in_words
 from crawlerproj.results.views import is_view_or_copy, view_above
 from crawlerproj.rules.verdict import is_loss
@@ -22,10 +22,11 @@ _WORDS = {"new": "added", "changed": "changed", "stale": "stale"}
 
 
 class Change(NamedTuple):
-    kind: str  # added, changed, stale, gone or view
+    kind: str  # added, changed, stale, gone or view; for one page also unchanged or not collected
     url: str
     why: str = ""
     fields: Sequence[FieldChange] = ()
+    lines: Sequence[str] = ()  # Only from `page_change`.
 
 
 class Missing(NamedTuple):
@@ -86,6 +87,23 @@ def changes(view: RunView) -> Iterator[Change]:
     for kind in (GONE, VIEW):
         notes = view.notes(kind)
         yield from (Change(kind, url, notes[url]) for url in sorted(notes, key=natural_key))
+
+
+def page_change(view: RunView, entry: Entry | None, url: str) -> Change:
+    """How one page differs from the run before. `entry` is its row in this run, if it has one."""
+    url = entry.url if entry else url
+    if entry is None or entry.fate.outcome is not Outcome.COLLECTED:
+        for kind in (GONE, VIEW):
+            if why := view.notes(kind).get(url):
+                return Change(kind, url, why)
+        return Change("not collected", url, in_words(entry.fate) if entry else "never seen")
+    change: str = view.original(entry.id)["change"]
+    if change != "changed":
+        return Change(_WORDS.get(change, change), url)
+    if (pair := view.earlier.pair(entry.id)) is None:
+        return Change(change, url, "what it was is not kept: the run before didn't reach it")
+    fields = field_changes(*pair)
+    return Change(change, url, ", ".join(map(str, fields)), fields, line_changes(*pair))
 
 
 def _why_gone(entry: Entry | None, whole: bool) -> str | None:

@@ -1,12 +1,15 @@
 """How two records of one page differ."""
 
+import difflib
 import textwrap
+from itertools import islice
 from typing import Any, NamedTuple
 
 from crawlerproj.records import Page
 
 _MAPS = ("product", "extract")
 _LONGEST_SHOWN = 60
+_CONTEXT = 2  # Lines around each change.
 
 
 class FieldChange(NamedTuple):
@@ -26,6 +29,16 @@ def field_changes(before: Page, after: Page) -> list[FieldChange]:
     old, new = _compared(before), _compared(after)
     changes = (FieldChange(name, old.get(name), new.get(name)) for name in new | old)
     return [change for change in changes if change.before != change.after]
+
+
+def line_changes(before: Page, after: Page) -> list[str]:
+    """The lines of the title and the Markdown that differ, as the hunks of a unified diff."""
+    lines = difflib.unified_diff(_lines(before), _lines(after), n=_CONTEXT, lineterm="")
+    return list(islice(lines, 2, None))  # Less the two names of files.
+
+
+def _lines(record: Page) -> list[str]:
+    return [f"Title: {record.get('title', '')}", "", *record.get("markdown", "").split("\n")]
 
 
 def _compared(record: Page) -> dict[str, Any]:
