@@ -204,9 +204,9 @@ class Keywords(TypedDict, total=False):
     """Further processes that read pages; 0 reads them all in the crawler's own. Default: as many as
     pay, up to 4."""
 
-    formats: str | Sequence[Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls", "parquet", "xlsx", "links"]]  # noqa: E501
+    formats: str | Sequence[Literal["json", "jsonl", "csv", "markdown", "text", "html", "urls", "parquet", "xlsx", "links", "md", "chunks", "llms"]]  # noqa: E501
     """Files to write: any of `json`, `jsonl`, `csv`, `markdown`, `text`, `html`, `urls`, `parquet`,
-    `xlsx` and `links`. Default: `jsonl,markdown`."""
+    `xlsx`, `links`, `md`, `chunks` and `llms`. Default: `jsonl,markdown`."""
 
     chunk_size: int
     """Most tokens in a chunk of `chunks`, approximately. Default: 512."""

@@ -11,6 +11,7 @@ from crawlerproj.errors import UsageError
 from crawlerproj.options import Options
 from crawlerproj.records import Verdict
 from crawlerproj.results.changes import Change, changes, page_change
+from crawlerproj.store.chunk_ids import ChunkIds
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import PageKeys
@@ -20,9 +21,14 @@ def diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Lists the changes on standard output, and sums them up on standard error."""
     parser.add_argument("url", nargs="?", metavar="URL", help="Show the lines of this page.")
     parser.add_argument("--json", action="store_true", help="Write JSON lines.")
+    parser.add_argument(
+        "--chunks", action="store_true", help="List the chunk ids to add and to delete."
+    )
     typed = parser.parse_intermixed_args(arguments)
     if typed.crawl_id and not typed.url and "://" in (typed.folder or ""):
         typed.folder, typed.url = None, typed.folder
+    if typed.chunks and typed.url:
+        raise UsageError("--chunks lists the chunks of the whole crawl, so it takes no URL.")
     location = locate(typed.folder, typed.store, typed.crawl_id)
     with location.open() as folder:
         run, latest = folder.runs.latest_good(), folder.runs.latest()
@@ -31,6 +37,10 @@ def diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
             raise UsageError(
                 f"No crawl in {where} has ended with pages, so there is no difference."
             )
+        if typed.chunks:
+            _list_chunks(folder.chunk_ids(run.id), run, as_json=typed.json)
+            _name_later_run(run, latest)
+            return 0
         view = folder.view(run.id)
         found = [_of_page(view, run, typed.url)] if typed.url else changes(view)
         counts: Counter[str] = Counter()
@@ -38,7 +48,8 @@ def diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
             counts[change.kind] += 1
             print(_as_json(change) if typed.json else _as_text(change))
     totals = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "No change"
-    _sum_up(totals, run, latest)
+    _sum_up(totals, run)
+    _name_later_run(run, latest)
     return 0
 
 
@@ -48,12 +59,37 @@ def _of_page(view: RunView, run: RunInfo, typed: str) -> Change:
     return page_change(view, view.find(keys(url)), url)
 
 
-def _sum_up(totals: str, run: RunInfo, latest: RunInfo | None) -> None:
+def _list_chunks(ids: ChunkIds, run: RunInfo, *, as_json: bool) -> None:
+    if not ids.are_written():
+        raise UsageError(
+            f"The run of {run.started_at} wrote no chunks."
+            " Write them first, by `crawlerproj export` with `--formats chunks` and no `--out`."
+        )
+    counts: Counter[str] = Counter()
+    for kind, chunks in (("add", ids.added()), ("delete", ids.deleted())):
+        for name, url in chunks:
+            counts[kind] += 1
+            line = {"kind": kind, "id": name, "url": url}
+            print(json.dumps(line) if as_json else without_controls(f"{kind:<6} {name} {url}"))
+    since = ids.compared_with()
+    basis = f" since the run of {since}" if since else ": no earlier run wrote chunks"
+    print(f"{counts['add']:,} to add and {counts['delete']:,} to delete{basis}.", file=sys.stderr)
+    if counts["delete"] and run.verdict is not Verdict.COMPLETE:
+        print(
+            f"This run was {run.verdict}, so some to delete may be of pages that it didn't reach.",
+            file=sys.stderr,
+        )
+
+
+def _sum_up(totals: str, run: RunInfo) -> None:
     print(f"{totals} in the run of {run.started_at}.", file=sys.stderr)
     if run.verdict is not Verdict.COMPLETE:
         print(
             f"It was {run.verdict}, so pages that it didn't reach are not listed.", file=sys.stderr
         )
+
+
+def _name_later_run(run: RunInfo, latest: RunInfo | None) -> None:
     if latest and latest.id != run.id:
         state = f"was {latest.verdict}" if latest.verdict is Verdict.INCOMPLETE else "failed"
         state = state if latest.verdict else "has not ended"

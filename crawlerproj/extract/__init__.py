@@ -5,6 +5,7 @@ tag uses an index, which each change to the tree discards. `iter_elements` looks
 """
 
 from crawlerproj.extract import saving
+from crawlerproj.extract.html.anchors import heading_anchors
 from crawlerproj.extract.html.detect.challenges import challenge_by_headers
 from crawlerproj.extract.html.page import challenge_in, read_page
 from crawlerproj.extract.html.selectors import check_css, read_selector, selector_text
@@ -30,6 +31,7 @@ __all__ = [
     "check_css",
     "find_form",
     "has_no_prose",
+    "heading_anchors",
     "is_document",
     "is_page",
     "is_sign_in_page",

@@ -6,10 +6,14 @@ imports it in the function that uses it, and names its `Extra`.
 """
 
 from crawlerproj.formats.base import Format, Pages, with_companions
+from crawlerproj.formats.chunks import CHUNKS
 from crawlerproj.formats.html import HTML, html_file
 from crawlerproj.formats.json import JSON, JSON_LINES
 from crawlerproj.formats.links import LINKS
+from crawlerproj.formats.llms import LLMS
 from crawlerproj.formats.markdown import MARKDOWN
+from crawlerproj.formats.md import MD
+from crawlerproj.formats.md_names import md_file
 from crawlerproj.formats.parquet import PARQUET
 from crawlerproj.formats.table import CSV
 from crawlerproj.formats.text import TEXT, URLS
@@ -17,7 +21,21 @@ from crawlerproj.formats.workbook import XLSX
 
 FORMATS = {
     form.name: form
-    for form in (JSON, JSON_LINES, CSV, MARKDOWN, TEXT, HTML, URLS, PARQUET, XLSX, LINKS)
+    for form in (
+        JSON,
+        JSON_LINES,
+        CSV,
+        MARKDOWN,
+        TEXT,
+        HTML,
+        URLS,
+        PARQUET,
+        XLSX,
+        LINKS,
+        MD,
+        CHUNKS,
+        LLMS,
+    )
 }
 
-__all__ = ["FORMATS", "Format", "Pages", "html_file", "with_companions"]
+__all__ = ["FORMATS", "Format", "Pages", "html_file", "md_file", "with_companions"]

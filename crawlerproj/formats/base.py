@@ -1,6 +1,6 @@
 """What a format is given, and what it gives."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any, NamedTuple, Protocol
@@ -9,6 +9,7 @@ from crawlerproj.errors import UsageError
 from crawlerproj.records import Page
 
 Chunks = Iterable[bytes]
+Anchors = Sequence[tuple[str, str]]  # Each heading's text and its id, or "", in the page's order.
 
 
 class LinkRow(NamedTuple):
@@ -26,6 +27,7 @@ class Pages(Protocol):
     """A crawl's pages in natural order of URL. Each call reads them anew, as a stream."""
 
     main_content: bool  # Whether the crawler chose the content, not the user.
+    chunk_size: int
 
     def __len__(self) -> int: ...
 
@@ -44,6 +46,10 @@ class Pages(Protocol):
     def bodies(self) -> Iterator[tuple[str, bytes]]: ...  # Each with the name of its file.
 
     def links(self) -> Iterator[LinkRow]: ...
+
+    def anchors(self) -> Iterator[Anchors]: ...  # Of each page. It is parsed again for them.
+
+    def local_file(self, url: str) -> str | None: ...  # Its page's in md/, or its saved file.
 
 
 class Extra(NamedTuple):

@@ -10,11 +10,11 @@ from urllib.parse import quote
 
 from crawlerproj.controls import without_controls
 from crawlerproj.document_types import PLAIN
+from crawlerproj.formats.base import Anchors
 from crawlerproj.formats.blocks import Block, Heading, blocks_of, heading_of
 from crawlerproj.formats.splitting import passages, tokens_in
 from crawlerproj.records import Page
 
-Anchors = Sequence[tuple[str, str]]  # Each heading's text and its id, or "", in the page's order.
 _COPIES = 8  # Of one heading, that are looked through for an id.
 
 
@@ -49,7 +49,7 @@ def chunks_of(
     for headings, anchor, blocks in _outline(sections, anchors):
         for page, run in groupby(blocks, lambda block: bisect_right(offsets, block.start)):
             fragment = f"page={page}" if page else quote(anchor, safe="!$&'()*+,;=:@/?")
-            link = f"{url.partition('#')[0]}#{fragment}" if fragment else url
+            link = f"{url}#{fragment}" if fragment and "#" not in url else url
             for text in passages([block.text for block in run], size):
                 if not text.strip() or (headings and len(blocks) > 1 and text == blocks[0].text):
                     continue  # A heading that was cut off is still in the next chunk's `headings`.

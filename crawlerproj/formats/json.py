@@ -8,7 +8,7 @@ from crawlerproj.controls import with_controls_escaped
 from crawlerproj.formats.base import Pages, single_file
 
 
-def _as_line(record: bytes) -> bytes:
+def as_line(record: bytes) -> bytes:
     # Readers that split on Unicode's line breaks would cut a record at these.
     for character, escape in _LINE_BREAKS:
         if character[-1] in record:  # One byte is found many times as fast.
@@ -17,7 +17,7 @@ def _as_line(record: bytes) -> bytes:
 
 
 def _lines(pages: Pages) -> Iterator[bytes]:
-    return map(_as_line, pages.records_json())
+    return map(as_line, pages.records_json())
 
 
 def _array(pages: Pages) -> Iterator[bytes]:

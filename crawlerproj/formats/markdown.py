@@ -15,9 +15,17 @@ _HOSTS_NAMED = 3
 
 
 def source_heading(record: Page) -> str:
+    return f"## Source: {link_to(record)}"
+
+
+def link_to(record: Page) -> str:
     url = str(record.get("url", ""))
-    title = " ".join(str(record.get("title") or url).split())
-    return f"## Source: [{_escaped(_INLINE_MARKUP, title)}]({_escaped(_URL_MARKUP, url)})"
+    return f"[{as_inline(record.get('title') or url)}]({_escaped(_URL_MARKUP, url)})"
+
+
+def as_inline(text: object) -> str:
+    """Writes text on one line of Markdown, in which none of it is taken for markup."""
+    return _escaped(_INLINE_MARKUP, " ".join(str(text).split()))
 
 
 def _escaped(markup: re.Pattern[str], text: str) -> str:

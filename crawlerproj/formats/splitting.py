@@ -16,7 +16,7 @@ _RANKED_BY = 32  # Characters at a block's start.
 _TABLE_RULE = re.compile(r"[ \t>]*+\|(?: *+:?-++:? *+\|)++\s*+")
 _ROW = re.compile(r"[ \t>]*+\|")
 # After each of these in turn: a sentence, a word, a character.
-_BREAKS = (re.compile(r"(?<=[.!?] )|(?<=[。！？])"), re.compile(r"(?<= )"))  # noqa: RUF001
+_BREAKS = (re.compile(r"(?<=[.!?] )|(?<=[。！？])"), re.compile(r"(?<= )"))
 
 
 def tokens_in(text: str) -> int:
@@ -43,7 +43,9 @@ def _packed(parts: Sequence[str], gap: str, room: int) -> Iterator[str]:
         if end - start == 1 or ends[end] - ends[start] - len(gap) <= room:
             yield gap.join(parts[start:end])
         else:
-            cut = max(range(start + 1, end), key=ranks.__getitem__)
+            best = max(ranks[start + 1 : end])
+            ties = [place for place in range(start + 1, end) if ranks[place] == best]
+            cut = ties[len(ties) // 2]
             spans += (cut, end), (start, cut)
 
 

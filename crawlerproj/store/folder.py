@@ -9,6 +9,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from crawlerproj.errors import DamagedLedger, StorageError, UsageError
+from crawlerproj.store.chunk_ids import ChunkIds
 from crawlerproj.store.damaged_folder import has_own_report, set_aside
 from crawlerproj.store.database import Database
 from crawlerproj.store.memos import Memos
@@ -73,6 +74,9 @@ class Folder:
     def memos(self, run: int) -> Memos:
         return Memos(self.database, run)
 
+    def chunk_ids(self, run: int) -> ChunkIds:
+        return ChunkIds(self.database, run)
+
     def has_workers(self) -> bool:
         """Whether other processes are crawling into its ledger."""
         return False
@@ -108,7 +112,9 @@ class Folder:
                 # The names come from a database, which may be anyone's.
                 if path.parent.resolve().is_relative_to(self.path.resolve()):
                     path.unlink(missing_ok=True)
-        for parent in {Path(name).parent for name in names} - {Path()}:
+        inside = (Path(name) for name in names if ".." not in name.split("/"))
+        parents = {it for path in inside if not path.is_absolute() for it in path.parents}
+        for parent in sorted(parents - {Path()}, reverse=True):
             with contextlib.suppress(OSError):  # It holds other files too.
                 (self.path / parent).rmdir()
         sql = "DELETE FROM files WHERE name = ?"

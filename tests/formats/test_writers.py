@@ -22,6 +22,13 @@ B = {"url": f"{SITE}/b", "title": "", "markdown": "Two", "text": "Two", "links":
 
 class Pages(list):
     main_content = False
+    chunk_size = 512
+
+    def anchors(self):
+        return (() for _ in self)
+
+    def local_file(self, url):
+        return None
 
     def seeds(self):
         return iter([f"{SITE}/"])

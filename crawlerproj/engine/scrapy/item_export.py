@@ -17,9 +17,9 @@ from crawlerproj.engine.notices import logger
 from crawlerproj.engine.scrapy.component import options_in_settings
 from crawlerproj.engine.scrapy.items import item_json
 from crawlerproj.engine.scrapy.meta import header
-from crawlerproj.extract import is_page, parse_body
-from crawlerproj.formats import Format, html_file, with_companions
-from crawlerproj.formats.base import LinkRow
+from crawlerproj.extract import heading_anchors, is_page, parse_body
+from crawlerproj.formats import Format, html_file, md_file, with_companions
+from crawlerproj.formats.base import Anchors, LinkRow
 from crawlerproj.options import Options
 from crawlerproj.records import Body, Page
 from crawlerproj.results.export.files import remove_gone, write_formats
@@ -82,6 +82,8 @@ class _Items:
 
     def __init__(self, options: Options) -> None:
         self.main_content = options.content == "main" and not options.select
+        self.chunk_size = options.chunk_size
+        self._urls: set[str] = set()
         self.file = tempfile.TemporaryFile()  # noqa: SIM115
         self._extraction = extract_options_for(options.model_copy(update={"formats": ["text"]}))
         self._entries: list[_Entry] = []
@@ -95,6 +97,7 @@ class _Items:
         if response and url == source and is_page(content_type, response.body):
             body = self._packer.pack(response.body)
         self._entries.append(_Entry(url, self.file.tell(), len(record), len(body), content_type))
+        self._urls.add(url)
         self.file.write(record + body)
 
     def finish(self, *, needs_text: bool) -> None:
@@ -132,6 +135,12 @@ class _Items:
         for url, record in zip(self.urls(), self.records(), strict=True):
             if "content_hash" in record:
                 yield from (LinkRow(url, it["url"], it["text"]) for it in record.get("links", ()))
+
+    def anchors(self) -> Iterator[Anchors]:
+        return (heading_anchors(self._body(it)) if it.body_size else () for it in self._entries)
+
+    def local_file(self, url: str) -> str | None:
+        return md_file(url) if url in self._urls else None
 
     def _record(self, entry: _Entry) -> Page:
         self.file.seek(entry.offset)

@@ -4,9 +4,13 @@ import contextlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+import orjson
+
 from crawlerproj.errors import UsageError
 from crawlerproj.formats import Format, Pages
 from crawlerproj.formats.base import Chunks
+from crawlerproj.formats.chunks import CHUNKS
+from crawlerproj.results.export.pages import StoredPages
 from crawlerproj.store.folder import Folder
 
 _PARTIAL = ".crawlerproj.partial"
@@ -23,14 +27,20 @@ def write_formats(folder: Folder, pages: Pages, formats: Collection[Format]) -> 
     folder.claim(_names(pages, formats))
     for form in formats:
         for name, content in form.files(pages):
-            _replace(folder, name, content)
+            if form.is_folder:
+                _replace_if_changed(folder, name, b"".join(content))
+            else:
+                _replace(folder, name, content)
+    if CHUNKS in formats and isinstance(pages, StoredPages):
+        _keep_chunk_ids(folder, pages.run)
 
 
-def write_formats_elsewhere(path: Path, pages: Pages, formats: Collection[Format]) -> None:
+def write_formats_elsewhere(path: Path, pages: StoredPages, formats: Collection[Format]) -> None:
     """Writes formats to a folder with no crawl, whose ledger lists only which files are ours."""
     with Folder(path, lock=True, create=True) as folder:
         if folder.runs.latest():
             raise UsageError(f"{path} holds another crawl. Choose another `out`.")
+        pages.beside_saved_files = False
         write_formats(folder, pages, formats)
         remove_gone(folder, pages, formats)
 
@@ -54,6 +64,22 @@ def _names(pages: Pages, formats: Iterable[Format]) -> Iterator[str]:
     return (name for form in formats for name in form.names(pages))
 
 
+def _keep_chunk_ids(folder: Folder, number: int) -> None:
+    """Records what chunks.jsonl holds, for `diff`, if this is the run's own folder."""
+    if run := folder.runs.numbered(number):
+        with folder.writing(), (folder.path / CHUNKS.path).open("rb") as lines:
+            chunks = ((chunk["id"], chunk["url"]) for chunk in map(orjson.loads, lines))
+            folder.chunk_ids(run.id).keep(chunks, run.started_at)
+
+
+def _replace_if_changed(folder: Folder, name: str, content: bytes) -> None:
+    """Leaves a file that is the same alone, so that what syncs or indexes the folder does too."""
+    with contextlib.suppress(OSError):
+        if (folder.path / name).read_bytes() == content:
+            return
+    _replace(folder, name, [content])
+
+
 def _replace(folder: Folder, name: str, content: Chunks) -> None:
     partial, path = folder.path / _PARTIAL, folder.path / name
     try:
@@ -61,7 +87,7 @@ def _replace(folder: Folder, name: str, content: Chunks) -> None:
             with partial.open("wb", buffering=1 << 18) as file:
                 file.writelines(content)
             if Path(name).parent.name:
-                path.parent.mkdir(exist_ok=True)
+                path.parent.mkdir(parents=True, exist_ok=True)
             partial.replace(path)
     except BaseException:
         with contextlib.suppress(OSError):

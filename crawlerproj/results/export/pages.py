@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -9,15 +10,24 @@ import orjson
 
 from crawlerproj.document_types import HTML
 from crawlerproj.errors import DamagedRecord
-from crawlerproj.extract import ExtractOptions, UnreadableDocument, parse_body
-from crawlerproj.formats import html_file
-from crawlerproj.formats.base import LinkRow
+from crawlerproj.extract import (
+    ExtractOptions,
+    UnreadableDocument,
+    heading_anchors,
+    is_page,
+    parse_body,
+)
+from crawlerproj.formats import html_file, md_file
+from crawlerproj.formats.base import Anchors, LinkRow
 from crawlerproj.options import Options
-from crawlerproj.records import Body, CacheWrite, Lease, Page
+from crawlerproj.records import Body, CacheWrite, Lease, Outcome, Page
 from crawlerproj.results.links import Links
+from crawlerproj.results.saved_files import file_of
 from crawlerproj.rules.cache import change_of
 from crawlerproj.store.view import RunView
-from crawlerproj.urls import PageKeys
+from crawlerproj.urls import PageKeys, web_url
+
+_REMEMBERED = 20_000  # URLs. Most links are to the same few pages.
 
 
 def extract_options_for(options: Options) -> ExtractOptions:
@@ -61,6 +71,8 @@ def new_record(
         record["slots"] = answer.slots
     if "html" in options.formats:
         record["html_file"] = html_file(lease.url, fields.get("media_type"))
+    if "md" in options.formats:
+        record["md_file"] = md_file(lease.url)
     return record
 
 
@@ -78,7 +90,11 @@ class StoredPages:
         self.main_content = options.content == "main" and not options.select
         self._view, self._options = view, options
         self._extraction = extract_options_for(options)
-        self._html = "html" in options.formats
+        self._html, self._md = "html" in options.formats, "md" in options.formats
+        self.run, self.chunk_size = view.run, options.chunk_size
+        self.beside_saved_files = True  # Whether the formats go to the folder that has those.
+        self._links = links_of(view, options)
+        self._local_files = lru_cache(_REMEMBERED)(self._find_local_file)
 
     def __len__(self) -> int:
         return self._view.page_count() - len(self._left_out)
@@ -90,7 +106,7 @@ class StoredPages:
         return (self._record(page, url) for page, url in self._page_urls())
 
     def records_json(self) -> Iterator[bytes]:
-        if self._extraction.text or self._html:
+        if self._extraction.text or self._html or self._md:
             return map(orjson.dumps, self.records())
         return (self._view.record_json(page) for page, _ in self._page_urls())
 
@@ -110,7 +126,27 @@ class StoredPages:
                 yield self._body_file(page, url), body.data
 
     def links(self) -> Iterator[LinkRow]:
-        return links_of(self._view, self._options).rows()
+        return self._links.rows()
+
+    def anchors(self) -> Iterator[Anchors]:
+        for page, url in self._page_urls():
+            body = self._body(page, url)
+            yield heading_anchors(body) if body and is_page(body.content_type, body.data) else ()
+
+    def local_file(self, url: str) -> str | None:
+        return self._local_files(url)
+
+    def _find_local_file(self, url: str) -> str | None:
+        if (page := web_url(url)) is None:
+            return None
+        url = page + "".join(url.partition("#")[1:])
+        entry = self._view.find(self._links.key_of(url))
+        entry = entry and self._links.end_of(entry)
+        if entry and entry.fate.outcome is Outcome.DUPLICATE:
+            entry = self._view.find(self._links.key_of(entry.fate.detail))
+        if entry and entry.fate.outcome is Outcome.COLLECTED and entry.id not in self._left_out:
+            return md_file(entry.url)
+        return file_of(self._view, self._links, url) if self.beside_saved_files else None
 
     def _page_urls(self) -> Iterator[tuple[int, str]]:
         return (row for row in self._view.page_urls() if row[0] not in self._left_out)
@@ -139,4 +175,6 @@ class StoredPages:
             record["text"] = fields["text"] if fields else ""
         if self._html:
             record.setdefault("html_file", self._body_file(page, url))
+        if self._md:
+            record.setdefault("md_file", md_file(url))
         return record

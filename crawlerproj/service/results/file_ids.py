@@ -29,6 +29,8 @@ FILE_TYPES = {
     "pages_parquet": "pages.parquet",
     "pages_xlsx": "pages.xlsx",
     "links_csv": "links.csv",
+    "chunks_jsonl": "chunks.jsonl",
+    "llms_txt": "llms.txt",
 }
 _TYPES = list(FILE_TYPES)
 OFFERED_FORMATS = {name: it for name, it in FORMATS.items() if it.path in FILE_TYPES.values()}
