@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from os.path import commonprefix
 from urllib.parse import unquote
 
 from crawlerproj.controls import without_controls
@@ -34,14 +33,10 @@ def _lines(pages: Pages) -> Iterator[str]:
 
 def _by_section(pages: Pages) -> Iterator[tuple[str, Page]]:
     """First the pages that share no folder, then those of each folder below the common one."""
-    common = None
-    for url in filter(None, pages.urls()):
-        common = commonprefix([_place(url), _place(url) if common is None else common])
-    shared = (common or "").rfind("/") + 1
+    shared = _shared_depth(map(_folders, filter(None, pages.urls())))
 
     def folder_of(url: str) -> str:
-        folder, slash, _ = _place(url)[shared:].partition("/")
-        return folder if slash else ""
+        return "".join(_folders(url)[shared : shared + 1])
 
     sizes = Counter(map(folder_of, filter(None, pages.urls())))
     for in_folders in (False, True):
@@ -51,8 +46,17 @@ def _by_section(pages: Pages) -> Iterator[tuple[str, Page]]:
                 yield folder if in_folders else _OTHER_PAGES, {"url": url} | record
 
 
-def _place(url: str) -> str:
-    return url.partition("://")[2].partition("?")[0]
+def _folders(url: str) -> list[str]:
+    """The host, and the folders of the path."""
+    return url.partition("?")[0].split("/")[2:-1]
+
+
+def _shared_depth(paths: Iterator[list[str]]) -> int:
+    common = next(paths, [])
+    for path in paths:
+        while path[: len(common)] != common:
+            common.pop()
+    return len(common)
 
 
 def _content(pages: Pages) -> Iterator[bytes]:

@@ -26,19 +26,18 @@ def md_file(url: str) -> str:
     while len("/".join(folders).encode()) > _LONGEST_FOLDERS:
         folders.pop()
     name = _safe("-".join([last or _INDEX, *query]))
-    has_port = bool(re.search(r":\d+$", host))
-    site = _folder(host)
-    if not has_port and scheme == "http":
-        site += "_80"
-    spelled = "/".join(map(quote, ["", *folders, "" if name == _INDEX else name]))
-    is_plain_host = site.replace("_", ":") == host + ":80" * (scheme == "http" and not has_port)
-    if (
-        spelled != rest
-        or not is_plain_host
-        or (has_port and (scheme == "https" or host.endswith(":80")))
-    ):
+    site, origin = _site(scheme, host)
+    spelled = "/".join([origin, *map(quote, [*folders, "" if name == _INDEX else name])])
+    if spelled != url:
         name += "~" + hashlib.sha256(url.encode()).hexdigest()[:12]
     return FOLDER + "/".join([site, *folders, name]) + ".md"
+
+
+def _site(scheme: str, host: str) -> tuple[str, str]:
+    """A host's folder, and the one origin that it spells: HTTP if it has a port, else HTTPS."""
+    folder = _folder(f"{host}:80" if scheme == "http" and ":" not in host else host)
+    name, _, port = folder.partition("_")
+    return folder, f"http://{name}:{port}".removesuffix(":80") if port else f"https://{folder}"
 
 
 def _folder(segment: str) -> str:
