@@ -93,16 +93,14 @@ def _ids(headings: Sequence[str], anchors: Anchors) -> Iterator[str]:
     to_come, position = Counter(keys), 0
     for key in keys:
         found = places[key]
-        first = bisect_left(found, position)
         to_come[key] -= 1
-        spare = range(first, len(found))[: max(len(found) - first - to_come[key], 1)][:_COPIES]
-        # A menu's copy of a heading seldom has an id.
-        place = max((found[it] for it in spare), key=lambda it: bool(anchors[it][1]), default=None)
-        if place is not None:
-            position = place + 1
-        elif len(found) == 1:  # An earlier heading was taken for its copy further down.
-            position = (place := found[0]) + 1
-        yield "" if place is None else anchors[place][1]
+        # Those after the last match, less as many as later headings need.
+        end = max(len(found) - to_come[key], 1)
+        start = min(bisect_left(found, position), end - 1)
+        if copies := found[start : min(end, start + _COPIES)]:
+            # A menu's copy of a heading seldom has an id.
+            position = max(copies, key=lambda it: bool(anchors[it][1])) + 1
+        yield anchors[position - 1][1] if copies else ""
 
 
 def _letters(text: str) -> str:

@@ -39,7 +39,7 @@ def listed(crawl):
 
 def test_a_recrawl_rewrites_and_lists_only_what_changed(serve, crawl):
     site = serve(harbour())
-    first = crawl(site.url(), formats=FORMATS, download=["png"])
+    first = crawl(site.url(), formats=FORMATS, download=["image/*"])
     files = {record["title"]: first.out / record["md_file"] for record in first.records}
     assert "[fees](guide/fees.md#fees)" in files["Harbour"].read_text()
     image = files["Tides"].read_text().partition("![Chart](")[2].partition(")")[0]
@@ -51,7 +51,7 @@ def test_a_recrawl_rewrites_and_lists_only_what_changed(serve, crawl):
 
     site.routes["/guide/fees"] = site.routes["/guide/fees"].replace("ten", "twelve")
     del site.routes["/far/a/b"]
-    crawl(site.url(), formats=FORMATS, download=["png"])
+    crawl(site.url(), formats=FORMATS, download=["image/*"])
 
     after = chunks_in(first.out)
     added, deleted = after.keys() - before.keys(), before.keys() - after.keys()

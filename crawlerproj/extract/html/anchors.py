@@ -44,7 +44,8 @@ def _anchor(heading: Element) -> str:
 
 def _markers_before(element: Element) -> tuple[list[str], bool]:
     """The names of the empty elements just before one, and whether nothing else precedes it."""
-    names, node = [], element.previous_sibling
+    names: list[str] = []
+    node = element.previous_sibling
     while node is not None:
         if isinstance(node, Element):
             if node.tag not in ("a", "span", "div", "p") or node.text.strip():
