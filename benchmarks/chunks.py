@@ -7,11 +7,11 @@ import random
 import statistics
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 
 import crawlerproj
-from crawlerproj.formats.blocks import blocks_of
+from crawlerproj.formats.blocks import blocks_of, heading_of
 from crawlerproj.formats.chunking import chunks_of
-from crawlerproj.records import Page
 
 SIZE, PARAGRAPHS = 512, 1000
 EDITS: dict[str, Callable[[str], str]] = {
@@ -25,8 +25,14 @@ EDITS: dict[str, Callable[[str], str]] = {
 }
 
 
-def ids(page: Page, markdown: str) -> set[str]:
-    return {chunk.id for chunk in chunks_of(page | {"markdown": markdown}, SIZE)}
+def sections(markdown: str) -> list[str]:
+    """No chunk spans two, so only an edited one needs cutting again."""
+    starts = [block.start for block in blocks_of(markdown) if heading_of(block.text)]
+    return [markdown[start:end] for start, end in pairwise([0, *starts, len(markdown)])]
+
+
+def ids(markdown: str) -> set[str]:
+    return {chunk.id for chunk in chunks_of({"markdown": markdown}, SIZE)}
 
 
 def main(folder: str) -> None:
@@ -34,18 +40,18 @@ def main(folder: str) -> None:
     sizes = [chunk.tokens for page in pages for chunk in chunks_of(page, SIZE)]
     print(f"{len(sizes):,} chunks, of a median of {statistics.median(sizes):.0f} tokens")
     paragraphs = [
-        (page, block)
+        (section, block)
         for page in pages
-        for block in blocks_of(page["markdown"])
+        for section in sections(page["markdown"])
+        for block in blocks_of(section)
         if block.text[0].isalpha() and "\n" not in block.text and len(block.text) > 60
     ]
     sample = random.Random(0).sample(paragraphs, min(PARAGRAPHS, len(paragraphs)))
     within = dict.fromkeys(EDITS, 0)
-    for page, (text, start) in sample:
-        markdown = page["markdown"]
-        before = ids(page, markdown)
+    for markdown, (text, start) in sample:
+        before = ids(markdown)
         for name, edit in EDITS.items():
-            after = ids(page, markdown[:start] + edit(text) + markdown[start + len(text) :])
+            after = ids(markdown[:start] + edit(text) + markdown[start + len(text) :])
             within[name] += max(len(after - before), len(before - after)) <= 2
     for name, count in within.items():
         print(f"{name}: {count:,} of {len(sample):,} add at most two ids and delete at most two")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
 from crawlerproj.errors import UsageError
@@ -50,6 +51,13 @@ class Pages(Protocol):
     def anchors(self) -> Iterator[Anchors]: ...  # Of each page. It is parsed again for them.
 
     def local_file(self, url: str) -> str | None: ...  # Its page's in md/, or its saved file.
+
+
+def one_for_each_url(pages: Pages) -> Iterator[tuple[str, Page]]:
+    """Each URL once, with its record. Another spider may yield several items of a page."""
+    for url, items in groupby(zip(pages.urls(), pages.records(), strict=True), lambda it: it[0]):
+        if url:
+            yield url, {"url": url} | max((it for _, it in items), key=lambda it: "markdown" in it)
 
 
 class Extra(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from crawlerproj.controls import without_controls
-from crawlerproj.formats.base import Pages, single_file
+from crawlerproj.formats.base import Pages, one_for_each_url, single_file
 from crawlerproj.formats.markdown import as_inline, link_to
 from crawlerproj.records import Page
 from crawlerproj.urls import host_of
@@ -40,10 +40,10 @@ def _by_section(pages: Pages) -> Iterator[tuple[str, Page]]:
 
     sizes = Counter(map(folder_of, filter(None, pages.urls())))
     for in_folders in (False, True):
-        for url, record in zip(pages.urls(), pages.records(), strict=True):
-            folder = url and folder_of(url)
-            if url and in_folders == bool(folder and sizes[folder] > 1):
-                yield folder if in_folders else _OTHER_PAGES, {"url": url} | record
+        for url, record in one_for_each_url(pages):
+            folder = folder_of(url)
+            if in_folders == bool(folder and sizes[folder] > 1):
+                yield folder if in_folders else _OTHER_PAGES, record
 
 
 def _folders(url: str) -> list[str]:

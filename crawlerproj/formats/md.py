@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from crawlerproj.controls import without_controls
 from crawlerproj.document_types import PLAIN
-from crawlerproj.formats.base import Chunks, Format, Pages
+from crawlerproj.formats.base import Chunks, Format, Pages, one_for_each_url
 from crawlerproj.formats.blocks import lines_and_code
 from crawlerproj.formats.md_names import FOLDER, md_file
 from crawlerproj.records import Page
@@ -27,15 +27,11 @@ _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 
 
 def _files(pages: Pages) -> Iterator[tuple[str, Chunks]]:
-    # Another spider may yield several items of one page, or some of none.
-    for url, items in groupby(zip(pages.urls(), pages.records(), strict=True), lambda it: it[0]):
-        if url:
-            record = max((item for _, item in items), key=lambda item: "markdown" in item)
-            name, markdown = md_file(url), str(record.get("markdown") or "")
-            if record.get("media_type") != PLAIN:
-                markdown = with_relative_links(markdown, name, pages.local_file)
-            text = f"{_front_matter({'url': url} | record)}\n{without_controls(markdown)}\n"
-            yield name, [text.encode()]
+    for url, record in one_for_each_url(pages):
+        name, markdown = md_file(url), str(record.get("markdown") or "")
+        if record.get("media_type") != PLAIN:
+            markdown = with_relative_links(markdown, name, pages.local_file)
+        yield name, [f"{_front_matter(record)}\n{without_controls(markdown)}\n".encode()]
 
 
 def _names(pages: Pages) -> Iterator[str]:

@@ -83,6 +83,21 @@ def test_exported_chunks_count_and_runs_without_any_are_passed_over(serve, crawl
     assert sorted(kind for kind, _ in listed(crawl)) == ["add", "delete"]
 
 
+def test_chunks_of_a_shared_crawl_are_compared_too(serve, crawl, postgres):
+    site = serve(harbour())
+    shared = {"store": postgres.url, "crawl_id": "chunks", "formats": ["chunks"]}
+    crawl(site.url(), **shared)
+    site.routes["/guide/fees"] = site.routes["/guide/fees"].replace("ten", "twelve")
+    crawl(site.url(), **shared)
+
+    arguments = ("--store", postgres.url, "--crawl-id", "chunks", "--chunks", "--json")
+    lines = crawl.command("diff", *arguments).stdout.splitlines()
+
+    fees = site.url("/guide/fees#x1")
+    found = [(line["kind"], line["url"]) for line in map(json.loads, lines)]
+    assert found == [("add", fees), ("delete", fees)]
+
+
 def test_the_example_store_catches_up_after_a_run_that_it_missed(serve, crawl):
     site = serve(harbour())
     example = (PROJECT / "examples/vector_store.py", site.url(), "--out", crawl.out)

@@ -69,6 +69,14 @@ def test_a_format_writes_exactly_the_files_that_it_announces(name):
     assert list(files(name, A, B)) == list(FORMATS[name].names(Pages([A, B])))
 
 
+def test_several_items_of_one_page_give_one_file_one_line_and_one_chunk():
+    items = [{"url": A["url"], "price": 3}, A, A]
+    [text] = files("md", *items).values()
+    assert text.decode() == f'---\nurl: "{SITE}/a"\ntitle: "Café"\n---\n\n**One**\n'
+    assert written("llms", *items) == f"# example.com\n\n## Pages\n\n- [Café]({SITE}/a)\n"
+    assert written("chunks", *items).count("\n") == 1
+
+
 @pytest.mark.parametrize("records", [[], [A], [A, B]])
 def test_json_is_one_array_of_the_records(records):
     assert json.loads(written("json", *records)) == records
