@@ -124,7 +124,7 @@ def test_path_rules_and_robots_choose_the_pages_and_a_url_counts_once(api, serve
         excludePaths=["/blog/tag/*"],
         target="/blog/a",
         outputFormat=["json", "html"],
-        formats=["jsonl", "csv", "parquet", "xlsx"],
+        formats=["jsonl", "csv", "parquet", "xlsx", "chunks", "llms"],
         rows="//h1",
         extract={"heading": "."},
     )
@@ -143,6 +143,8 @@ def test_path_rules_and_robots_choose_the_pages_and_a_url_counts_once(api, serve
     assert api.download(file_of(job, "rows_csv")).text.endswith(f",{links[0]}\r\n")
     assert api.download(file_of(job, "pages_parquet")).content.startswith(b"PAR1")
     assert api.download(file_of(job, "pages_xlsx")).content.startswith(b"PK")
+    assert api.download(file_of(job, "chunks_jsonl")).text.startswith('{"id":')
+    assert site.url("/blog/a") in api.download(file_of(job, "llms_txt")).text
 
 
 def test_a_job_that_collects_nothing_fails_and_says_why(api, serve):
