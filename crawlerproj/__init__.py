@@ -14,13 +14,14 @@ __all__ = [
     "crawl",
     "open_crawl",
     "read",
+    "scrape",
     "stream",
 ]
 
 # Every command and worker imports this file, so it loads nothing, not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crawlerproj.api import Crawl, Page, Stream, acrawl, crawl, open_crawl, read, stream
+    from crawlerproj.api import Crawl, Page, Stream, acrawl, crawl, open_crawl, read, scrape, stream
     from crawlerproj.errors import CrawlError, UsageError
 else:
 

@@ -1,6 +1,6 @@
 """What Python programs, notebooks and the command line call. Nothing here imports Scrapy."""
 
-from crawlerproj.api.calls import acrawl, crawl, stream
+from crawlerproj.api.calls import acrawl, crawl, scrape, stream
 from crawlerproj.api.keywords import Keywords
 from crawlerproj.api.pages import Page, Pages
 from crawlerproj.api.responses import read
@@ -18,5 +18,6 @@ __all__ = [
     "crawl",
     "open_crawl",
     "read",
+    "scrape",
     "stream",
 ]

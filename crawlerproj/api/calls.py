@@ -1,12 +1,16 @@
-"""The three ways to run a crawl from Python."""
+"""The three ways to run a crawl from Python, and `scrape` for one page."""
 
 import inspect
 from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, Unpack
 
 from crawlerproj.api.job import Job
 from crawlerproj.api.keywords import Keywords
+from crawlerproj.api.pages import Page
 from crawlerproj.api.result import Crawl
+from crawlerproj.api.scraping import scrape_options, scraped_page
 from crawlerproj.api.streams import Stream
 from crawlerproj.options import Options
 
@@ -72,3 +76,15 @@ def stream(
     pages that were stored before.
     """
     return Stream(Job({"urls": urls, **options}, pages=True, progress=progress))
+
+
+@_listing_keywords
+def scrape(url: str, **options: Unpack[Keywords]) -> Page:
+    """Reads one page under a crawl's rules, and leaves no folder.
+
+    Raises `UsageError` for invalid options, and a `CrawlError` that says why if there is no page.
+    """
+    given = scrape_options({"urls": url, **options})
+    with TemporaryDirectory(prefix="crawlerproj-") as folder:
+        Job(given | {"out": folder}, progress=False, summary=False).advance()
+        return scraped_page(Path(folder))

@@ -34,12 +34,13 @@ class Job:
         pages: bool = False,
         sampled: bool = False,
         progress: bool,
+        summary: bool = True,
     ) -> None:
         if on_url is not None and not callable(on_url):
             raise UsageError("on_url: should be a function; several URLs go in one list")
         options = load_options(arguments).model_dump(mode="json", exclude_unset=True)
         self._order = Order(options=options, pages=pages, urls=on_url is not None, sampled=sampled)
-        self._on_url, self._cwd = on_url, Path.cwd()
+        self._on_url, self._cwd, self._logs_summary = on_url, Path.cwd(), summary
         self._line = progress_line(wanted=progress, on_terminal=not pages)
         self._process: CrawlProcess | None = None
         self._reader = ThreadPoolExecutor(1, "crawlerproj")  # It has no thread until it is used.
@@ -154,7 +155,8 @@ class Job:
         self._line.end(summary.partition("\n")[0])
         # A loop over no pages, or over half of them, must not pass for a success.
         fine = verdict in (Verdict.COMPLETE, Verdict.LIMITED)
-        logger.log(logging.INFO if fine else logging.WARNING, "%s", summary)
+        if self._logs_summary:
+            logger.log(logging.INFO if fine else logging.WARNING, "%s", summary)
 
     def _check_ended(self, process: CrawlProcess) -> None:
         if not self._ended:
