@@ -353,6 +353,12 @@ class Options(BaseModel):
         "CSS selector of an element to wait for before a rendered page is read.",
         metavar="CSS",
     )
+    render_wait: kind.Seconds = option(
+        0.0,
+        "Fetching",
+        "Seconds to leave a rendered page running once it has settled, on top of `timeout`.",
+        metavar="SECONDS",
+    )
     click: kind.OrBlank[kind.CssSelector] = option(
         None,
         "Fetching",

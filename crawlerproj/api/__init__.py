@@ -3,6 +3,7 @@
 from crawlerproj.api.calls import acrawl, crawl, scrape, stream
 from crawlerproj.api.keywords import Keywords
 from crawlerproj.api.pages import Page, Pages
+from crawlerproj.api.pool import ScrapePool
 from crawlerproj.api.responses import read
 from crawlerproj.api.result import Crawl, Failure, open_crawl
 from crawlerproj.api.streams import Stream
@@ -13,6 +14,7 @@ __all__ = [
     "Keywords",
     "Page",
     "Pages",
+    "ScrapePool",
     "Stream",
     "acrawl",
     "crawl",

@@ -11,8 +11,6 @@ import orjson
 
 from crawlerproj.engine.ipc.protocol import STOP, Kind, Order
 
-_PROGRAM = "from crawlerproj.engine.ipc.child import main; main()"
-
 
 class CrawlProcess:
     """A fresh interpreter: the reactor can't restart, and a notebook has a loop of its own."""
@@ -20,11 +18,11 @@ class CrawlProcess:
     def __init__(self, order: Order, cwd: Path) -> None:
         self._owner = os.getpid()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM],
+            python_running("crawlerproj.engine.ipc.child"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=cwd,
-            env={**os.environ, "PYTHONPATH": _import_path(cwd)},
+            env=environment_for(cwd),
             # An interrupt goes to a whole group, but the crawl must hear of it once, from us.
             start_new_session=True,
         )
@@ -70,6 +68,16 @@ class CrawlProcess:
             self._output.close()
             with contextlib.suppress(OSError):
                 self._input.close()
+
+
+def python_running(module: str) -> list[str]:
+    """The command for a fresh interpreter that calls a module's `main`."""
+    return [sys.executable, "-P", "-c", f"from {module} import main; main()"]
+
+
+def environment_for(cwd: Path) -> dict[str, str]:
+    """The environment in which such an interpreter finds the caller's packages."""
+    return {**os.environ, "PYTHONPATH": _import_path(cwd)}
 
 
 def _import_path(cwd: Path) -> str:

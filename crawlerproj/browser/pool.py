@@ -70,7 +70,7 @@ class Pool:
         tab = await self._take()
         try:
             try:
-                async with asyncio.timeout(self._options.timeout):
+                async with asyncio.timeout(self._options.timeout + self._options.render_wait):
                     rendered = await _unless(tab.crash(), tab.render(job))
             except TimeoutError:
                 detail = f"{tab.awaited} within {self._options.timeout:g} s"

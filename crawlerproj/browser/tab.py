@@ -162,6 +162,14 @@ class Tab:
     async def _prepare(self, visit: Visit) -> None:
         """`wait_for` may name what has to come before the click, or what the click brings."""
         sight = await self._settle(visit)
+        if wait := self._options.render_wait:
+            self._deadline += wait
+            until = monotonic() + wait
+            while (left := until - monotonic()) > 0:
+                await asyncio.sleep(min(left, _SLOWEST_GLANCE_SECONDS))
+                await self._look(visit)  # Which notices if a script sends the page elsewhere.
+            self._settling.restart(monotonic())
+            sight = await self._settle(visit)
         if sight.is_bare and self._missing:
             detail = f"it stayed empty after {printable(self._missing)}"
             raise RenderFault(failed(Reason.RENDER_ERROR, detail), transient=True)

@@ -21,6 +21,7 @@ from crawlerproj.engine.fetch.session import Session
 from crawlerproj.engine.fetch.sign_in import SignIn
 from crawlerproj.engine.fetch.sitemaps import Sitemaps
 from crawlerproj.engine.fetch.switch import RequestSwitch
+from crawlerproj.engine.fetch.turns import TURNS, TurnTaker
 from crawlerproj.engine.frontier import filters
 from crawlerproj.engine.frontier.dispatcher import Dispatcher
 from crawlerproj.engine.frontier.postponed import PostponedUrls
@@ -88,7 +89,9 @@ class Run:
         self.hooks = ScrapyHooks(crawler)
         look_ups = LookUps(options.timeout, options.retries)
         self.resolver = GuardedResolver(options.allow_private, self.seeds.urls, look_ups)
-        self.fetcher = Fetcher(self.hooks.download, session, options.retries)
+        turns = crawler.settings.get(TURNS)
+        send = TurnTaker(self, turns).send if turns else self.hooks.download
+        self.fetcher = Fetcher(send, session, options.retries)
         self.outages = Outages(self)
         self.origins = Origins(self.fetcher, self.resolver, self.coordinator, options, self.outages)
         self.auxiliary = AuxiliaryFetcher(self.fetcher, self.origins, self.coordinator, options)

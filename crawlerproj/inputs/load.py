@@ -25,7 +25,7 @@ _OPTION_NAMED = {
     for name, declaration in DECLARATIONS.items()
     for spelling in (name, *declaration.aliases)
 }
-_NEED_A_BROWSER = ("wait_for", "click", "ad_slots")
+_NEED_A_BROWSER = ("wait_for", "render_wait", "click", "ad_slots")
 _EXPECTED = {
     "int_parsing": "should be a whole number",
     "int_from_float": "should be a whole number",

@@ -50,4 +50,5 @@ class Service:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+            await self.inline_jobs.close()
             self.store.close()

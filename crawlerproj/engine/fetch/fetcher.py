@@ -19,7 +19,7 @@ from crawlerproj.records import Fate, Reason, failed
 from crawlerproj.rules import retries
 from crawlerproj.urls import host_of
 
-_OVERLOADED = (429, 503)
+OVERLOADED = (429, 503)
 _MOST_LONG_WAITS = 8  # Responses in a row.
 
 
@@ -94,7 +94,7 @@ class Fetcher:
         response, fate = attempt.response, attempt.fate
         again = bool(fate and retries.is_transient(fate)) and tries <= self._most_retries
         wait, asked = retries.backoff(tries), 0.0
-        if response and (response.status in _OVERLOADED or (fate and queue is None)):
+        if response and (response.status in OVERLOADED or (fate and queue is None)):
             asked = retries.retry_after(header(response, "Retry-After"))
         if queue:
             self._adapt(queue, attempt, asked, wait, again=again)
@@ -112,7 +112,7 @@ class Fetcher:
         assert throttle
         if response is None:
             return
-        if response.status in _OVERLOADED:
+        if response.status in OVERLOADED:
             rate_limited = response.status == 429
             throttle.overloaded(sent_at, now, rate_limited=rate_limited)
             if asked > retries.MAX_RETRY_AFTER:

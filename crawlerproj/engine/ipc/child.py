@@ -65,29 +65,39 @@ class _Caller(Consumer):
 
 
 class _Forwarder(logging.Handler):
-    def __init__(self, caller: _Caller) -> None:
+    def __init__(self, tell: Callable[[Kind, object], None]) -> None:
         super().__init__()
-        self._caller = caller
+        self._tell = tell
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno >= logging.WARNING or record.name == "crawlerproj":
             text = self.format(record).encode(errors="replace").decode()
-            self._caller.tell(Kind.LOG, {"level": record.levelno, "text": text})
+            self._tell(Kind.LOG, {"level": record.levelno, "text": text})
 
 
-def main() -> None:
-    # Private copies of the pipes, which no stray `print` or further process can reach.
+def forward_logs(tell: Callable[[Kind, object], None], level: int) -> None:
+    """Sends the caller all warnings, and our own notices from `level` up."""
+    logging.basicConfig(handlers=[_Forwarder(tell)], level=level, format="%(message)s")
+    logging.disable(level - 1)
+
+
+def private_pipes() -> tuple[BinaryIO, int]:
+    """Moves standard input and output to where no stray `print` or further process can reach."""
     lines, output = os.fdopen(os.dup(0), "rb"), os.dup(1)
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
+    return lines, output
+
+
+def main() -> None:
+    lines, output = private_pipes()
     first = lines.readline()
     if not first.endswith(b"\n"):
         return
     order: Order = orjson.loads(first)
     caller = _Caller(order, lines, output)
-    logging.basicConfig(handlers=[_Forwarder(caller)], level=logging.INFO, format="%(message)s")
-    logging.disable(logging.DEBUG)
+    forward_logs(caller.tell, logging.INFO)
     try:
         _crawl(order, caller)
     except CrawlError as error:

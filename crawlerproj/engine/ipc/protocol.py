@@ -29,3 +29,8 @@ class Kind(StrEnum):
     ENDED = "ended"
     REFUSED = "refused"  # The message of a `UsageError`.
     BROKE = "broke"  # That of any other `CrawlError`.
+
+    # A warm worker and its pool both write such arrays, and have these too.
+    ORDER = "order"  # The options of the worker's next crawl.
+    TURN = "turn"  # Asks for a turn at a host, or grants it.
+    TURN_ENDED = "turn ended"

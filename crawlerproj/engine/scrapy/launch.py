@@ -44,9 +44,14 @@ def run_crawler(
 
 def run_here(arguments: Mapping[str, Any], overrides: Mapping[str, Any]) -> Run | None:
     """Runs the spider with our own settings, wherever the process was started."""
+    process = own_process(overrides)
+    return run_crawler(process, process.create_crawler("site"), arguments)
+
+
+def own_process(overrides: Mapping[str, Any]) -> AsyncCrawlerProcess:
+    """Installs the reactor, and gives what runs crawlers in it with our own settings."""
     settings = Settings()
     settings.setmodule("crawlerproj.settings", "project")
     settings.setdict(_UNSEEN, "default")  # So that the spider can still add its own extension.
     settings.setdict(dict(overrides), "cmdline")
-    process = AsyncCrawlerProcess(settings)
-    return run_crawler(process, process.create_crawler("site"), arguments)
+    return AsyncCrawlerProcess(settings)

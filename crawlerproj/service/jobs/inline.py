@@ -3,10 +3,12 @@
 import asyncio
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeVar
 
+from crawlerproj.api.pool import ScrapePool, ScrapeTimeout
 from crawlerproj.errors import CrawlError, StorageError
 from crawlerproj.options import Options
 from crawlerproj.preview.report import Preview, for_the_sample, preview_of
@@ -33,6 +35,7 @@ class InlineJobs:
         # The folder's name is fixed, so that an earlier version's leftovers are removed too.
         self._settings, self._root = settings, settings.data / "errands"
         self._permits = asyncio.Semaphore(_MAX_CONCURRENT)
+        self._pool = ScrapePool(_MAX_CONCURRENT)
         self._unfinished: Counter[str] = Counter()
         shutil.rmtree(self._root, ignore_errors=True)
 
@@ -45,6 +48,33 @@ class InlineJobs:
         sampled: bool = False,
     ) -> T:
         """Crawls, calls `reader` on the results in a thread, and then deletes them."""
+
+        async def crawl(path: Path, seconds: float) -> None:
+            options = spec.options | {"out": path, "max_time": seconds}
+            async with self._permits, asyncio.timeout(seconds + _GRACE):
+                await crawling.crawl(options, asyncio.Event(), sampled=sampled)
+
+        return await self._in_folder(workspace, spec, crawl, reader)
+
+    async def scrape(self, workspace: str, spec: JobSpec, reader: Callable[[Results], T]) -> T:
+        """`run` for a spec of one page, in a warm worker."""
+
+        async def crawl(path: Path, seconds: float) -> None:
+            await self._pool.scrape_into(path, spec.options | {"max_time": seconds})
+
+        return await self._in_folder(workspace, spec, crawl, reader)
+
+    async def close(self) -> None:
+        """Ends the warm workers."""
+        await self._pool.close()
+
+    async def _in_folder(
+        self,
+        workspace: str,
+        spec: JobSpec,
+        crawl: Callable[[Path, float], Awaitable[None]],
+        reader: Callable[[Results], T],
+    ) -> T:
         if (active := self._unfinished[workspace]) >= self._settings.max_unfinished:
             raise too_many(active, self._settings.max_unfinished, "scrapes, maps and previews")
         job = Job(workspace=workspace, product=spec.product, input=spec.input)
@@ -59,9 +89,7 @@ class InlineJobs:
 
         self._unfinished[workspace] += 1
         try:
-            async with self._permits:
-                options = spec.options | {"out": path, "max_time": seconds}
-                await _crawl(options, seconds + _GRACE, sampled=sampled)
+            await _with_api_errors(crawl(path, seconds), seconds + _GRACE)
             return await asyncio.to_thread(read)
         finally:
             self._unfinished[workspace] -= 1
@@ -89,11 +117,10 @@ class InlineJobs:
             raise ApiError(422, "NOTHING_TO_PREVIEW", str(error)) from None
 
 
-async def _crawl(options: dict[str, object], seconds: float, *, sampled: bool) -> None:
+async def _with_api_errors(crawl: Awaitable[None], seconds: float) -> None:
     try:
-        async with asyncio.timeout(seconds):
-            await crawling.crawl(options, asyncio.Event(), sampled=sampled)
-    except TimeoutError:
+        await crawl
+    except (TimeoutError, ScrapeTimeout):
         raise ApiError(408, "TIMEOUT", f"The crawl took more than {seconds:g} s.") from None
     except CrawlError as error:
         logger.warning("%s", error)

@@ -13,7 +13,7 @@ _PAGE_OPTIONS = """
     max_requests max_time ignore_params concurrency delay jitter robots timeout retries max_bytes
     user_agent headers cookies credential_hosts verify_tls cache render wait_for click block_urls
     stealth formats content comments select extract ad_slots classify rewrite
-    max_outage allow_shrink login click_repeat scroll
+    max_outage allow_shrink login click_repeat scroll render_wait
     chunk_size rows data only documents check_links
 """
 _LINK_OPTIONS = """

@@ -35,7 +35,7 @@ _WITH_REGEXES = ("domain", "delimiter", "target", "include", "exclude")
 _MAX_RULE_BYTES = 4096  # Python checks a regex too, which takes time that grows with its length.
 _MAX_VALUE_BYTES = 16 * 1024
 _MAX_URL_LENGTH = 8192
-_UPPER_LIMITS = {"max_bytes": 32 * 2**20, "retries": 10, "timeout": 300}
+_UPPER_LIMITS = {"max_bytes": 32 * 2**20, "retries": 10, "timeout": 300, "render_wait": 60}
 _URLS_SHOWN = 100
 
 

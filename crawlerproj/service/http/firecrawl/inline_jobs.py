@@ -29,7 +29,7 @@ async def scrape(body: Scrape, key: MayRun, service: ServiceDep) -> Response:
         await rest_body.build_spec(service),
         DocumentOptions.of(body, rest_body.spellings),
     )
-    draft = await service.inline_jobs.run(
+    draft = await service.inline_jobs.scrape(
         key.workspace, spec, lambda it: _only_page(it, doc_options)
     )
     return json_response({"success": True, "data": await complete_document(draft, doc_options)})

@@ -97,7 +97,7 @@ class Location(_Parameters):
 
 class Action(_Parameters):
     type: Annotated[Literal["wait", "click"], BeforeValidator(_action_type)]
-    milliseconds: Annotated[None, _unsupported("wait for a selector")] = None
+    milliseconds: Annotated[None, _unsupported("wait for a selector, or give waitFor")] = None
     selector: str = Field(min_length=1)
 
 
@@ -126,10 +126,10 @@ class ScrapeOptions(_Request):
     fast_mode: bool = Field(False, description="Never use the browser.")
     max_age: int = Field(0, ge=0, description="Always met: every page is fetched anew.")
     store_in_cache: bool = Field(False, description="No page is kept for later requests.")
+    wait_for: int = Field(
+        0, ge=0, le=60_000, description="Milliseconds to leave the page running in the browser."
+    )
 
-    wait_for: Annotated[
-        Literal[0], _unsupported('use actions=[{"type": "wait", "selector": "..."}]', 0)
-    ] = 0
     mobile: Annotated[Literal[False], _unsupported("no phone is emulated", False)] = False
     block_ads: Annotated[Literal[True], _unsupported("ads are always blocked", True)] = True
     remove_base64_images: Annotated[

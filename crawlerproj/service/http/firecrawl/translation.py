@@ -25,6 +25,7 @@ from crawlerproj.urls import host_of
 
 PAGES_READ_FOR_A_MAP = 100
 _MAX_CONCURRENCY = 256
+_NO_BROWSER = "needs the browser, which fastMode turns off"
 
 
 async def translate(request: Scrape | BatchScrape | Crawl | Map, max_pages: int) -> RestBody:
@@ -146,10 +147,14 @@ def _add_page_options(rest_body: RestBody, options: ScrapeOptions, at: str = "")
         rest_body.put(f"{at}proxy", proxyType=options.proxy)
     if options.fast_mode:
         rest_body.put(f"{at}fastMode", render="never")
+    if options.wait_for:
+        if options.fast_mode:
+            raise invalid_value(f"{at}waitFor", _NO_BROWSER)
+        rest_body.put(f"{at}waitFor", render="always", render_wait=options.wait_for / 1000)
     for position, action in enumerate(options.actions):
         source, name = f"{at}actions.{position}", "click" if action.type == "click" else "wait_for"
         if options.fast_mode:
-            raise invalid_value(source, "needs the browser, which fastMode turns off")
+            raise invalid_value(source, _NO_BROWSER)
         if name in rest_body.values:
             raise invalid_value(source, f"a second {action.type} is not supported")
         rest_body.put(source, render="always", **{name: action.selector})
