@@ -6,7 +6,7 @@ from typing import Any
 
 from crawlerproj.api.pages import Page
 from crawlerproj.errors import CrawlError, UsageError
-from crawlerproj.inputs.load import load_options
+from crawlerproj.inputs.load import load_options, validated
 from crawlerproj.results.explain import in_words
 from crawlerproj.store.folder import Folder
 from crawlerproj.store.settled import Settled
@@ -34,7 +34,8 @@ def scrape_options(arguments: Mapping[str, object]) -> dict[str, Any]:
     options = load_options(arguments, needs_seeds=False)
     if len(options.urls) != 1:
         raise UsageError("scrape takes one URL: for several, crawl them with a depth of 0")
-    if name := next((it for it in FOR_CRAWLS_ONLY if arguments.get(it)), None):
+    typed = validated({name: value for name, value in arguments.items() if name != "config"})
+    if name := next((it for it in FOR_CRAWLS_ONLY if typed.get(it)), None):
         raise UsageError(f"{name} is for a crawl: a scrape reads one page and leaves no folder")
     given = options.model_dump(mode="json", exclude_unset=True, exclude={*FOR_CRAWLS_ONLY})
     return given | {"depth": 0, "traps": False, "formats": []}

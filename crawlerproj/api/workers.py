@@ -46,7 +46,7 @@ class Worker:
         return self._process.pid
 
     async def begin(self, options: dict[str, Any]) -> None:
-        """Orders a crawl, and waits until it is taken up. Raises `CrawlError` if the worker died."""
+        """Orders a crawl, and waits until it begins. Raises `CrawlError` if the worker died."""
         self.is_fit = False
         self._send(Kind.ORDER, options)  # By pipe, since it may hold secrets.
         while (await self._receive())[0] is not Kind.BEGAN:

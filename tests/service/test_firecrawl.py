@@ -304,7 +304,8 @@ def test_the_async_client_works(service, api, serve):
     [
         ("scrape", {"formats": ["screenshot"]}, "formats.0: screenshot is not supported"),
         ("scrape", {"formats": [{"type": "json", "prompt": "?"}]}, "json is not supported"),
-        ("scrape", {"mobile": True, "wait_for": 500}, "waitFor: is not .*; mobile: true is not"),
+        ("scrape", {"mobile": True, "wait_for": 60_001}, "waitFor: .*60000; mobile: true is not"),
+        ("scrape", {"fast_mode": True, "wait_for": 500}, "waitFor: needs the browser"),
         ("scrape", {"parsers": [{"type": "pdf", "mode": "ocr"}]}, "ocr is not supported"),
         ("scrape", {"actions": [{"type": "scroll", "direction": "up"}]}, "actions.0.type: is not"),
         ("scrape", {"actions": [{"type": "click", "selector": "a["}]}, "actions.0: .*selector"),
@@ -363,3 +364,18 @@ def test_subdomains_and_child_paths_are_those_of_the_seed():
     assert patterns.site_name("https://docs.example.com/") == "docs.example.com"
     assert patterns.site_name("http://127.0.0.1:8000/") is None
     assert re.match(patterns.below("https://example.com/docs/index.html?a"), "/docs/intro.html")
+
+
+def test_wait_for_gives_a_page_time_in_a_browser_that_remembers_nothing(client, serve, chromium):
+    script = """<p id="late"></p><script>
+    const seen = (localStorage.seen || "") + document.cookie;
+    localStorage.seen = document.cookie = "seen=1";
+    const began = Date.now();
+    setInterval(() => {
+      if (Date.now() - began > 2000) late.textContent = seen ? "Welcome back" : "Hello stranger";
+    }, 100);
+    </script>"""
+    site = serve({"/": page("Late", body=script)})
+    assert "Hello" not in client.scrape(site.url()).markdown
+    for _ in range(2):
+        assert "Hello stranger" in client.scrape(site.url(), wait_for=2200).markdown
