@@ -47,6 +47,7 @@ def scraped_page(path: Path) -> Page:
         run = folder.runs.latest()
         assert run
         settled = Settled(folder.database, run.id)
+        settled.seal()  # Which gives a row to a URL that `max_time` left unread.
         row = next(settled.rows(), None)
         if row is None:
             raise CrawlError("The URL led to no page.")

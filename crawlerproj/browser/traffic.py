@@ -141,6 +141,14 @@ class Traffic:
         return "Fetch.continueRequest", {"headers": entries}
 
 
+def _is_undeclared_utf8(job: Job, content_type: str) -> bool:
+    """Chromium guesses other encodings, but never UTF-8, as the parser of plain pages does."""
+    declared = "charset" in content_type.lower() or b"charset" in job.body[:1024].lower()
+    if declared or job.body.isascii():
+        return False
+    return job.body.decode(errors="ignore").encode() == job.body
+
+
 def _serve(job: Job) -> Command:
     headers = [
         {"name": name, "value": value}
@@ -149,5 +157,8 @@ def _serve(job: Job) -> Command:
     ]
     if not any(header["name"].lower() == "content-type" for header in headers):
         headers.append({"name": "Content-Type", "value": "text/html"})
+    for header in headers:
+        if header["name"].lower() == "content-type" and _is_undeclared_utf8(job, header["value"]):
+            header["value"] += "; charset=utf-8"
     body = base64.b64encode(job.body).decode()
     return "Fetch.fulfillRequest", {"responseCode": 200, "responseHeaders": headers, "body": body}

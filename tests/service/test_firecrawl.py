@@ -375,7 +375,9 @@ def test_wait_for_gives_a_page_time_in_a_browser_that_remembers_nothing(client, 
       if (Date.now() - began > 2000) late.textContent = seen ? "Welcome back" : "Hello stranger";
     }, 100);
     </script>"""
-    site = serve({"/": page("Late", body=script)})
+    site = serve({"/": Reply(page("Café", body=script), content_type="text/html")})
     assert "Hello" not in client.scrape(site.url()).markdown
     for _ in range(2):
-        assert "Hello stranger" in client.scrape(site.url(), wait_for=2200).markdown
+        markdown = client.scrape(site.url(), wait_for=2200).markdown
+        assert "Hello stranger" in markdown
+        assert markdown.startswith("# Café")  # Its encoding is declared nowhere.

@@ -145,6 +145,10 @@ def _add_page_options(rest_body: RestBody, options: ScrapeOptions, at: str = "")
         rest_body.put(f"{at}skipTlsVerification", verify_tls=False)
     if options.proxy in ("stealth", "enhanced"):
         rest_body.put(f"{at}proxy", proxyType=options.proxy)
+    _add_rendering(rest_body, options, at)
+
+
+def _add_rendering(rest_body: RestBody, options: ScrapeOptions, at: str) -> None:
     if options.fast_mode:
         rest_body.put(f"{at}fastMode", render="never")
     if options.wait_for:
