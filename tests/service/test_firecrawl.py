@@ -100,6 +100,7 @@ def test_scrape_gives_each_format_and_the_metadata(client, serve):
         "source_url": site.origin,
         "url": site.url("/cafe"),
         "status_code": 200,
+        "content_type": "text/html",
         "credits_used": 1,
     }
     sent = site.requests_for("/cafe")[0].headers
