@@ -1,8 +1,9 @@
 """What Python programs, notebooks and the command line call. Nothing here imports Scrapy."""
 
-from crawlerproj.api.calls import acrawl, crawl, stream
+from crawlerproj.api.calls import acrawl, crawl, scrape, stream
 from crawlerproj.api.keywords import Keywords
 from crawlerproj.api.pages import Page, Pages
+from crawlerproj.api.pool import ScrapePool
 from crawlerproj.api.responses import read
 from crawlerproj.api.result import Crawl, Failure, open_crawl
 from crawlerproj.api.streams import Stream
@@ -13,10 +14,12 @@ __all__ = [
     "Keywords",
     "Page",
     "Pages",
+    "ScrapePool",
     "Stream",
     "acrawl",
     "crawl",
     "open_crawl",
     "read",
+    "scrape",
     "stream",
 ]
