@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -24,14 +25,17 @@ from crawlerproj.results.report.console import plural
 from crawlerproj.results.report.data import REPORT, Report, report_of
 from crawlerproj.results.report.page import report_fragment
 from crawlerproj.results.run_summary import RunSummary
+from crawlerproj.results.search import Passage
 from crawlerproj.store.codec import damage_to
-from crawlerproj.store.folder import LEDGER
+from crawlerproj.store.folder import LEDGER, Folder
 from crawlerproj.store.read_only import is_read_only
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+logger = logging.getLogger(__name__)
 
 
 class Failure(NamedTuple):
@@ -116,6 +120,23 @@ class Crawl:
             view = folder.view(run.id)
             return explain(view, Options.model_validate(run.options), absolute_url(view, url))
 
+    def search(self, words: str, limit: int = 10, offset: int = 0) -> list[Passage]:
+        """The passages that best match some words or a question, the best first.
+
+        The first search builds an index, and later ones add what has been crawled since. If this
+        run failed or shrank, the pages are those of the last good run, as in the folder's files.
+        """
+        from crawlerproj.results.search.searching import search_run
+
+        with self._location.open() as folder:
+            run = self._kept(folder)
+            if run.verdict and (good := folder.runs.latest_good()) and good.id < run.id:
+                run = good
+            passages, backlog = search_run(folder, run, words, limit, offset)
+        if backlog.damaged:
+            logger.warning("The search left out %s.", plural(backlog.damaged, "damaged page"))
+        return passages
+
     def export(
         self,
         formats: str | Iterable[str] | None = None,
@@ -175,13 +196,17 @@ class Crawl:
     @contextlib.contextmanager
     def _view(self) -> Iterator[RunView]:
         with self._location.open() as folder:
-            kept = folder.runs.numbered(self._run.id)
-            if kept is None or kept.started_at != self._run.started_at:
-                raise CrawlError(
-                    f"Later crawls into {self.folder} have replaced this one."
-                    " `open_crawl` gives the latest."
-                )
-            yield folder.view(kept.id)
+            yield folder.view(self._kept(folder).id)
+
+    def _kept(self, folder: Folder) -> RunInfo:
+        """This run as the ledger has it now."""
+        kept = folder.runs.numbered(self._run.id)
+        if kept is None or kept.started_at != self._run.started_at:
+            raise CrawlError(
+                f"Later crawls into {self.folder} have replaced this one."
+                " `open_crawl` gives the latest."
+            )
+        return kept
 
     def _ending(self, view: RunView) -> RunSummary:
         written = self._written_report or {}

@@ -123,6 +123,14 @@ class RunView:
         """Each page's id and URL, in natural order of URL."""
         return self._in_order("")
 
+    def page_url(self, page: int) -> str:
+        return str(self._stored("SELECT url FROM pages WHERE id = ?", page)[0])
+
+    def page_fingerprints(self) -> Iterator[tuple[int, bytes]]:
+        """Each page's id, and the fingerprint of its content, which may be empty."""
+        rows = self._by_id("SELECT id, fingerprint FROM pages WHERE +run = ?")
+        return ((page, bytes(fingerprint or b"")) for page, fingerprint in rows)
+
     def changes(self) -> Counter[str]:
         sql = "SELECT change, count(*) FROM pages WHERE +run = ? GROUP BY 1"
         return Counter(dict(self._db.rows(sql, self.run)))

@@ -1,0 +1,64 @@
+"""Cuts a page into passages of plain text, and weighs the terms of each."""
+
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from crawlerproj.formats.chunking import chunks_of
+from crawlerproj.records import Page
+from crawlerproj.results.search.terms import terms_in
+from crawlerproj.store.search_index import LEVELS, StoredPassage
+
+_SIZE = 1500  # Characters of Markdown.
+# BM25's constants. The usual length is fixed, so that no weight depends on other pages.
+_SATURATION, _LENGTH_MATTERS, _USUAL_TERMS = 1.2, 0.6, 120
+_IN_TITLE, _IN_HEADING, _IN_URL = 2, 2, 1  # How many occurrences in the text each is worth.
+_LONGEST_LABEL = 500
+
+_parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_BREAKS = {"softbreak": " ", "hardbreak": "\n"}
+
+
+def passages_of(url: str, title: str, markdown: str) -> Iterator[StoredPassage]:
+    """A page with no text has one empty passage, so that its title and URL can be found."""
+    record: Page = {"url": url, "title": title, "markdown": markdown}
+    chunks = [(it["headings"], visible_text(it["text"])) for it in chunks_of(record, _SIZE)]
+    of_page = _label(title, _IN_TITLE) + _label(unquote(url.partition("//")[2]), _IN_URL)
+    for headings, text in chunks or [([], "")]:
+        counts = terms_in(text)
+        length = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * counts.total() / _USUAL_TERMS
+        counts.update(of_page)
+        counts.update(_label(" ".join(headings), _IN_HEADING))
+        half = _SATURATION * length
+        levels = {term: int(LEVELS * count / (count + half)) for term, count in counts.items()}
+        yield StoredPassage(list(headings), text, levels)
+
+
+def visible_text(markdown: str) -> str:
+    """What a reader sees of Markdown: no marks, escapes or link targets. A block is a line."""
+    pieces = []
+    for token in _parser.parse(markdown):
+        if token.type == "inline":
+            pieces.append(_inline(token))
+        elif token.type in ("th_close", "td_close"):
+            pieces.append("\t")
+        elif token.type in ("paragraph_close", "heading_close", "tr_close"):
+            pieces.append("\n")
+        elif token.type in ("fence", "code_block", "html_block"):
+            pieces.append(token.content)
+    return "".join(pieces).replace("\t\n", "\n").strip()
+
+
+def _inline(token: Token) -> str:
+    if token.type == "html_inline":
+        return " " if token.content.startswith("<br") else ""
+    if token.children:
+        return "".join(map(_inline, token.children))
+    return _BREAKS.get(token.type, token.content)
+
+
+def _label(text: str, worth: int) -> Counter[str]:
+    return Counter(dict.fromkeys(terms_in(text[:_LONGEST_LABEL]), worth))
