@@ -26,7 +26,7 @@ _SCHEMA = f"""
         url TEXT NOT NULL,
         title TEXT NOT NULL
     );
-    CREATE TABLE passages (id INTEGER PRIMARY KEY, headings TEXT, text TEXT, terms TEXT);
+    CREATE TABLE passages (id INTEGER PRIMARY KEY, link TEXT, headings TEXT, text TEXT, terms TEXT);
     CREATE TABLE frequencies (term TEXT PRIMARY KEY, passages INTEGER NOT NULL) WITHOUT ROWID;
     CREATE VIRTUAL TABLE postings USING fts5(
         terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_.+#~'''"
@@ -38,6 +38,7 @@ _EVERY_PASSAGE = ""  # Counted among the terms.
 
 
 class StoredPassage(NamedTuple):
+    link: str  # The page's URL, perhaps with an anchor.
     headings: list[str]
     text: str
     levels: dict[str, int]  # By term.
@@ -114,10 +115,10 @@ class SearchIndex:
     ) -> None:
         sql = "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)"
         page = self._db.execute(sql, (digest, ledger_id, fingerprint, url, title)).lastrowid or 0
-        for passage, (headings, text, levels) in zip(_ids_in(page), passages, strict=False):
+        for passage, (link, headings, text, levels) in zip(_ids_in(page), passages, strict=False):
             terms = "".join([f" {term}~{level}" for term, level in levels.items()])
-            row = (passage, json.dumps(headings), text, terms)
-            self._db.execute("INSERT INTO passages VALUES (?, ?, ?, ?)", row)
+            row = (passage, link, json.dumps(headings), text, terms)
+            self._db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", row)
             self._db.execute("INSERT INTO postings (rowid, terms) VALUES (?, ?)", (passage, terms))
             self._counted.update((_EVERY_PASSAGE, *levels))
 
@@ -162,14 +163,14 @@ class SearchIndex:
             after = ((term, held.partition(f" {term}~")[2]) for term in terms)
             yield passage, text, {term: int(rest[0]) for term, rest in after if rest}
 
-    def passage(self, passage: int) -> tuple[str, str, list[str], str] | None:
-        """Its URL, title, headings and text. None if its page is not known to be in the run."""
+    def passage(self, passage: int) -> tuple[str, str, str, list[str], str] | None:
+        """Its page's URL, and its link, title, headings and text. None if the page is unseen."""
         row = self._db.execute(
-            """SELECT url, title, headings, text FROM pages, passages
+            """SELECT url, link, title, headings, text FROM pages, passages
                WHERE pages.id = ? AND passages.id = ? AND ledger_id NOT NULL""",
             (page_of(passage), passage),
         ).fetchone()
-        return (row[0], row[1], json.loads(row[2]), row[3]) if row else None
+        return (row[0], row[1], row[2], json.loads(row[3]), row[4]) if row else None
 
     def _matching(self, expression: str, most: int) -> list[int]:
         sql = "SELECT rowid FROM postings WHERE postings MATCH ? LIMIT ?"

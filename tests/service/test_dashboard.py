@@ -112,7 +112,7 @@ def test_a_crawl_is_previewed_watched_searched_and_explained(open_tab, serve):
     assert "A zebra." in download.value.path().read_text()
 
     follow(tab, "Pages")
-    tab.get_by_role("searchbox").fill("ZEBRA books/2")
+    tab.get_by_role("searchbox").fill("ZEBRAS")
     press(tab, "Search")
     expect(tab.locator(".hits li mark").first).to_be_visible()
     expect(tab.locator(".hits li")).to_have_count(1)

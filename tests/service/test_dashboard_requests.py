@@ -153,7 +153,9 @@ def test_a_job_s_pages_stay_text_and_in_their_workspace(visit, service, api, ser
     last = visitor.get(f"/jobs/{job}/pages{html.unescape(rest)}").text
     assert (first + last).count("/page?url=") == 31
     with results_in(service.data / "jobs" / job, Job(workspace="", product="", input={})) as it:
-        assert search(it, "nowhere", skip=3, maximum=25, seconds=0) == ([], 31, 4)
+        (it.folder.path / ".crawlerproj.search").unlink()
+        steps = [search(it, "books", skip=0, maximum=25, seconds=0) for _ in range(2)]
+        assert [(step.total, step.waiting) for step in steps] == [(31, 30), (31, 29)]
 
 
 def test_a_refused_form_keeps_all_but_secrets(visit, api, serve):

@@ -55,9 +55,11 @@ def catch_up(index: SearchIndex, view: RunView, run: RunInfo, seconds: float = m
 
 
 def _add(index: SearchIndex, view: RunView, page: int, fingerprint: bytes) -> None:
-    record, url = view.record(page), view.page_url(page)
+    stored, url = view.record(page), view.page_url(page)
     # A pipeline may have removed or replaced any field.
-    title, markdown = str(record.get("title") or ""), str(record.get("markdown") or "")
-    digest = hashlib.sha256(orjson.dumps([url, title, markdown])).digest()[:16]
+    title, markdown = str(stored.get("title") or ""), str(stored.get("markdown") or "")
+    record = {"url": url, "title": title, "markdown": markdown}
+    record |= {name: stored[name] for name in ("media_type", "page_offsets") if name in stored}
+    digest = hashlib.sha256(orjson.dumps(record)).digest()[:16]
     if not index.confirm(digest, page, fingerprint):
-        index.add(digest, page, fingerprint, url, title, passages_of(url, title, markdown))
+        index.add(digest, page, fingerprint, url, title, passages_of(record))

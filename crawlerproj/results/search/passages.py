@@ -7,12 +7,13 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from crawlerproj.document_types import PLAIN
 from crawlerproj.formats.chunking import chunks_of
 from crawlerproj.records import Page
 from crawlerproj.results.search.terms import terms_in
 from crawlerproj.store.search_index import LEVELS, StoredPassage
 
-_SIZE = 1500  # Characters of Markdown.
+_SIZE = 400  # Tokens of Markdown.
 # BM25's constants. The usual length is fixed, so that no weight depends on other pages.
 _SATURATION, _LENGTH_MATTERS, _USUAL_TERMS = 1.2, 0.6, 120
 _IN_TITLE, _IN_HEADING, _IN_URL = 2, 2, 1  # How many occurrences in the text each is worth.
@@ -22,19 +23,22 @@ _parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _BREAKS = {"softbreak": " ", "hardbreak": "\n"}
 
 
-def passages_of(url: str, title: str, markdown: str) -> Iterator[StoredPassage]:
+def passages_of(record: Page) -> Iterator[StoredPassage]:
     """A page with no text has one empty passage, so that its title and URL can be found."""
-    record: Page = {"url": url, "title": title, "markdown": markdown}
-    chunks = [(it["headings"], visible_text(it["text"])) for it in chunks_of(record, _SIZE)]
-    of_page = _label(title, _IN_TITLE) + _label(unquote(url.partition("//")[2]), _IN_URL)
-    for headings, text in chunks or [([], "")]:
+    url, is_plain = record["url"], record.get("media_type") == PLAIN
+    chunks = [
+        (chunk.url, chunk.headings, chunk.text if is_plain else visible_text(chunk.text))
+        for chunk in chunks_of(record, _SIZE)
+    ]
+    of_page = _label(record["title"], _IN_TITLE) + _label(unquote(url.partition("//")[2]), _IN_URL)
+    for link, headings, text in chunks or [(url, [], "")]:
         counts = terms_in(text)
         length = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * counts.total() / _USUAL_TERMS
         counts.update(of_page)
         counts.update(_label(" ".join(headings), _IN_HEADING))
         half = _SATURATION * length
         levels = {term: int(LEVELS * count / (count + half)) for term, count in counts.items()}
-        yield StoredPassage(list(headings), text, levels)
+        yield StoredPassage(link, headings, text, levels)
 
 
 def visible_text(markdown: str) -> str:

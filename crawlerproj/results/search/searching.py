@@ -1,6 +1,7 @@
 """One search of a run, from the words to the passages."""
 
 import math
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -33,20 +34,24 @@ def search_run(
 ) -> Found:
     """Finds the best passages, after at most `seconds` of indexing.
 
+    With `one_a_page`, each stands for its page, and has that page's own URL.
     Raises `TimeoutError` if another search holds the index for as long as that.
     """
     _check(words, limit, offset)
 
     def search(index: SearchIndex) -> Found:
         backlog = catch_up(index, folder.view(run.id), run, seconds)
-        passages = (
-            Passage(*stored, round(score, 6))
-            for passage, score in ranked(index, words, one_a_page=one_a_page)
-            if (stored := index.passage(passage))
-        )
+        passages = _passages(index, words, one_a_page)
         return Found(list(islice(passages, offset, offset + limit)), backlog)
 
     return with_index(folder, search, seconds)
+
+
+def _passages(index: SearchIndex, words: str, one_a_page: bool) -> Iterator[Passage]:
+    for passage, score in ranked(index, words, one_a_page=one_a_page):
+        if stored := index.passage(passage):
+            url, link, title, headings, text = stored
+            yield Passage(url if one_a_page else link, title, headings, text, round(score, 6))
 
 
 def _check(words: object, limit: object, offset: object) -> None:

@@ -1,17 +1,15 @@
-"""Lists and searches a job's pages. With no index, a search has a time limit and can resume."""
+"""Lists and searches a job's pages. A large job is indexed over several requests."""
 
-import re
-import time
 from typing import NamedTuple
 
-from crawlerproj.records import Page
+from crawlerproj.results.search.excerpts import excerpt
+from crawlerproj.results.search.searching import search_run
 from crawlerproj.service.results.reader import Results
 from crawlerproj.service.store import PageWindow
 from crawlerproj.store.browsing import Browsing
 
-_MAX_SECONDS = 2.0
-_MAX_WORDS = 10
-_BEFORE, _AFTER = 60, 140  # Characters of an excerpt, around the first word found.
+_MAX_SECONDS = 5.0  # Of indexing, in one request.
+_EXCERPT_LENGTH = 200
 _MAX_TITLE_LENGTH = 200
 
 
@@ -24,45 +22,35 @@ class Hit(NamedTuple):
 class SearchResults(NamedTuple):
     hits: list[Hit]
     total: int = 0  # Of all the job's pages.
-    reached: int = 0  # How many of them have been looked at, those skipped included.
+    waiting: int = 0  # How many of them are yet to be indexed.
+    damaged: int = 0
+    has_more: bool = False
 
 
 def browse(results: Results, window: PageWindow) -> SearchResults:
     pages = Browsing(results.folder.database, results.job.run).page_ids(
         window.skip, window.per_page
     )
-    return SearchResults(
-        [_hit(results.view.record(page), []) for page in pages], results.view.page_count()
-    )
+    records = map(results.view.record, pages)
+    hits = [Hit(it["url"], it["title"][:_MAX_TITLE_LENGTH], []) for it in records]
+    return SearchResults(hits, results.view.page_count())
 
 
 def search(
     results: Results, query: str, skip: int, maximum: int, seconds: float = _MAX_SECONDS
 ) -> SearchResults:
-    """Finds the pages that have every word in their URL, title or text, ignoring case."""
-    words, deadline = query.lower().split()[:_MAX_WORDS], time.monotonic() + seconds
-    hits, reached = [], skip
-    for page in Browsing(results.folder.database, results.job.run).page_ids(skip):
-        record = results.view.record(page)
-        whole = f"{record['url']}\n{record['title']}\n{_text(record)}".lower()
-        if all(word in whole for word in words):
-            hits.append(_hit(record, _excerpt(_text(record), words)))
-        reached += 1
-        if len(hits) == maximum or time.monotonic() >= deadline:
-            break
-    return SearchResults(hits, results.view.page_count(), reached)
-
-
-def _hit(record: Page, excerpt: list[str]) -> Hit:
-    return Hit(record["url"], record["title"][:_MAX_TITLE_LENGTH], excerpt)
-
-
-def _text(record: Page) -> str:
-    return str(record.get("text") or record.get("markdown") or "")
-
-
-def _excerpt(text: str, words: list[str]) -> list[str]:
-    first = min((at for at in map(text.lower().find, words) if at >= 0), default=0)
-    start, end = max(0, first - _BEFORE), first + _AFTER
-    piece = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
-    return re.split(f"({'|'.join(map(re.escape, words))})", piece, flags=re.IGNORECASE)
+    """Finds the pages that best match a query, each with an excerpt of its best passage."""
+    run, total = results.folder.runs.numbered(results.job.run), results.view.page_count()
+    if run is None:
+        return SearchResults([])
+    try:
+        passages, backlog = search_run(
+            results.folder, run, query, maximum + 1, skip, one_a_page=True, seconds=seconds
+        )
+    except TimeoutError:  # Another search is building the index.
+        return SearchResults([], total, waiting=total)
+    hits = [
+        Hit(it.url, it.title[:_MAX_TITLE_LENGTH], excerpt(it.text, query, _EXCERPT_LENGTH))
+        for it in passages[:maximum]
+    ]
+    return SearchResults(hits, total, *backlog, has_more=len(passages) > maximum)
