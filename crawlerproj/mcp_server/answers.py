@@ -44,6 +44,8 @@ def page_text(page: Page, offset: int, tool: str) -> str:
 
 def passages_text(passages: Sequence[Passage], offset: int, limit: int) -> str:
     """Lists up to `limit` passages from `offset`, as far as they fit."""
+    if offset >= len(passages):
+        raise UsageError(f"offset: only {len(passages)} passages match")
     shown: list[str] = []
     for rank, passage in enumerate(passages[offset : offset + limit], offset + 1):
         place = " > ".join(dict.fromkeys(filter(None, [passage.title, *passage.headings])))

@@ -1,30 +1,32 @@
-"""Searches, reads and explains the crawls under the data folder, running or not. All of it blocks."""
+"""Searches, reads and explains the crawls under the data folder, running or not."""
 
 import contextlib
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from crawlerproj.api import Crawl, Page
+from crawlerproj.api import Page
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.formats import FORMATS
 from crawlerproj.mcp_server.answers import clipped, passages_text
+from crawlerproj.mcp_server.searching import merged, search_until
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Fate, Outcome
 from crawlerproj.results.explain import explain, in_words
 from crawlerproj.results.export.pages import links_of
 from crawlerproj.results.file_lists import DOWNLOAD_PATHS
 from crawlerproj.results.report.console import plural
-from crawlerproj.results.search import Passage
 from crawlerproj.store.folder import LEDGER, Folder
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.view import RunView
 from crawlerproj.urls import host_of
 
 _OUTPUT = {*DOWNLOAD_PATHS, *(form.path for form in FORMATS.values())}
-_LISTED = 15
+_LISTED = 8
 _EXPLAINED = 3
+_INDEXING_SECONDS = 20.0
 
 
 class StoredCrawl(NamedTuple):
@@ -70,22 +72,25 @@ class Library:
         crawls = self._crawls_of(site) if site else self._crawls
         if not crawls:
             raise self._error("There is no crawl to search. Call `crawl` first.")
-        found: dict[tuple[str, str], Passage] = {}
-        for crawl in crawls:
+        deadline, rankings = time.monotonic() + _INDEXING_SECONDS, []
+        # The smallest first, so that a large one can't use up their time.
+        for crawl in sorted(crawls, key=lambda crawl: crawl.pages):
             with self._noting_faults(crawl.path):
-                for passage in Crawl(crawl.path).search(query, limit=offset + limit + 1):
-                    # Crawls may overlap. The best score counts, so that paging keeps its order.
-                    key = passage.url, passage.text
-                    if key not in found or passage.score > found[key].score:
-                        found[key] = passage
-        if not found:
+                passages, backlog = search_until(deadline, crawl.path, query, offset + limit + 1)
+                rankings.append(passages)
+                for count, why in (
+                    (backlog.waiting, "not indexed yet: search again"),
+                    (backlog.damaged, "damaged"),
+                ):
+                    if count:
+                        self._faults.append(f"Left out {plural(count, 'page')} of {crawl}, {why}.")
+        if not (ranked := merged(rankings, query)):
             lines = ["No passage matches. Try other words, or `crawl` more.", *_listed(crawls)]
         else:
-            ranked = sorted(found.values(), key=lambda passage: -passage.score)
             lines = [passages_text(ranked, offset, limit)]
             unfinished = [crawl for crawl in crawls if not crawl.run.verdict]
             lines += _listed(unfinished, "Only the pages so far were searched of:")
-        return "\n".join([*lines, *self._faults[:_LISTED]])
+        return "\n".join([*lines, *self._shown_faults()])
 
     def page(self, url: str) -> Page:
         """Returns the newest copy of the page that a URL leads to. Raises `UsageError` if none."""
@@ -123,7 +128,7 @@ class Library:
                 text = text.replace(in_words(Fate(Outcome.QUEUED)), "queued: its turn has not come")
                 parts.append(f"In the crawl of {crawl}:\n{text}")
         parts.append("`read` gives a page that was collected, and `scrape` fetches any other now.")
-        return "\n\n".join([*parts, *self._faults[:_LISTED]])
+        return "\n\n".join([*parts, *self._shown_faults()])
 
     def _crawls_of(self, url: str) -> list[StoredCrawl]:
         bare = host_of(url).removeprefix("www.")
@@ -136,7 +141,12 @@ class Library:
         return crawls
 
     def _error(self, message: str) -> UsageError:
-        return UsageError("\n".join([message, *_listed(self._crawls), *self._faults[:_LISTED]]))
+        return UsageError("\n".join([message, *_listed(self._crawls), *self._shown_faults()]))
+
+    def _shown_faults(self) -> list[str]:
+        faults = list(dict.fromkeys(self._faults))
+        more = len(faults) - _LISTED
+        return faults[:_LISTED] + [f"And {more} more like these."] * (more > 0)
 
     @contextlib.contextmanager
     def _noting_faults(self, path: Path) -> Iterator[None]:

@@ -11,7 +11,8 @@ from support import page, redirect, status
 
 import crawlerproj
 from crawlerproj.cli.main import main
-from crawlerproj.mcp_server import answers, tools
+from crawlerproj.mcp_server import answers, library, tools
+from crawlerproj.mcp_server.searching import merged
 from crawlerproj.mcp_server.server import Server
 from crawlerproj.mcp_server.settings import Settings
 from crawlerproj.results.search import Passage
@@ -122,7 +123,7 @@ def test_a_long_crawl_is_followed_ends_with_the_server_and_resumes(serve, tmp_pa
     assert site.fetched.count("/") == 1
 
 
-def test_search_covers_every_crawl_and_a_larger_limit_extends_one(serve, tmp_path):
+def test_search_covers_every_crawl_and_a_larger_limit_extends_one(serve, tmp_path, monkeypatch):
     ours = serve({"/": page("Otter one", "/two"), "/two": page("Otter two")})
     theirs = serve({"/": page("Otter three")})
     crawlerproj.crawl(theirs.url(), out=tmp_path / "by" / "hand", progress=False)
@@ -134,7 +135,10 @@ def test_search_covers_every_crawl_and_a_larger_limit_extends_one(serve, tmp_pat
             first = await ask(client, "crawl", url=ours.url(), limit=1, wait=45)
             assert first.startswith("Limited: 1 page")
             assert (await ask(client, "crawl", url=ours.url(), wait=45)).startswith("Complete: 2")
-            assert ours.fetched == ["/", "/two"]
+            assert ours.fetched.count("/") == 1
+            with monkeypatch.context() as hurried:
+                hurried.setattr(library, "_INDEXING_SECONDS", 0)
+                assert "not indexed yet" in await ask(client, "search", query="otter")
             texts = [
                 await ask(client, "search", query="otter", limit=1, offset=n) for n in range(3)
             ]
@@ -206,6 +210,12 @@ def test_passages_that_do_not_fit_are_left_for_the_next_call():
     text = answers.passages_text(passages, 0, 20)
     assert len(text) < answers.MAX_ANSWER
     assert f"offset={text.count('URL: ')}." in text
+
+
+def test_a_small_crawl_is_not_buried_by_the_scores_of_a_large_one():
+    large = [Passage("a", "", [], "A steep hill", 9.0), Passage("b", "", [], "Steep stairs", 8.0)]
+    small = [Passage("c", "Oolong", [], "Steep it briefly", 0.4)]
+    assert [it.url for it in merged([large, small, large], "steep oolong")] == ["c", "a", "b"]
 
 
 @pytest.mark.parametrize("lacking", ["extra", "folder"])
