@@ -21,7 +21,7 @@ from crawlerproj.store.search_files import SEARCH_INDEX
 from e2e.test_read_only_folders import AS_A_USER
 
 TEXTS = {
-    "/init": "<h2>Classes</h2><p>Write __init__ first.</p>",
+    "/init": "<h2 id='classes'>Classes</h2><p>Write __init__ first.</p>",
     "/plain": "<p>The init system is written in C.</p>",
     "/cpp": "<p>We don\u2019t use C++ in <a href='/plain?hiddenword'>ze<b>bra</b> parks</a>.</p>",
     "/tokyo": "<p>私は東京都に住む。 ฉันดื่มน้ำทุกวัน Café</p>",
@@ -58,7 +58,7 @@ def test_what_a_reader_sees_is_found(site, crawl, monkeypatch):
     crawl(site.url(), depth=1)
     assert not (crawl.out / SEARCH_INDEX).exists()
 
-    assert found(crawl.out, "__init__") == ["/init", "/plain"]
+    assert found(crawl.out, "__init__", 2) == ["/init", "/plain"]
     for words in ("C++", "don't", "Where are the zebras?", 'NEAR("zebra* OR ^x:', "zebra\0\ud800"):
         assert found(crawl.out, words) == ["/cpp"]
     for words in ("東京", "น้ำ", "cafe", "tokyo"):
@@ -72,6 +72,7 @@ def test_what_a_reader_sees_is_found(site, crawl, monkeypatch):
             search(*arguments)
 
     [line] = crawl.command("search", crawl.out, "write", "first", "--json").stdout.splitlines()
+    assert json.loads(line)["url"] == site.url("/init#classes")
     assert json.loads(line)["headings"][-1] == "Classes"
     assert json.loads(line)["text"] == "Classes\nWrite __init__ first."
     assert site.url("/cpp") in crawl.command("search", crawl.out, "C++", "--limit", 1).stdout

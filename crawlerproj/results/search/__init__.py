@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Passage(NamedTuple):
     """A part of a page that a search found. Scores compare only within one search."""
 
-    url: str
+    url: str  # With its heading's anchor, or a PDF's `#page=N`.
     title: str
     headings: list[str]  # Those above it, the outermost first.
     text: str

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import orjson
 
 from crawlerproj.errors import DamagedRecord
+from crawlerproj.extract import heading_anchors, is_page
+from crawlerproj.formats.base import Anchors
 from crawlerproj.results.search.passages import passages_of
 from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.search_index import SearchIndex
@@ -60,6 +62,15 @@ def _add(index: SearchIndex, view: RunView, page: int, fingerprint: bytes) -> No
     title, markdown = str(stored.get("title") or ""), str(stored.get("markdown") or "")
     record = {"url": url, "title": title, "markdown": markdown}
     record |= {name: stored[name] for name in ("media_type", "page_offsets") if name in stored}
-    digest = hashlib.sha256(orjson.dumps(record)).digest()[:16]
+    anchors = _anchors(view, page) if "#" in markdown else ()
+    digest = hashlib.sha256(orjson.dumps([record, anchors])).digest()[:16]
     if not index.confirm(digest, page, fingerprint):
-        index.add(digest, page, fingerprint, url, title, passages_of(record))
+        index.add(digest, page, fingerprint, url, title, passages_of(record, anchors))
+
+
+def _anchors(view: RunView, page: int) -> Anchors:
+    try:
+        body = view.body(page)
+    except DamagedRecord:  # The record still has the text.
+        return ()
+    return heading_anchors(body) if is_page(body.content_type, body.data) else ()

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from crawlerproj.document_types import PLAIN
+from crawlerproj.formats.base import Anchors
 from crawlerproj.formats.chunking import chunks_of
 from crawlerproj.records import Page
 from crawlerproj.results.search.terms import terms_in
@@ -23,12 +24,12 @@ _parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _BREAKS = {"softbreak": " ", "hardbreak": "\n"}
 
 
-def passages_of(record: Page) -> Iterator[StoredPassage]:
+def passages_of(record: Page, anchors: Anchors) -> Iterator[StoredPassage]:
     """A page with no text has one empty passage, so that its title and URL can be found."""
     url, is_plain = record["url"], record.get("media_type") == PLAIN
     chunks = [
         (chunk.url, chunk.headings, chunk.text if is_plain else visible_text(chunk.text))
-        for chunk in chunks_of(record, _SIZE)
+        for chunk in chunks_of(record, _SIZE, anchors=anchors)
     ]
     of_page = _label(record["title"], _IN_TITLE) + _label(unquote(url.partition("//")[2]), _IN_URL)
     for link, headings, text in chunks or [(url, [], "")]:

@@ -13,7 +13,7 @@ from snowballstemmer.english_stemmer import EnglishStemmer
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[\w--{_UNSPACED}]"
 WORD = regex.compile(
-    rf"(?V1)[{_UNSPACED}&&\w]+|{_LETTER}+(?:['’.]{_LETTER}+)*(?:(?:\+\+|#)(?!{_LETTER}))?|\p{{So}}"
+    rf"(?V1)[{_UNSPACED}&&\w]+|{_LETTER}+(?:['’.]{_LETTER}+)*(?:\+\+|#(?!{_LETTER}))?|\p{{So}}"
 )
 is_unspaced = regex.compile(_UNSPACED).match
 # Accents, the vowel points of Hebrew and Arabic, and invisible characters such as soft hyphens.
