@@ -11,12 +11,12 @@ from typing import Any
 from crawlerproj.api.job import Job
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.mcp_server.answers import clipped
-from crawlerproj.mcp_server.background import Background
 from crawlerproj.mcp_server.library import StoredCrawl, stored_crawl
 from crawlerproj.mcp_server.settings import Settings
 from crawlerproj.records import Verdict
 from crawlerproj.store.folder import FolderInUse, take_lock
 
+_STOP_TIMEOUT = 1.5  # Clients give a server about two seconds to exit in.
 _LOCK_PATIENCE = 3.0  # The crawl of a server that was killed takes up to two seconds to end.
 _REQUESTS_A_PAGE, _SPARE_REQUESTS = 10, 100
 
@@ -30,12 +30,12 @@ class Request:
     refresh: bool = False
 
 
-class Running(Background):
+class Running:
     """A crawl that this server started, until a model has been told how it ended."""
 
     def __init__(self, request: Request, folder: Path, job: Job) -> None:
-        super().__init__(job)
-        self.request, self.folder = request, folder
+        self.request, self.folder, self._job = request, folder, job
+        self.task = asyncio.create_task(job.advance_async())
 
     def pages(self) -> int:
         """Counts the pages that this run has stored so far. It blocks."""
@@ -43,6 +43,12 @@ class Running(Background):
             if (stored := stored_crawl(self.folder)) and not stored.run.verdict:
                 return stored.pages
         return 0
+
+    async def stop(self) -> None:
+        """Asks the process to end, and kills it if it is slow to. Its ledger survives either."""
+        if self.task.cancel() and (await asyncio.wait([self.task], timeout=_STOP_TIMEOUT))[1]:
+            self._job.kill()
+            await asyncio.wait([self.task])
 
 
 class Crawls:

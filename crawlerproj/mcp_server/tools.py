@@ -141,8 +141,8 @@ class Tools:
         return part_of(Library(self._settings.data).explain(checked_url(url)), offset, "explain")
 
     async def close(self) -> None:
-        """Stops the crawls. A scrape ends with its call."""
-        await self._crawls.close()
+        """Stops every crawl and worker."""
+        await asyncio.gather(self._crawls.close(), self._scrapes.close())
 
     async def _fetchable(self, text: str) -> str:
         url = checked_url(text)

@@ -1,6 +1,7 @@
 """The official client against `crawlerproj mcp`, with sites on loopback."""
 
 import asyncio
+import contextlib
 import re
 import sys
 import time
@@ -28,8 +29,14 @@ def command(data, *flags):
     return Client(StdioServerParameters(command=sys.executable, args=arguments))
 
 
-def in_process(data, **settings):
-    return Client(Server(tools.Tools(Settings(data, **settings))))
+@contextlib.asynccontextmanager
+async def in_process(data, **settings):
+    shared = tools.Tools(Settings(data, **settings))
+    try:
+        async with Client(Server(shared)) as client:
+            yield client
+    finally:
+        await shared.close()
 
 
 async def ask(client, tool, *, fails=False, progress=None, **arguments):
