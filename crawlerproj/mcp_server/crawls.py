@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crawlerproj.api.job import Job
-from crawlerproj.errors import CrawlError, UsageError
+from crawlerproj.errors import CrawlError, DamagedLedger, UsageError
 from crawlerproj.mcp_server.answers import clipped
 from crawlerproj.mcp_server.library import StoredCrawl, stored_crawl
 from crawlerproj.mcp_server.settings import Settings
@@ -72,7 +72,14 @@ class Crawls:
             if known and (not known.task.done() or known.request == request):
                 return known
             self._started.pop(folder, None)
-            stored = await asyncio.to_thread(stored_crawl, folder)
+            try:
+                stored = await asyncio.to_thread(stored_crawl, folder)
+            except DamagedLedger:
+                if not request.refresh:
+                    raise CrawlError(
+                        "The stored crawl is damaged. To begin it anew, call with refresh=true."
+                    ) from None
+                stored = None
             if stored and not request.refresh and _answers(stored, request):
                 return None
             self._check_room()
@@ -119,6 +126,7 @@ class Crawls:
         is_extended = stored and stored.run.verdict is Verdict.LIMITED and not request.refresh
         options = {
             "out": folder,
+            "fresh": stored is None and request.refresh,  # Sets a damaged ledger aside.
             "limit": limit,
             # `limit` counts only what is collected, which a site of errors would never reach.
             "max_requests": limit * _REQUESTS_A_PAGE + _SPARE_REQUESTS,

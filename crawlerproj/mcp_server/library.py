@@ -161,8 +161,12 @@ def _crawl_folders(data: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(data):
         folders.sort()
         if LEDGER in files:
-            # Its output is large, and a site chose the names there.
-            folders[:] = [name for name in folders if f"{name}/" not in _OUTPUT]
+            # Not its output, where a site chose the names, nor a ledger that was set aside.
+            folders[:] = [
+                name
+                for name in folders
+                if f"{name}/" not in _OUTPUT and not name.startswith("damaged-")
+            ]
             yield Path(parent)
 
 

@@ -159,6 +159,13 @@ def test_search_covers_every_crawl_and_a_larger_limit_extends_one(serve, tmp_pat
             assert ours.url() not in narrowed
             assert ours.url() in await ask(client, "search", query="zebra")
 
+            (ledger,) = tmp_path.glob("mcp-*/crawl.db")
+            ledger.write_bytes(ledger.read_bytes()[:5000])
+            assert "refresh=true" in await ask(client, "crawl", url=ours.url(), fails=True)
+            anew = await ask(client, "crawl", url=ours.url(), refresh=True, wait=45)
+            assert anew.startswith("Complete: 2")
+            assert ledger.parent.name not in await ask(client, "search", query="otter")
+
     asyncio.run(session())
 
 
