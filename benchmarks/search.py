@@ -53,7 +53,8 @@ async def fill(ledger: Ledger, pages: int, words: int) -> None:
             text += ["needle"] * lease.url.endswith(f"/{pages // 2}")
             fields = {"url": lease.url, "title": " ".join(text[:3]), "markdown": " ".join(text[3:])}
             lease.answer = CacheWrite(empty, "text/html", parsed=empty)
-            page = StoredPage(*[orjson.dumps(fields)] * 2, lease.url)
+            record = orjson.dumps(fields)
+            page = StoredPage(record, record, lease.url)
             await ledger.finish(lease, Fate(Outcome.COLLECTED, status=200), page)
     await ledger.commit(0)
 

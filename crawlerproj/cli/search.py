@@ -6,6 +6,7 @@ import sys
 import textwrap
 
 from crawlerproj.api import open_crawl
+from crawlerproj.cli.console import console
 from crawlerproj.controls import without_controls
 from crawlerproj.records import Verdict
 from crawlerproj.results.search import Passage
@@ -31,7 +32,8 @@ def search(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         parser.error("give the crawl's folder, and then the words to search for")
     crawl = open_crawl(typed.folder, store=typed.store, crawl_id=typed.crawl_id)
     words = " ".join(typed.words)
-    passages = crawl.search(words, typed.limit)
+    with console(verbose=False, live=False):
+        passages = crawl.search(words, typed.limit)
     for passage in passages:
         print(json.dumps(passage._asdict()) if typed.json else _as_text(passage, words))
     if not passages:

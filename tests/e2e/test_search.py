@@ -63,7 +63,7 @@ def test_what_a_reader_sees_is_found(site, crawl, monkeypatch):
         assert found(crawl.out, words) == ["/cpp"]
     for words in ("東京", "น้ำ", "cafe", "tokyo"):
         assert found(crawl.out, words) == ["/tokyo"]
-    for words in ("hiddenword", '"', "*", "~3", "AND"):
+    for words in ("hiddenword", '"', "*", "~9", "AND"):
         assert found(crawl.out, words) == []
     search = open_crawl(crawl.out).search
     assert search("page", 2) + search("page", 8, offset=2) == search("page")

@@ -1,6 +1,7 @@
 """Brings a search index up to date with a run."""
 
 import hashlib
+import logging
 import math
 import time
 from typing import NamedTuple
@@ -15,7 +16,10 @@ from crawlerproj.store.runs import RunInfo
 from crawlerproj.store.search_index import SearchIndex
 from crawlerproj.store.view import RunView
 
+logger = logging.getLogger("crawlerproj")
+
 _SECONDS_A_COMMIT = 2  # The most work that a kill loses.
+_MANY_PAGES = 100  # So many take long enough to say so.
 
 
 class Backlog(NamedTuple):
@@ -37,6 +41,8 @@ def catch_up(index: SearchIndex, view: RunView, run: RunInfo, seconds: float = m
         index.begin_run(name)
     missing = index.missing(view.page_fingerprints())
     waiting, damaged = len(missing), 0
+    if waiting >= _MANY_PAGES:
+        logger.info("Indexing %s pages, which later searches need not repeat.", f"{waiting:,}")
     for page, fingerprint in missing:
         try:
             _add(index, view, page, fingerprint)

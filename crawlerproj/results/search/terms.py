@@ -23,6 +23,7 @@ _IGNORED = regex.compile(
 _PLAIN = str.maketrans({"’": "'", "ʼ": "'", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i"})
 _LIGATURES = str.maketrans({"æ": "ae", "œ": "oe"})
 _LONGEST_TERM = 80
+_LONG_RUN = 16  # Longer ones, such as Chinese sentences, seldom recur and would fill the cache.
 _MOST_TERMS = 48  # Of a query.
 _PART, _FILLER = 0.4, 0.1  # What a part of a name, and a word such as "how", count for in a query.
 _FILLERS = """a about an and are as at be by can could did do does for from get how i if in into is
@@ -41,11 +42,13 @@ def folded(text: str) -> str:
 
 def terms_in(text: str) -> Counter[str]:
     """How often each term occurs in a text."""
-    return Counter(chain.from_iterable(map(_terms_of_run, folded(text).split())))
+    runs = folded(text).split()
+    terms = (_cached_terms(run) if len(run) < _LONG_RUN else _terms_of_run(run) for run in runs)
+    return Counter(chain.from_iterable(terms))
 
 
 def query_terms(query: str) -> dict[str, float]:
-    """The terms to seek, each with a weight. One that the user typed in earnest weighs 1."""
+    """The terms to seek, each with a weight. A whole word weighs 1, unless it is a filler."""
     weights: dict[str, float] = {}
     for word in WORD.findall(folded(query)):
         for term, weight in _weighted(word):
@@ -67,7 +70,6 @@ def _weighted(word: str) -> Iterator[tuple[str, float]]:
         yield from ((_stem(part), _PART) for part in _parts(word))
 
 
-@lru_cache(maxsize=100_000)
 def _terms_of_run(run: str) -> tuple[str, ...]:
     """The terms of what stands between two spaces."""
     terms: list[str] = []
@@ -77,6 +79,9 @@ def _terms_of_run(run: str) -> tuple[str, ...]:
         else:
             terms += dict.fromkeys(map(_stem, (word, *_parts(word))))
     return tuple(terms)
+
+
+_cached_terms = lru_cache(maxsize=50_000)(_terms_of_run)
 
 
 def _pairs(word: str) -> list[str]:
@@ -89,7 +94,7 @@ def _parts(word: str) -> list[str]:
     return [part for part in parts if len(part) > 1 and part != word]
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     word = word.removesuffix("'s")[:_LONGEST_TERM]
     # A stemmer has state, so threads can't share one.
