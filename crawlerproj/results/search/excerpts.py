@@ -34,7 +34,7 @@ def excerpt(text: str, query: str, length: int) -> list[str]:
 def _sought(text: str, terms: set[str]) -> Iterator[tuple[int, int]]:
     for word in WORD.finditer(text):
         if is_unspaced(word[0]):
-            yield from _sought_characters(text, *word.span(), terms)
+            yield from _sought_characters(text, word.start(), word.end(), terms)
         elif not terms.isdisjoint(terms_in(word[0])):
             yield word.span()
 
