@@ -19,9 +19,8 @@ from crawlerproj import open_crawl
 from crawlerproj.api import Crawl
 from crawlerproj.records import CacheWrite, Fate, Link, Outcome, Verdict
 from crawlerproj.store.codec import Packer
-from crawlerproj.store.folder import Folder
+from crawlerproj.store.folder import SEARCH_INDEX, Folder
 from crawlerproj.store.ledger import Ledger, Source, StoredPage
-from crawlerproj.store.search_files import SEARCH_INDEX
 
 BAR = 10
 HOST = "example.com"

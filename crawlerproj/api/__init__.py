@@ -7,6 +7,7 @@ from crawlerproj.api.pool import ScrapePool
 from crawlerproj.api.responses import read
 from crawlerproj.api.result import Crawl, Failure, open_crawl
 from crawlerproj.api.streams import Stream
+from crawlerproj.results.search import Passage
 
 __all__ = [
     "Crawl",
@@ -14,6 +15,7 @@ __all__ = [
     "Keywords",
     "Page",
     "Pages",
+    "Passage",
     "ScrapePool",
     "Stream",
     "acrawl",

@@ -162,6 +162,10 @@ class Keywords(TypedDict, total=False):
     wait_for: str | None
     """CSS selector of an element to wait for before a rendered page is read."""
 
+    render_wait: float
+    """Seconds to leave a rendered page running once it has settled, on top of `timeout`. Default:
+    0."""
+
     click: str | None
     """CSS selector of an element to click before a rendered page is read."""
 

@@ -6,7 +6,7 @@ import signal
 
 import platformdirs
 
-from crawlerproj.cli.serve import _folder, _positive
+from crawlerproj.cli.argument_types import folder, positive
 from crawlerproj.errors import UsageError
 from crawlerproj.mcp_server.settings import Settings
 
@@ -19,7 +19,7 @@ _LIMITS = {
 def mcp(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument(
         "--data",
-        type=_folder,
+        type=folder,
         # Not the working folder, which is wherever the client happens to start its servers.
         default=platformdirs.user_data_path("crawlerproj", appauthor=False) / "crawls",
         metavar="DIR",
@@ -33,7 +33,7 @@ def mcp(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for name, meaning in _LIMITS.items():
         parser.add_argument(
             f"--{name.replace('_', '-')}",
-            type=_positive(int),
+            type=positive(int),
             default=getattr(Settings, name),
             metavar="N",
             help=f"{meaning} Default: %(default)s.",

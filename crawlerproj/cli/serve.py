@@ -1,20 +1,16 @@
 """`crawlerproj serve`."""
 
 import argparse
-import math
 import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from crawlerproj.cli.argument_types import folder, positive
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.config_files import read_config
 from crawlerproj.inputs.load import validated
 from crawlerproj.option_types.network import valid_proxy
-from crawlerproj.option_types.strings import expanded_path
 from crawlerproj.service.settings import Proxy, Settings
-
-N = TypeVar("N", int, float)
 
 # The options of a crawl that the operator may set for every job.
 _OPTIONS = {
@@ -34,7 +30,7 @@ _LIMITS: dict[str, tuple[type, str]] = {
 def add_data_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data",
-        type=_folder,
+        type=folder,
         default="crawlerproj-data",
         metavar="DIR",
         help="The service's folder. Default: %(default)s.",
@@ -52,7 +48,7 @@ def serve(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for name, (kind, meaning) in _LIMITS.items():
         flag(
             f"--{name.replace('_', '-')}",
-            type=_positive(kind),
+            type=positive(kind),
             default=getattr(Settings, name),
             metavar="N",
             help=f"{meaning} Default: %(default)s.",
@@ -78,22 +74,6 @@ def serve(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         ) from None
     server.serve(settings, typed["host"], typed["port"])
     return 0
-
-
-def _folder(text: str) -> Path:
-    try:
-        return expanded_path(Path(text)).absolute()
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-def _positive(kind: Callable[[str], N]) -> Callable[[str], N]:
-    def number(text: str) -> N:
-        if not 0 < (value := kind(text)) < math.inf:
-            raise argparse.ArgumentTypeError("should be above 0")
-        return value
-
-    return number
 
 
 def _options(typed: dict[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from crawlerproj.store.sqlite import SqliteDatabase
 from crawlerproj.store.view import RunView
 
 LEDGER = "crawl.db"
+SEARCH_INDEX = ".crawlerproj.search"
 _LOCK = ".crawlerproj.lock"
 
 
@@ -128,6 +129,8 @@ class Folder:
         with self.writing():
             for suffix in ("-wal", "-shm", ""):
                 (self.path / f"{LEDGER}{suffix}").unlink(missing_ok=True)
+            for suffix in ("-journal", ""):
+                (self.path / f"{SEARCH_INDEX}{suffix}").unlink(missing_ok=True)
         self.database = SqliteDatabase(self.path / LEDGER, create=True)
 
     def copy_ledger(self, path: Path) -> None:

@@ -14,14 +14,13 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from crawlerproj.errors import StorageError
-from crawlerproj.store.folder import LEDGER, Folder
+from crawlerproj.store.folder import LEDGER, SEARCH_INDEX, Folder
 from crawlerproj.store.read_only import is_read_only
 from crawlerproj.store.search_index import SearchIndex
 from crawlerproj.store.sqlite import SqliteDatabase
 
 T = TypeVar("T")
 
-SEARCH_INDEX = ".crawlerproj.search"
 _UNUSED_SECONDS = 30 * 24 * 3600  # After which an index in the user's cache is removed.
 
 

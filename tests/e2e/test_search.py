@@ -17,7 +17,7 @@ from support import library, page
 
 from crawlerproj import UsageError, open_crawl
 from crawlerproj.results.search import ranking
-from crawlerproj.store.search_files import SEARCH_INDEX
+from crawlerproj.store.folder import SEARCH_INDEX
 from e2e.test_read_only_folders import AS_A_USER
 
 TEXTS = {
@@ -122,6 +122,7 @@ def test_a_recrawl_changes_what_is_found(site, crawl):
     assert sorted(open_crawl(crawl.out).search("page okapi")) == sorted(updated)
 
     crawl(site.url("/tokyo"), fresh=True)
+    assert not (crawl.out / SEARCH_INDEX).exists()
     assert found(crawl.out, "zebra cafe") == ["/tokyo"]
 
 
