@@ -11,7 +11,7 @@ FOLDER = "md/"
 _INDEX = "index"
 _UNSAFE = re.compile(r"[^\w.-]+")
 _DEVICE = re.compile(r"(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))")  # Windows reserves these.
-_LONGEST_NAME, _LONGEST_FOLDERS = 100, 120  # Bytes.
+_LONGEST_NAME, _LONGEST_FOLDERS = 80, 70  # Bytes. Windows allows a whole path 259 characters.
 
 
 def md_file(url: str) -> str:

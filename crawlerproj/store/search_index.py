@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 LEVELS = 10  # A level is one digit.
 
-_VERSION = 1  # Raise it when passages, terms or levels change: older indexes are then made again.
+_VERSION = 2  # Raise it when passages, terms or levels change: older indexes are then made again.
 _PLACE_BITS = 20  # A passage's id is its page's, followed by its place in the page.
 _SCHEMA = f"""
     BEGIN;
@@ -162,6 +162,12 @@ class SearchIndex:
         for passage, text, held in self._db.execute(sql, list(passages)):
             after = ((term, held.partition(f" {term}~")[2]) for term in terms)
             yield passage, text, {term: int(rest[0]) for term, rest in after if rest}
+
+    def page_has(self, page: int, term: str) -> bool:
+        """Whether any passage of a page has a term."""
+        ids = _ids_in(page)
+        sql = "SELECT 1 FROM passages WHERE id BETWEEN ? AND ? AND instr(terms, ?) LIMIT 1"
+        return bool(self._db.execute(sql, (ids[0], ids[-1], f" {term}~")).fetchone())
 
     def passage(self, passage: int) -> tuple[str, str, str, list[str], str] | None:
         """Its page's URL, and its link, title, headings and text. None if the page is unseen."""

@@ -17,7 +17,8 @@ from support import library, page
 
 from crawlerproj import UsageError, open_crawl
 from crawlerproj.results.search import ranking
-from crawlerproj.store.folder import SEARCH_INDEX
+from crawlerproj.results.search.searching import search_pages
+from crawlerproj.store.folder import SEARCH_INDEX, Folder
 from e2e.test_read_only_folders import AS_A_USER
 
 TEXTS = {
@@ -54,6 +55,21 @@ def found(folder, words, limit=10, **location):
     return [urlsplit(it.url).path for it in open_crawl(folder, **location).search(words, limit)]
 
 
+def test_pages_with_every_word_come_first(serve, crawl, monkeypatch):
+    apart = f"<h2>One</h2><p>zebra {'grass ' * 200}</p><h2>Two</h2><p>lion {'sand ' * 200}</p>"
+    pages = {f"/{n}": page(f"Cat {n}", body=f"<p>A lion, number {n}.</p>") for n in range(6)}
+    pages |= {"/one": page("Zebra", body="<p>zebra zebra</p>"), "/both": page("Plains", body=apart)}
+    crawl(serve({"/": page("Home", *pages), **pages}).url(), depth=1)
+    with closing(Folder(crawl.out)) as folder:
+        for most in (2000, 3):  # At 3, "lion" is too common for all its passages to be read.
+            monkeypatch.setattr(ranking, "_POSTINGS", most)
+            matches, _ = search_pages(folder, folder.runs.numbered(1), "the Lions zebra", 2, 0, 60)
+            assert [(urlsplit(it.url).path, it.lacking) for it in matches] == [
+                ("/both", []),
+                ("/one", ["Lions"]),
+            ]
+
+
 def test_what_a_reader_sees_is_found(site, crawl, monkeypatch):
     crawl(site.url(), depth=1)
     assert not (crawl.out / SEARCH_INDEX).exists()
@@ -61,8 +77,9 @@ def test_what_a_reader_sees_is_found(site, crawl, monkeypatch):
     assert found(crawl.out, "__init__", 2) == ["/init", "/plain"]
     for words in ("C++", "don't", "Where are the zebras?", 'NEAR("zebra* OR ^x:', "zebra\0\ud800"):
         assert found(crawl.out, words) == ["/cpp"]
-    for words in ("東京", "น้ำ", "cafe", "tokyo"):
+    for words in ("東京", "น้ำ", "cafe"):
         assert found(crawl.out, words) == ["/tokyo"]
+    assert set(found(crawl.out, "tokyo")) == {"/tokyo"}  # Each of its passages has the URL's words.
     for words in ("hiddenword", '"', "*", "~9", "AND"):
         assert found(crawl.out, words) == []
     search = open_crawl(crawl.out).search

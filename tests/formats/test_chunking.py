@@ -119,7 +119,15 @@ def test_md_files_are_safe_and_distinct():
     paths = (
         "/ /index /a /A /a/ /A/ /a.md/b /a_md/b /a?x /a-x /a//b /..%2F..%2Fup /con /con/a /%C3%A9"
     )
-    paths = [*paths.split(), "/e%CC%81", "/#/a", "/" + "long" * 99, "/deep" * 99, "/.git/a"]
+    paths = [
+        *paths.split(),
+        "/e%CC%81",
+        "/#/a",
+        "/" + "long" * 99,
+        "/deep" * 99,
+        "/deep" * 99 + "x" * 300,
+        "/.git/a",
+    ]
     origins = [
         "http://a",
         "https://a",
@@ -132,7 +140,7 @@ def test_md_files_are_safe_and_distinct():
     assert len({name.casefold() for name in names}) == len(names)
     for name in names:
         *folders, file = name.split("/")
-        assert len(name) < 250
+        assert len(name) < 190
         assert not any(folder.endswith(".md") for folder in folders)
         assert all(part.partition(".")[0] not in ("", "con") for part in (*folders, file))
 

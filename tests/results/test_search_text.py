@@ -58,6 +58,20 @@ def test_markdown_is_read_as_it_is_shown():
     assert visible_text(markdown) == "A bold __init__\nLink & a*b\nx\ty\n1 2\t3\n__a__"
 
 
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ('[`a`](http://h/a "A")[`b`](http://h/b)', "ab"),
+        ("[1. *One*](http://h/) and [![a cat](http://h/c.png)](http://h/)", "1. One and a cat"),
+        ("`[a](http://h/)` \\[b](http://h/)", "[a](http://h/) [b](http://h/)"),
+        ("```\n[a](http://h/)\n```", "[a](http://h/)"),
+        ("\u2e00 [a](http://h/a_(b))", "\u2e00 a"),
+    ],
+)
+def test_a_link_is_its_text_except_in_code(markdown, text):
+    assert visible_text(markdown) == text
+
+
 def test_an_excerpt_marks_what_was_sought():
     pieces = excerpt("filler " * 50 + "two Zebras ran " + "filler " * 50, "the zebra", 40)
     assert pieces == ["…two ", "Zebras", " ran filler filler filler fill…"]

@@ -152,6 +152,8 @@ def test_a_job_s_pages_stay_text_and_in_their_workspace(visit, service, api, ser
     [rest] = re.findall(r'rel="next" href="([^"]+)"', first)
     last = visitor.get(f"/jobs/{job}/pages{html.unescape(rest)}").text
     assert (first + last).count("/page?url=") == 30  # The home page only links to them.
+    assert "Without:" not in first
+    assert "Without: unicorns" in visitor.get(f"/jobs/{job}/pages?q=books+unicorns").text
     with results_in(service.data / "jobs" / job, Job(workspace="", product="", input={})) as it:
         (it.folder.path / ".crawlerproj.search").unlink()
         steps = [search(it, "books", skip=0, maximum=25, seconds=0) for _ in range(2)]

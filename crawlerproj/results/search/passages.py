@@ -1,5 +1,6 @@
 """Cuts a page into passages of plain text, and weighs the terms of each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from markdown_it.token import Token
 
 from crawlerproj.document_types import PLAIN
 from crawlerproj.formats.base import Anchors
+from crawlerproj.formats.blocks import lines_and_code
 from crawlerproj.formats.chunking import chunks_of
 from crawlerproj.records import Page
 from crawlerproj.results.search.terms import terms_in
@@ -22,6 +24,13 @@ _LONGEST_LABEL = 500
 
 _parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _BREAKS = {"softbreak": " ", "hardbreak": "\n"}
+# An escape and inline code are matched only to be passed over.
+_SIMPLE_LINK = re.compile(
+    r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)"
+    r"|(?<!!)\[(?P<label>(?:[^\[\]\\`]++|\\.|`[^`]++`(?!`))++)\]"
+    r'\(https?://[^\s()\\]++(?: "[^"\\]*+")?\)'
+)
+_EDGE = "\u2e00"  # Punctuation, like the brackets that it stands for, so emphasis reads the same.
 
 
 def passages_of(record: Page, anchors: Anchors) -> Iterator[StoredPassage]:
@@ -44,6 +53,21 @@ def passages_of(record: Page, anchors: Anchors) -> Iterator[StoredPassage]:
 
 def visible_text(markdown: str) -> str:
     """What a reader sees of Markdown: no marks, escapes or link targets. A block is a line."""
+    if _EDGE in markdown or "](" not in markdown:
+        return _parsed(markdown)
+    # Links are most of the parser's work, so the simple ones are taken out first.
+    lines = (
+        line if is_code or "](" not in line else _SIMPLE_LINK.sub(_link_text, line)
+        for line, is_code in lines_and_code(markdown)
+    )
+    return _parsed("\n".join(lines)).replace(_EDGE, "").strip()
+
+
+def _link_text(link: re.Match[str]) -> str:
+    return f"{_EDGE}{link['label']}{_EDGE}" if link["label"] else link[0]
+
+
+def _parsed(markdown: str) -> str:
     pieces = []
     for token in _parser.parse(markdown):
         if token.type == "inline":

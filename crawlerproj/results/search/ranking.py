@@ -3,8 +3,9 @@
 import heapq
 import math
 from collections import Counter, defaultdict
+from itertools import islice
 
-from crawlerproj.results.search.terms import WORD, folded, main_terms, query_terms
+from crawlerproj.results.search.terms import WORD, folded, main_terms, query_terms, required_words
 from crawlerproj.store.search_index import LEVELS, SearchIndex, page_of
 
 _POSTINGS = 2000  # For each term, the passages in which it weighs most.
@@ -13,7 +14,7 @@ _PHRASE = 1.5  # The factor for having the words side by side, as they were type
 _REPEAT = 0.8  # The factor for each better passage of the same page.
 
 
-def ranked(index: SearchIndex, query: str, *, one_a_page: bool) -> list[tuple[int, float]]:
+def ranked(index: SearchIndex, query: str) -> list[tuple[int, float]]:
     """The ids and scores of the passages that match, best first."""
     typed = query_terms(query)
     counts, total = index.frequencies(typed), index.passage_count()
@@ -37,7 +38,26 @@ def ranked(index: SearchIndex, query: str, *, one_a_page: bool) -> list[tuple[in
         scores[passage] = sum(_score(weights[term], level) for term, level in levels.items())
         if len(typed) > 1 and len(levels) == len(typed) and phrase in _spaced(text):
             scores[passage] *= _PHRASE
-    return _spread(scores, one_a_page)
+    return _spread(scores)
+
+
+def ranked_pages(index: SearchIndex, query: str) -> list[tuple[int, float]]:
+    """Each matching page's best passage. Pages that have every word, anywhere, come first."""
+    best: dict[int, tuple[int, float]] = {}
+    for passage, score in ranked(index, query):
+        best.setdefault(page_of(passage), (passage, score))
+    terms = set[str]().union(*required_words(query).values())
+    if len(terms) < 2:
+        return list(best.values())
+    counts, whole = index.frequencies(terms), set(best)
+    common = [term for term in terms if counts.get(term, 0) > _POSTINGS]
+    for term in terms.difference(common):
+        whole &= {page_of(it) for _, found in index.postings(term, _POSTINGS) for it in found}
+    if common:
+        likely = {*islice((page for page in best if page in whole), _RESCORED)}
+        likely.update(map(page_of, index.having_all(terms, _RESCORED)))
+        whole = {page for page in likely if all(index.page_has(page, term) for term in common)}
+    return sorted(best.values(), key=lambda it: page_of(it[0]) not in whole)
 
 
 def _score(weight: float, level: int) -> float:
@@ -48,14 +68,13 @@ def _spaced(text: str) -> str:
     return " ".join(WORD.findall(folded(text)))
 
 
-def _spread(scores: dict[int, float], one_a_page: bool) -> list[tuple[int, float]]:
+def _spread(scores: dict[int, float]) -> list[tuple[int, float]]:
     """Lowers each page's further passages, so that one long page doesn't fill the list."""
     seen: Counter[int] = Counter()
     spread = []
     for passage, score in sorted(scores.items(), key=_best_first):
         page = page_of(passage)
-        if not (one_a_page and seen[page]):
-            spread.append((passage, score * _REPEAT ** min(seen[page], 10)))
+        spread.append((passage, score * _REPEAT ** min(seen[page], 10)))
         seen[page] += 1
     return sorted(spread, key=_best_first)
 

@@ -22,6 +22,7 @@ _IGNORED = regex.compile(
 )
 _PLAIN = str.maketrans({"’": "'", "ʼ": "'", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i"})
 _LIGATURES = str.maketrans({"æ": "ae", "œ": "oe"})
+_JOINT = regex.compile(r"[._'+#]")
 _LONGEST_TERM = 80
 _LONG_RUN = 16  # Longer ones, such as Chinese sentences, seldom recur and would fill the cache.
 _MOST_TERMS = 48  # Of a query.
@@ -42,7 +43,7 @@ def folded(text: str) -> str:
 
 def terms_in(text: str) -> Counter[str]:
     """How often each term occurs in a text."""
-    runs = folded(text).split()
+    runs = text.split()
     terms = (_cached_terms(run) if len(run) < _LONG_RUN else _terms_of_run(run) for run in runs)
     return Counter(chain.from_iterable(terms))
 
@@ -62,6 +63,16 @@ def main_terms(query: str) -> list[str]:
     return [term for term, weight in weights.items() if weight > _FILLER] or list(weights)
 
 
+def required_words(query: str) -> dict[str, set[str]]:
+    """The query's words but for its fillers, each with the terms of a text that has it."""
+    main = set(main_terms(query))
+    words = {
+        word: {term for term, weight in _weighted(folded(word)) if weight != _PART} & main
+        for word in WORD.findall(query)
+    }
+    return {word: terms for word, terms in words.items() if terms}
+
+
 def _weighted(word: str) -> Iterator[tuple[str, float]]:
     if is_unspaced(word):
         yield from ((pair, 1) for pair in _pairs(word) or [word])
@@ -73,7 +84,7 @@ def _weighted(word: str) -> Iterator[tuple[str, float]]:
 def _terms_of_run(run: str) -> tuple[str, ...]:
     """The terms of what stands between two spaces."""
     terms: list[str] = []
-    for word in WORD.findall(run):
+    for word in WORD.findall(folded(run)):
         if is_unspaced(word):
             terms += (*word, *_pairs(word))
         else:
@@ -90,7 +101,9 @@ def _pairs(word: str) -> list[str]:
 
 def _parts(word: str) -> list[str]:
     """Of `object.__init__`: `object`, `__init__` and `init`."""
-    parts = dict.fromkeys((*word.split("."), *regex.split(r"[._'+#]", word)))
+    if word.isalnum():
+        return []
+    parts = dict.fromkeys((*word.split("."), *_JOINT.split(word)))
     return [part for part in parts if len(part) > 1 and part != word]
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crawlerproj.results.search.excerpts import excerpt
-from crawlerproj.results.search.searching import search_run
+from crawlerproj.results.search.searching import search_pages
 from crawlerproj.service.results.reader import Results
 from crawlerproj.service.store import PageWindow
 from crawlerproj.store.browsing import Browsing
@@ -17,6 +17,7 @@ class Hit(NamedTuple):
     url: str
     title: str
     excerpt: list[str]  # Every second piece is a word that was sought.
+    lacking: list[str]  # The words that were sought and are not in the page.
 
 
 class SearchResults(NamedTuple):
@@ -32,7 +33,7 @@ def browse(results: Results, window: PageWindow) -> SearchResults:
         window.skip, window.per_page
     )
     records = map(results.view.record, pages)
-    hits = [Hit(it["url"], it["title"][:_MAX_TITLE_LENGTH], []) for it in records]
+    hits = [Hit(it["url"], it["title"][:_MAX_TITLE_LENGTH], [], []) for it in records]
     return SearchResults(hits, results.view.page_count())
 
 
@@ -44,13 +45,11 @@ def search(
     if run is None:
         return SearchResults([])
     try:
-        passages, backlog = search_run(
-            results.folder, run, query, maximum + 1, skip, one_a_page=True, seconds=seconds
-        )
+        pages, backlog = search_pages(results.folder, run, query, maximum + 1, skip, seconds)
     except TimeoutError:  # Another search is building the index.
         return SearchResults([], total, waiting=total)
     hits = [
-        Hit(it.url, it.title[:_MAX_TITLE_LENGTH], excerpt(it.text, query, _EXCERPT_LENGTH))
-        for it in passages[:maximum]
+        Hit(url, title[:_MAX_TITLE_LENGTH], excerpt(text, query, _EXCERPT_LENGTH), lacking)
+        for url, title, text, lacking in pages[:maximum]
     ]
-    return SearchResults(hits, total, *backlog, has_more=len(passages) > maximum)
+    return SearchResults(hits, total, *backlog, has_more=len(pages) > maximum)
