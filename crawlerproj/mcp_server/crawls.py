@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from crawlerproj import document_types
 from crawlerproj.api.job import Job
 from crawlerproj.errors import CrawlError, DamagedLedger, UsageError
 from crawlerproj.mcp_server.answers import clipped
@@ -124,6 +125,9 @@ class Crawls:
         is_resumed = stored is not None and not stored.run.verdict
         limit = max(request.limit, stored.pages if stored and is_resumed else 0)
         is_extended = stored and stored.run.verdict is Verdict.LIMITED and not request.refresh
+        documents = document_types.is_installed()
+        if stored and is_resumed:  # A run must end with the options that it began with.
+            documents = bool(stored.run.options.get("documents"))
         options = {
             "out": folder,
             "fresh": stored is None and request.refresh,  # Sets a damaged ledger aside.
@@ -131,6 +135,7 @@ class Crawls:
             # `limit` counts only what is collected, which a site of errors would never reach.
             "max_requests": limit * _REQUESTS_A_PAGE + _SPARE_REQUESTS,
             "cache": "reuse" if is_extended else "revalidate",
+            "documents": documents,
             "allow_private": self._settings.allow_private,
         }
         return Job(request.scope | options, progress=False, summary=False)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from crawlerproj.api import Page
 from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.formats import FORMATS
+from crawlerproj.mcp_server.advice import without_flags
 from crawlerproj.mcp_server.answers import clipped, passages_text
 from crawlerproj.mcp_server.searching import merged, search_until
 from crawlerproj.options import Options
@@ -124,10 +125,10 @@ class Library:
         for crawl in crawls[:_EXPLAINED]:
             with self._noting_faults(crawl.path), Folder(crawl.path) as folder:
                 options = Options.model_validate(crawl.run.options)
-                text = explain(folder.view(crawl.run.id), options, url)
+                text = without_flags(explain(folder.view(crawl.run.id), options, url))
                 text = text.replace(in_words(Fate(Outcome.QUEUED)), "queued: its turn has not come")
                 parts.append(f"In the crawl of {crawl}:\n{text}")
-        parts.append("`read` gives a page that was collected, and `scrape` fetches any other now.")
+        parts.append("`read` gives a page that was collected, and `scrape` tries any other now.")
         return "\n\n".join([*parts, *self._shown_faults()])
 
     def _crawls_of(self, url: str) -> list[StoredCrawl]:

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from crawlerproj import document_types
 from crawlerproj.api import Page
 from crawlerproj.api.pool import ScrapePool
 from crawlerproj.errors import CrawlError
@@ -27,7 +28,11 @@ class Scrapes:
         if not again and url in self._long_pages:
             return self._long_pages[url]
         scraping = self._pool.scrape(
-            url, timeout=_RESPONSE_TIMEOUT, retries=1, allow_private=self._allow_private
+            url,
+            timeout=_RESPONSE_TIMEOUT,
+            retries=1,
+            allow_private=self._allow_private,
+            documents=document_types.is_installed(),
         )
         # The SDK cancels every await of a call, those that clean up too. The task hears it once.
         task = asyncio.create_task(asyncio.wait_for(scraping, _DEADLINE))

@@ -9,6 +9,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from crawlerproj import __version__
 from crawlerproj.errors import CrawlError
+from crawlerproj.mcp_server.advice import without_flags
 from crawlerproj.mcp_server.answers import MAX_ANSWER, clipped
 from crawlerproj.mcp_server.settings import Settings
 from crawlerproj.mcp_server.tools import Tools
@@ -50,7 +51,7 @@ class Server(MCPServer[Any]):
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
             if isinstance(error.__cause__, CrawlError):  # The SDK would hide it, as a crash.
-                raise ToolError(clipped(str(error.__cause__), MAX_ANSWER)) from None
+                raise ToolError(clipped(without_flags(str(error.__cause__)), MAX_ANSWER)) from None
             raise
 
     async def _refuse_unknown(self, name: str, arguments: dict[str, Any]) -> None:

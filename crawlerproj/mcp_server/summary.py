@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from crawlerproj.mcp_server.advice import without_flags
 from crawlerproj.mcp_server.answers import clipped, part_of
 from crawlerproj.mcp_server.library import StoredCrawl
 from crawlerproj.records import Entry, Fate, Outcome, Verdict
@@ -28,7 +29,7 @@ def summary_of(crawl: StoredCrawl, offset: int) -> str:
     ]
     with Folder(crawl.path) as folder:
         view = folder.view(crawl.run.id)
-        lines += _left_out(*view.fates())
+        lines += map(without_flags, _left_out(*view.fates()))
         if crawl.pages:
             lines.append("`search` finds passages, and `read` gives any of these pages:")
             lines += (url for _, url in view.page_urls())

@@ -36,7 +36,7 @@ class Tools:
         self._crawls, self._scrapes = Crawls(settings), Scrapes(settings)
 
     async def scrape(self, url: Url, offset: Offset = 0) -> str:
-        """Fetch one web page now, and return its main content as Markdown.
+        """Fetch one web page or document now, and return its main content as Markdown.
 
         Nothing is stored. A long page comes in parts. For many pages of a site, use `crawl`.
         """

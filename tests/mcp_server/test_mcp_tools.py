@@ -9,6 +9,7 @@ import time
 import pytest
 from mcp import Client, StdioServerParameters
 from support import page, redirect, status
+from support.documents import pdf
 
 import crawlerproj
 from crawlerproj.cli.main import main
@@ -19,6 +20,7 @@ from crawlerproj.mcp_server.settings import Settings
 from crawlerproj.results.search import Passage
 from crawlerproj.store.folder import take_lock
 
+TEA = "<h2 id=brewing>Brewing</h2><p>Steep oolong for three minutes.</p>"
 LONG = "".join(
     f"<p>Paragraph {number} says a little more than before.</p>" for number in range(700)
 )
@@ -61,7 +63,7 @@ def test_a_client_scrapes_crawls_searches_reads_and_asks_why(serve, tmp_path):
             "/robots.txt": "User-agent: *\nDisallow: /secret",
             "/": page("Home", "/old", "/long", "/secret", "/gone"),
             "/old": redirect("/tea"),
-            "/tea": page("Tea", body="<h2>Brewing</h2><p>Steep oolong for three minutes.</p>"),
+            "/tea": page("Tea", body=TEA),
             "/long": page("Long", body=LONG),
             "/gone": status(404),
         }
@@ -84,6 +86,10 @@ def test_a_client_scrapes_crawls_searches_reads_and_asks_why(serve, tmp_path):
 
             found = await ask(client, "search", query="steep oolong")
             assert found.startswith(f"1. Tea > Brewing\nURL: {site.url('/tea')}")
+            passage_url = re.search(r"URL: (\S+)", found)[1]
+            assert passage_url == site.url("/tea#brewing")
+            assert "three minutes" in await ask(client, "read", url=passage_url)
+            assert "  collected" in await ask(client, "explain", url=passage_url)
             assert "three minutes" in await ask(client, "read", url=site.url("/old#brewing"))
             assert await all_parts(client, "read", site.url("/long")) == [*range(700)]
             assert "`explain`" in await ask(client, "read", url=site.url("/secret"), fails=True)
@@ -242,3 +248,49 @@ def test_the_command_says_what_it_lacks(lacking, tmp_path, monkeypatch, capsys):
     output, error = capsys.readouterr()
     assert not output
     assert {"extra": "pip install 'crawlerproj[mcp]'", "folder": "--data"}[lacking] in error
+
+
+def test_documents_are_read_and_each_passage_leads_back_to_its_page(serve, tmp_path):
+    endpoint = '<h2 id="berths:list">Berths</h2><p>Lists every mooring of the harbour.</p>'
+    site = serve(
+        {
+            "/": page("Home", "/tides.pdf", "/api"),
+            "/tides.pdf": pdf("High water is at noon.", "Low water is at dusk."),
+            "/api": page("API", body=endpoint),
+        }
+    )
+
+    async def session():
+        async with in_process(tmp_path, allow_private=True) as client:
+            scraped, summary = await asyncio.gather(
+                ask(client, "scrape", url=site.url("/tides.pdf")),
+                ask(client, "crawl", url=site.url(), wait=45),
+            )
+            assert "High water is at noon." in scraped
+            assert summary.startswith("Complete: 3 pages")
+            for word in ("dusk", "mooring"):
+                url = re.search(r"URL: (\S+)", await ask(client, "search", query=word))[1]
+                assert word in await ask(client, "read", url=url)
+                assert "  collected" in await ask(client, "explain", url=url)
+            assert "mooring" in await ask(client, "read", url=site.url("/api#%2Fberths"))
+            await ask(client, "read", url=site.url("/api#/never-crawled"), fails=True)
+
+    asyncio.run(session())
+
+
+def test_no_answer_advises_a_flag_of_the_command_line(serve, tmp_path):
+    untrusted = serve({"/": page("Home")}, tls=True).url()
+    site = serve({"/": page("Home", *(f"/item/{n}" for n in range(4)))})
+    site.routes.update({f"/item/{n}": page(f"Item {n}") for n in range(4)})
+    crawlerproj.crawl(site.url(), out=tmp_path / "items", prefix_budget=1, progress=False)
+
+    async def session():
+        async with in_process(tmp_path, allow_private=True) as client:
+            calls = (ask(client, tool, url=untrusted, fails=True) for tool in ("scrape", "crawl"))
+            texts = [*await asyncio.gather(*calls), await ask(client, "explain", url=untrusted)]
+            assert all("certificate" in text for text in texts)
+            texts.append(await ask(client, "explain", url=site.url("/item/3")))
+            assert "budget" in texts[-1]
+            assert not [text for text in texts if " --" in text]
+
+    asyncio.run(session())
