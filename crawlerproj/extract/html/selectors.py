@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import turbohtml
@@ -49,7 +49,7 @@ def check_elements(selector: str) -> None:
         check_css(selector)
 
 
-@cache
+@lru_cache(maxsize=1024)
 def read_selector(text: str) -> Selector:
     """Parses a selector of `extract`: XPath, or CSS that may end in `::attr(NAME)` or `::text`."""
     if is_xpath(text):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 import turbohtml
 
@@ -41,7 +41,7 @@ def has_regex(selector: str) -> bool:
     return any(map(_REGEX_FUNCTION.fullmatch, called))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def from_context(path: str) -> str:
     """Makes each path that starts with `//` search below the context node, not the whole page.
 
