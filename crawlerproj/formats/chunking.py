@@ -48,7 +48,7 @@ def chunks_of(
     seen: Counter[str] = Counter()
     for headings, anchor, blocks in _outline(sections, anchors):
         for page, run in groupby(blocks, lambda block: bisect_right(offsets, block.start)):
-            fragment = f"page={page}" if page else quote(anchor, safe="!$&'()*+,;=:@/?")
+            fragment = f"page={page}" if page else _fragment(anchor)
             link = f"{url}#{fragment}" if fragment and "#" not in url else url
             for text in passages([block.text for block in run], size):
                 if not text.strip() or (headings and len(blocks) > 1 and text == blocks[0].text):
@@ -105,3 +105,9 @@ def _ids(headings: Sequence[str], anchors: Anchors) -> Iterator[str]:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text)).casefold()
+
+
+def _fragment(anchor: str) -> str:
+    """An id as a URL's fragment. A leading `/` or `!` is escaped, or it would name a route."""
+    head = anchor[:1] if anchor.startswith(("/", "!")) else ""
+    return quote(head, safe="") + quote(anchor[len(head) :], safe="!$&'()*+,;=:@/?")

@@ -89,6 +89,11 @@ def test_headings_that_read_the_same_get_their_own_anchors():
     assert [it.url.removeprefix(URL) for it in found] == ["#use", "#n%201", "#n2", "#n2"]
 
 
+def test_an_anchor_is_never_taken_for_an_apps_route():
+    found = chunks("# A\n\na\n\n# B\n\nb", anchors=[("A", "/pets/id"), ("B", "!b")])
+    assert [it.url.removeprefix(URL) for it in found] == ["#%2Fpets/id", "#%21b"]
+
+
 @pytest.mark.parametrize(
     ("html", "anchor"),
     [
