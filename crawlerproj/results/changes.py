@@ -17,6 +17,9 @@ from crawlerproj.urls import PageKeys, natural_key
 
 # The topics of the ledger's notes, on pages that were collected before and not now.
 GONE, VIEW = "gone", "view"
+COMPARED = "compared"  # The topic of the notes on the run before, which is itself forgotten.
+# Besides a run's rules, these change what it reads from a page that has stayed the same.
+_READING = ("content", "select", "extract", "rows", "data", "comments", "render")
 _NOT_ASKED = LIMITING_REASONS | {Reason.PRIVATE_ADDRESS}
 _WORDS = {"new": "added", "changed": "changed", "stale": "stale"}
 
@@ -60,6 +63,7 @@ def note_changes(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -
     if before:
         folder.view(run.id).earlier.keep(before.id)
         folder.chunk_ids(run.id).inherit(before.id)
+        folder.runs.note(run.id, COMPARED, _basis(before, run))
     # Under other rules, a page that wasn't met may only be out of reach.
     whole = asked and complete and before is not None and before.rules == run.rules
     view, keys = folder.view(run.id), PageKeys(Options.model_validate(run.options).ignore_params)
@@ -102,9 +106,17 @@ def page_change(view: RunView, entry: Entry | None, url: str) -> Change:
     if change != "changed":
         return Change(_WORDS.get(change, change), url)
     if (pair := view.earlier.pair(entry.id)) is None:
-        return Change(change, url, "what it was is not kept: the run before didn't reach it")
+        return Change(change, url, "what it was is not kept")
     fields = field_changes(*pair)
     return Change(change, url, ", ".join(map(str, fields)), fields, line_changes(*pair))
+
+
+def _basis(before: RunInfo, run: RunInfo) -> dict[str, object]:
+    """When the run before began, how it ended, and the options that have changed since."""
+    names = {it for it in before.rules | run.rules if before.rules.get(it) != run.rules.get(it)}
+    known = before.options.keys() & _READING
+    names |= {it for it in known if before.options[it] != run.options.get(it)}
+    return {"started_at": before.started_at, "verdict": before.verdict, "options": sorted(names)}
 
 
 def _why_gone(entry: Entry | None, whole: bool) -> str | None:

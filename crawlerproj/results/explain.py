@@ -23,6 +23,8 @@ _OPTION_BEHIND = {
     Reason.TIMEOUT: "timeout",
     Reason.LIMIT: "limit",
 }
+# By the topic of the notes that `changes.py` keeps on pages which were collected before.
+_LEFT = {"gone": "gone: an earlier run collected it", "view": "an earlier run collected it"}
 _CHAIN_ENDS = 10  # Links shown at each end of a long chain.
 _MOST_SOURCES = 20
 
@@ -57,9 +59,10 @@ def in_words(fate: Fate) -> str:
 def explain(view: RunView, options: Options, url: str) -> str:
     links = links_of(view, options)
     entry = view.find(links.key_of(url))
+    left = list(_left(view, links, url, with_cause=entry is None))
     if entry is None:
-        return "\n".join(_never_seen(view, options, url))
-    lines = [url]
+        return without_controls("\n".join([url, *(left or _never_seen(view, options, url))]))
+    lines = [url, *left]
     if entry.url != url:
         lines.append(f"  is the same page as {entry.url}")
     status = f", status {entry.fate.status}" if entry.fate.status else ""
@@ -72,6 +75,14 @@ def explain(view: RunView, options: Options, url: str) -> str:
     lines += [f"  depth {entry.depth}{status}", "Reached by:", *_chain(view, entry)]
     lines += _linked_from(links, entry)
     return without_controls("\n".join(lines))
+
+
+def _left(view: RunView, links: Links, url: str, *, with_cause: bool) -> Iterator[str]:
+    key = links.key_of(url)
+    for topic, words in _LEFT.items():
+        for earlier, why in view.notes(topic).items():
+            if links.key_of(earlier) == key:
+                yield f"  {words}" + f", and it is {why}" * with_cause
 
 
 def _checked(links: Links, entry: Entry) -> Iterator[str]:
@@ -105,8 +116,8 @@ def _stopped(view: RunView, entry: Entry) -> Iterator[str]:
 
 
 def _never_seen(view: RunView, options: Options, url: str) -> Iterator[str]:
-    yield url
-    yield "  never seen: it is no seed, and no page that was fetched links to it"
+    when = " in this run" * (view.run > 1)
+    yield f"  never seen{when}: it is no seed, and no page that was fetched links to it"
     if options.sitemap:
         yield "  no sitemap that was read lists it"
     if refusal := scope_for(options, view.seed_urls()).refusal(url, depth=1):

@@ -136,7 +136,7 @@ def test_a_site_is_saved_recrawled_compared_and_deleted(open_tab, serve):
     press(tab, "Save as a site")
     tab.get_by_label("Name").fill("Library")
     tab.get_by_label("Schedule", exact=True).fill("nightly")
-    tab.get_by_label("Time zone").fill("Asia/Tokyo")
+    tab.get_by_label("Time zone").select_option("Asia/Tokyo")
     press(tab, "Save site")
     expect(tab.get_by_role("alert")).to_be_focused()
     expect(tab.locator("#cron")).to_have_accessible_description(re.compile("five fields"))
@@ -154,8 +154,8 @@ def test_a_site_is_saved_recrawled_compared_and_deleted(open_tab, serve):
     expect(tab.locator("#status")).to_have_text("finished")
     follow(tab, "Changes")
     changes = {"/new": "added", "/books/1": "changed", "/books/2": "gone"}
-    expect(tab.locator("tbody a")).to_have_text(site.urls(*changes))
-    expect(tab.locator("tbody .badge")).to_have_text(list(changes.values()))
+    expect(tab.locator(".changes .named a")).to_have_text(site.urls(*changes))
+    expect(tab.locator(".changes .badge")).to_have_text(list(changes.values()))
 
     follow(tab, "Sites")
     follow(tab, "Library")

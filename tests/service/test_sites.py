@@ -1,15 +1,21 @@
 """Saved sites and their schedules."""
 
+import asyncio
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
 from support import page, status
 from support.service import eventually, issues, refusal
 
+from crawlerproj.service.components import Service
+from crawlerproj.service.settings import Settings
+from crawlerproj.service.sites import manager
 from crawlerproj.service.sites.cron import next_run_time
 from crawlerproj.service.store import Store
 
@@ -49,6 +55,39 @@ def test_a_schedule_follows_its_time_zone(cron, zone, after, due):
     start, expected = (datetime.fromisoformat(time).timestamp() for time in (after, due))
 
     assert next_run_time(cron, zone, start) == expected
+
+
+@pytest.mark.parametrize(
+    ("start", "fired"),
+    [
+        ("2026-03-28T00:00Z", ["28 02:30 CET", "29 03:00 CEST", "30 02:30 CEST"]),
+        ("2026-10-24T00:00Z", ["24 02:30 CEST", "25 02:30 CEST", "26 02:30 CET"]),
+    ],
+)
+def test_a_schedule_fires_once_a_day_across_a_clock_change(
+    tmp_path, monkeypatch, nowhere, start, fired
+):
+    now = datetime.fromisoformat(start)
+    monkeypatch.setattr(manager, "time", SimpleNamespace(time=lambda: now.timestamp()))
+    body = {"cron": "30 2 * * *", "timezone": "Europe/Berlin", "options": {"urls": [nowhere.url()]}}
+    times = []
+
+    async def three_days():
+        nonlocal now
+        service = Service(Settings(tmp_path, allow_private=True))
+        with closing(service.store) as store:
+            site = await service.sites.create("ours", manager.SiteRequest(name="Site", **body))
+            for _ in range(3 * 24 * 6):
+                now += timedelta(minutes=10)
+                await service.sites.start_due()
+                if job := store.jobs.unfinished_of(site.id):
+                    times.append(f"{now.astimezone(ZoneInfo(site.timezone)):%d %H:%M %Z}")
+                    store.jobs.change(job, status="stopped", finished_at=now.timestamp())
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop running in this one.
+        thread.submit(asyncio.run, three_days()).result()
+
+    assert times == fired
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Creates and edits saved sites, and starts their crawls on request or on schedule."""
 
+import re
 import time
 from typing import Any
 
@@ -17,10 +18,12 @@ from crawlerproj.service.serializers import JsonObject, describe_site
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.sites.cron import next_run_time
 from crawlerproj.service.store import Store
+from crawlerproj.urls import origin_of
 
 _MAX_SITES = 1000
 _MAX_SEEDS = 100
 _GIVE_AGAIN = "give the values again: they are new, or would go to another place"
+_NAMES_A_LOGIN = re.compile(r"[^/]*//[^/?#]*@")  # An empty one too, which says that there is none.
 
 
 class SiteRequest(StrictModel):
@@ -53,7 +56,9 @@ class SiteManager:
 
     async def replace(self, site: Site, request: SiteRequest) -> Site:
         options = _with_secrets(as_given(request.options), site.request)
-        return self._store.sites.change(site, **await self._validated(request, options), error=None)
+        values = await self._validated(request, options)
+        _check_logins_kept(options["urls"], site.request["urls"])
+        return self._store.sites.change(site, **values, error=None)
 
     async def crawl(self, site: Site, *, capped: bool = True) -> Job:
         spec = await build_spec(Product.CRAWLER, site.request, self._settings)
@@ -63,9 +68,9 @@ class SiteManager:
         return self._jobs.submit(site.workspace, spec, capped=capped, site=site.id)
 
     async def run(self) -> None:
-        await run_periodically(self._start_due, 1)
+        await run_periodically(self.start_due, 1)
 
-    async def _start_due(self) -> None:
+    async def start_due(self) -> None:
         """Queues a crawl for each site whose schedule is due.
 
         A site gets one crawl however many times were missed, and none while it has one.
@@ -105,6 +110,27 @@ class SiteManager:
                 )
                 raise invalid(prefixed) from None
             raise
+
+
+def urls_with_logins(urls: list[str]) -> list[str]:
+    """Returns the valid start URLs that hold a login, without it."""
+    return [public for url in map(seed_url, urls) if (public := without_login(url)) != url]
+
+
+def _check_logins_kept(urls: list[str], before: list[str]) -> None:
+    """Refuses start URLs that would drop a stored login, which their editor was never shown."""
+    settled = {origin_of(without_login(seed_url(it))) for it in urls if _NAMES_A_LOGIN.match(it)}
+    lost = {origin_of(url) for url in urls_with_logins(before)} - settled
+    known = set(map(seed_url, before))
+    for url in map(seed_url, urls if lost else ()):
+        origin = origin_of(without_login(url))
+        if origin in lost or not (url in known or origin in settled):
+            message = (
+                f"the saved login for {min(lost)} would be lost. Give it again, as in"
+                f" {url.replace('//', '//user:password@', 1)}, or write"
+                f" {url.replace('//', '//@', 1)} to go without one"
+            )
+            raise invalid([Issue("options.urls", message)])
 
 
 def _hides_values(login: object) -> bool:

@@ -1,12 +1,17 @@
 """The templates' filters, which format numbers, times and values for people to read."""
 
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import groupby
+from os.path import commonprefix
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from crawlerproj.records import Fate, Outcome, Reason
 from crawlerproj.service.records import Job
+from crawlerproj.service.sites.cron import schedule_in_words
 
 _SHORT_LISTS = ("formats", "outputFormat")
 _WITHOUT_REASON = {
@@ -71,7 +76,36 @@ def job_name(job: Job) -> str:
     return f"{shortened} and {others:,} more" if others else shortened
 
 
-FILTERS: dict[str, Callable[..., str]] = {
+class DiffLine(NamedTuple):
+    sign: str  # Of a unified diff: `+`, `-`, a space or `@`.
+    start: str
+    marked: str = ""  # The words that differ from the line that it replaces, or that replaces it.
+    end: str = ""
+
+
+def diff_lines(lines: Sequence[str]) -> list[DiffLine]:
+    """Prepares a unified diff for a page, less its blank lines and its first heading."""
+    shown: list[DiffLine] = []
+    for differs, group in groupby(lines[1:], lambda line: line[0] in "+-"):
+        run = [DiffLine(line[0], line[1:]) for line in group if line[1:].strip()]
+        old, new = ([it for it in run if it.sign == sign] for sign in "-+")
+        if differs and len(old) == len(new):
+            run = [*map(_marked, old, new), *map(_marked, new, old)]
+        shown += run
+    return shown
+
+
+def _marked(line: DiffLine, other: DiffLine) -> DiffLine:
+    ours, theirs = (re.split(r"(\s+)", it.start) for it in (line, other))
+    first = len(commonprefix([ours, theirs]))
+    last = len(ours) - len(commonprefix([ours[first:][::-1], theirs[first:][::-1]]))
+    return DiffLine(line.sign, *map("".join, (ours[:first], ours[first:last], ours[last:])))
+
+
+FILTERS: dict[str, Callable[..., object]] = {
     function.__name__: function
-    for function in (number, counted, moment, duration, meaning, particulars, fact, job_name)
+    for function in (
+        *(number, counted, moment, duration, meaning, particulars, fact, job_name),
+        *(plain, schedule_in_words, diff_lines),
+    )
 }

@@ -1,6 +1,5 @@
 """Dashboard routes for a job's URL outcomes: what was left out, why, and what changed."""
 
-from itertools import islice
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Query, Request, Response
@@ -8,13 +7,13 @@ from fastapi import APIRouter, Query, Request, Response
 from crawlerproj.option_types.network import seed_url
 from crawlerproj.options import Options
 from crawlerproj.records import Entry, Outcome, Reason
-from crawlerproj.results.changes import GONE, VIEW, Change, changes
 from crawlerproj.results.explain import explain
 from crawlerproj.service.errors import invalid_value
 from crawlerproj.service.http.auth import MayRead, ServiceDep
 from crawlerproj.service.http.dashboard.forms import Field, Form
 from crawlerproj.service.http.dashboard.rendering import Paged, render
 from crawlerproj.service.results.reader import Results
+from crawlerproj.service.sites.comparison import change_of, compare
 from crawlerproj.store.browsing import Browsing, Group
 from crawlerproj.urls import PageKeys, origin_of, web_url
 
@@ -32,11 +31,6 @@ class LeftOut(NamedTuple):
 class Explanation(NamedTuple):
     text: str
     page: str | None = None  # The URL of its record, if it has one.
-
-
-class Changed(NamedTuple):
-    counts: dict[str, int]
-    shown: list[Change]
 
 
 @router.get("/left-out")
@@ -83,21 +77,22 @@ async def why(
 
 @router.get("/changes")
 async def what_changed(
-    request: Request, job_id: str, key: MayRead, service: ServiceDep, window: Paged
+    request: Request,
+    job_id: str,
+    key: MayRead,
+    service: ServiceDep,
+    window: Paged,
+    url: Annotated[str, Query(max_length=16_384)] = "",
 ) -> Response:
+    """Lists a job's changes, or with `url` shows all the lines of one page's."""
     job = service.jobs.get(key.workspace, job_id)
-
-    def read(results: Results) -> Changed:
-        pages, gone = results.view.changes(), len(results.view.notes(GONE))
-        counts = {"added": pages["new"], "changed": pages["changed"], "gone": gone}
-        counts |= {"stale": pages["stale"], "unchanged": pages["unchanged"]}
-        if views := len(results.view.notes(VIEW)):
-            counts[VIEW] = views
-        shown = islice(changes(results.view), window.skip, window.skip + window.per_page)
-        return Changed(counts, list(shown))
-
-    changed = await service.jobs.read(job, read, None)
-    return render(request, "changes", job=job, changed=changed, window=window)
+    found = await compare(service.jobs, job, None if url else window)
+    if url and found.state != "none":
+        wanted = _absolute(url, job.input["urls"][0])
+        only = await service.jobs.read(job, lambda it: [change_of(it, wanted)], [])
+        found = found._replace(changes=only)
+    site = service.store.sites.get(key.workspace, job.site) if job.site else None
+    return render(request, "changes", job=job, site=site, found=found, window=window, url=url)
 
 
 def _absolute(text: str, seed: str) -> str:

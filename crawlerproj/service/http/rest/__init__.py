@@ -4,11 +4,11 @@ from fastapi import APIRouter, Request, Response
 
 from crawlerproj.service.errors import ApiError
 from crawlerproj.service.http.bodies import json_response
-from crawlerproj.service.http.rest import files, jobs, keys, sites, webhooks
+from crawlerproj.service.http.rest import changes, files, jobs, keys, sites, webhooks
 from crawlerproj.service.http.rest.schemas import Failure
 
 router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Failure}})
-for part in (jobs, files, sites, webhooks, keys):
+for part in (jobs, changes, files, sites, webhooks, keys):
     router.include_router(part.router)
 
 

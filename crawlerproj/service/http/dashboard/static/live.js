@@ -24,6 +24,38 @@ async function refresh() {
   }
 }
 
+// The same for a site's schedule in words, which is drawn again as its fields change.
+class SchedulePreview extends HTMLElement {
+  connectedCallback() {
+    const { cron, timezone } = this.closest("form").elements;
+    if (this.hasAttribute("data-browser-zone")) chooseBrowserZone(timezone);
+    const query = () => `${new URLSearchParams({ cron: cron.value, timezone: timezone.value })}`;
+    const draw = async () => {
+      const asked = query();
+      const response = await fetch(`/sites/schedule?${asked}`).catch(() => null);
+      const html = response?.ok && !response.redirected ? await response.text() : "";
+      if (asked === query()) this.innerHTML = html;
+    };
+    for (const field of [cron, timezone]) field.addEventListener("input", draw);
+  }
+}
+
+function chooseBrowserZone(select) {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const zones = [...select.options].map((option) => option.value);
+  // A browser may know a zone by an older name, such as Asia/Calcutta.
+  const isOwn = (timeZone) => {
+    try {
+      return Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone === own;
+    } catch {
+      return false;
+    }
+  };
+  select.value = zones.includes(own) ? own : (zones.find(isOwn) ?? select.value);
+}
+
+customElements.define("schedule-preview", SchedulePreview);
+
 while (liveParts().length) {
   await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
   // A failure may be a restart of the service, so it is only tried again.
