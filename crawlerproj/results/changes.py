@@ -63,7 +63,7 @@ def note_changes(folder: Folder, run: RunInfo, *, asked: bool, complete: bool) -
     if before:
         folder.view(run.id).earlier.keep(before.id)
         folder.chunk_ids(run.id).inherit(before.id)
-        folder.runs.note(run.id, COMPARED, _basis(before, run))
+        folder.runs.note(run.id, COMPARED, _basis(before, run) | {"saw_all": complete})
     # Under other rules, a page that wasn't met may only be out of reach.
     whole = asked and complete and before is not None and before.rules == run.rules
     view, keys = folder.view(run.id), PageKeys(Options.model_validate(run.options).ignore_params)

@@ -6,6 +6,8 @@ import re
 from playwright.sync_api import expect
 from support import library, page, status
 
+from crawlerproj.service.http.dashboard.filters import diff_lines
+
 from .test_dashboard import HOSTILE, browser, check_layout, figure, follow, open_tab, press
 from .test_sites import recrawl, save
 
@@ -25,7 +27,8 @@ def changes_of(api, job):
 
 def test_changes_show_fields_and_lines_and_outlive_their_site(open_tab, serve, api):
     web = serve({"/": page("Home", "/mug", "/jug"), "/mug": mug("10"), "/jug": page("Jug")})
-    site, tab = save(api, web.url(), cron="0 3 1 1 *", timezone="Asia/Tokyo"), open_tab()
+    site = save(api, web.url(), {"data": ["product"]}, cron="0 3 1 1 *", timezone="Asia/Tokyo")
+    tab = open_tab()
     assert changes_of(api, recrawl(api, site))["comparison"]["state"] == "first"
     more = [HOSTILE.replace("<", "&lt;"), *(f"Line {number}." for number in range(20))]
     web.routes |= {"/": page("Home", "/mug"), "/mug": mug("12", *more)}
@@ -38,7 +41,7 @@ def test_changes_show_fields_and_lines_and_outlive_their_site(open_tab, serve, a
     gate.open()
 
     row = tab.locator(".changes li", has_text=web.url("/mug"))
-    expect(row.locator("dd")).to_have_text(re.compile(r"10(\.0+)? → 12"))
+    expect(row.locator("dt:text-is('price') + dd")).to_have_text(re.compile(r"10(\.0+)? → 12"))
     expect(row.locator(".diff del")).to_have_text("It costs 10 euros today.")
     expect(tab.locator(".notice, main img")).to_have_count(0)
     follow(tab, "All its differences")
@@ -129,3 +132,11 @@ def test_a_sites_form_explains_its_schedule_and_loses_nothing(open_tab, serve, a
     tab.get_by_label("Start URLs").fill(web.url("/shop").replace("//", "//@"))
     press(tab, "Save site")
     expect(tab.locator(".facts")).to_contain_text(web.url("/shop"))
+
+
+def test_the_words_that_differ_in_a_line_are_marked():
+    lines = ["@@ -1 +1 @@", "-It costs 10 euros.", "+It costs only 12 euros.", " ", "@@ @@", "+New"]
+
+    marked = [(line.sign, line.marked) for line in diff_lines(lines)]
+
+    assert marked == [("-", "10"), ("+", "only 12"), ("@", ""), ("+", "")]

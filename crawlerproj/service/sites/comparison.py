@@ -85,6 +85,8 @@ def _comparison(results: Results) -> Comparison:
         return Comparison("first", notes, counts)
     if run.options["cache"] in ("reuse", "offline"):
         notes.append(f"With `cache` set to {run.options['cache']}, no stored page was fetched.")
+    if run.verdict is Verdict.COMPLETE and not basis.get("saw_all", True):
+        notes.append(f"A sitemap could not be read in full. {_UNREACHED}")
     if basis.get("verdict", Verdict.COMPLETE) != Verdict.COMPLETE:
         notes.append(
             f"The crawl before was {basis['verdict']}, so an added page may have been there then."

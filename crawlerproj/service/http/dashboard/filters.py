@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -97,9 +96,14 @@ def diff_lines(lines: Sequence[str]) -> list[DiffLine]:
 
 def _marked(line: DiffLine, other: DiffLine) -> DiffLine:
     ours, theirs = (re.split(r"(\s+)", it.start) for it in (line, other))
-    first = len(commonprefix([ours, theirs]))
-    last = len(ours) - len(commonprefix([ours[first:][::-1], theirs[first:][::-1]]))
+    first = _shared(ours, theirs)
+    last = len(ours) - _shared(ours[first:][::-1], theirs[first:][::-1])
     return DiffLine(line.sign, *map("".join, (ours[:first], ours[first:last], ours[last:])))
+
+
+def _shared(ours: list[str], theirs: list[str]) -> int:
+    """Counts the items that two lists start with alike."""
+    return sum(takewhile(bool, map(str.__eq__, ours, theirs)))
 
 
 FILTERS: dict[str, Callable[..., object]] = {

@@ -89,8 +89,8 @@ async def what_changed(
     found = await compare(service.jobs, job, None if url else window)
     if url and found.state != "none":
         wanted = _absolute(url, job.input["urls"][0])
-        only = await service.jobs.read(job, lambda it: [change_of(it, wanted)], [])
-        found = found._replace(changes=only)
+        only = await service.jobs.read(job, lambda it: change_of(it, wanted), None)
+        found = found._replace(changes=[only] if only else [])
     site = service.store.sites.get(key.workspace, job.site) if job.site else None
     return render(request, "changes", job=job, site=site, found=found, window=window, url=url)
 
