@@ -1,5 +1,6 @@
 """The records that the service stores. Times are seconds since 1970."""
 
+import json
 import time
 import uuid
 from dataclasses import dataclass, field
@@ -36,6 +37,15 @@ class Event(StrEnum):
     FINISHED = "scraper.job.finished"
     FAILED = "scraper.job.failed"
     STOPPED = "scraper.job.stopped"
+
+
+TEST_EVENT = "webhook.test"  # Sent on request only, so nothing subscribes to it.
+
+
+class Health(StrEnum):
+    UNTRIED = "untried"
+    WORKING = "working"
+    FAILING = "failing"
 
 
 def new_id() -> str:
@@ -122,3 +132,8 @@ class Delivery(Record):
     next_attempt_at: float | None  # None once it is delivered or given up.
     delivered_at: float | None = None
     last_result: str | None = None
+
+    @property
+    def job(self) -> str | None:
+        """The id of the job that the event is about."""
+        return None if self.event == TEST_EVENT else str(json.loads(self.payload)["data"]["id"])

@@ -23,7 +23,8 @@ from crawlerproj.service.address_policy import first_private_url
 from crawlerproj.service.background import run_periodically
 from crawlerproj.service.errors import conflict, invalid_value, not_found
 from crawlerproj.service.jobs.requests import StrictModel
-from crawlerproj.service.records import Delivery, Event, Webhook, iso
+from crawlerproj.service.records import TEST_EVENT, Delivery, Event, Health, Webhook, iso
+from crawlerproj.service.serializers import JsonObject, describe_webhook
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 
@@ -74,19 +75,30 @@ class WebhookManager:
 
         Call it in the transaction that records the event, so that the delivery can't be lost.
         """
-        now = time.time()
-        payload = orjson.dumps({"type": event, "timestamp": iso(now), "data": data}).decode()
         for webhook in self._store.webhooks.subscribed(workspace, event):
-            self._store.deliveries.add(
-                Delivery(
-                    workspace=workspace,
-                    webhook=webhook.id,
-                    event=event,
-                    payload=payload,
-                    next_attempt_at=now,
-                )
-            )
+            self._queue(webhook, event, data)
+
+    def send_test(self, webhook: Webhook) -> Delivery:
+        """Queues a test event, which is attempted once."""
+        _check_enabled(webhook)
+        return self._queue(webhook, TEST_EVENT, {"webhook_id": webhook.id})
+
+    def resend(self, webhook: Webhook, delivery: str) -> Delivery:
+        """Makes a delivery due now, with the id and the body that it had."""
+        found = self._store.deliveries.get(webhook.workspace, delivery)
+        if found is None or found.webhook != webhook.id:
+            raise not_found("delivery")
+        _check_enabled(webhook)
         self._wake.set()
+        return self._store.deliveries.change(found, next_attempt_at=time.time(), delivered_at=None)
+
+    def describe(self, webhook: Webhook) -> JsonObject:
+        """Describes an endpoint, with how the newest delivery that was attempted went."""
+        last = self._store.deliveries.last_attempted(webhook.id)
+        health, result = Health.UNTRIED, last.last_result if last else None
+        if result:  # Not `delivered_at`, which a resend clears.
+            health = Health.WORKING if result.startswith("status 2") else Health.FAILING
+        return describe_webhook(webhook) | {"health": health, "last_result": result}
 
     async def run(self) -> None:
         try:
@@ -94,6 +106,18 @@ class WebhookManager:
         finally:
             for task in self._sending.values():
                 task.cancel()
+
+    def _queue(self, webhook: Webhook, event: str, data: dict[str, Any]) -> Delivery:
+        now = time.time()
+        delivery = Delivery(
+            workspace=webhook.workspace,
+            webhook=webhook.id,
+            event=event,
+            payload=orjson.dumps({"type": event, "timestamp": iso(now), "data": data}).decode(),
+            next_attempt_at=now,
+        )
+        self._wake.set()
+        return self._store.deliveries.add(delivery)
 
     async def _validated(self, request: WebhookRequest) -> dict[str, Any]:
         try:
@@ -127,7 +151,7 @@ class WebhookManager:
     def _record_attempt(self, webhook: Webhook, delivery: Delivery, result: int | str) -> None:
         now, waits = time.time(), _RETRY_AFTER[delivery.attempts :]
         delivered = isinstance(result, int) and 200 <= result < 300
-        again = waits and not delivered and result != _GONE
+        again = waits and not delivered and result != _GONE and delivery.event != TEST_EVENT
         self._store.deliveries.change(
             delivery,
             attempts=delivery.attempts + 1,
@@ -165,3 +189,8 @@ class WebhookManager:
             return f"no answer within {_TIMEOUT} s"
         except (*CONNECTION_ERRORS, AddressRefused, UsageError, ValueError) as error:
             return cause_of(error)
+
+
+def _check_enabled(webhook: Webhook) -> None:
+    if not webhook.enabled:
+        raise conflict("The webhook is disabled. Enable it first.", webhook_id=webhook.id)

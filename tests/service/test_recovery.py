@@ -74,6 +74,54 @@ def test_a_killed_crawl_goes_on_and_one_that_keeps_dying_frees_its_permit(start_
     assert (api.ended(second)["status"], len(api.results(second))) == ("finished", 2)
 
 
+def test_a_stop_right_after_a_kill_gives_files_with_every_counted_page(start_service, serve):
+    """One job has the files of an earlier interruption, one has none, and one is a recrawl."""
+    service = start_service()
+    api, formats = service.client, ["jsonl", "urls"]
+    stale, bare, saved = (serve(library(6)) for _ in range(3))
+
+    def reach(job, pages):
+        eventually(lambda: api.job(job)["counters"]["processed"] == pages)
+
+    site = api.data(
+        "POST",
+        "/sites",
+        json={"name": "Saved", "options": {"urls": [saved.url()], "formats": formats}},
+    )
+    api.ended(api.data("POST", f"/sites/{site['id']}/crawl")["id"])
+    gates = [stale.hold(f"/books/{number}") for number in (3, 4, 5)]
+    for each in (stale, bare, saved):
+        each.hold("/books/6")
+    jobs = [api.start(stale.url(), formats=formats)]
+    reach(jobs[0], 3)
+    service.stop()
+    service.start()
+    for gate in gates:
+        gate.open()
+    jobs.append(api.start(bare.url(), formats=formats))
+    jobs.append(api.data("POST", f"/sites/{site['id']}/crawl")["id"])
+    for job in jobs:
+        reach(job, 6)
+
+    crawls = psutil.Process(service.process.pid).children()
+    for crawl in crawls:
+        crawl.suspend()  # Or it would see the service go, and write its files.
+    service.stop(signal.SIGKILL)
+    for crawl in crawls:
+        crawl.kill()
+    # Stops that come before any crawl has been resumed.
+    with closing(sqlite3.connect(service.data / DATABASE)) as database, database:
+        database.execute("UPDATE jobs SET status = 'stopping' WHERE finished_at IS NULL")
+    service.start()
+
+    for job in map(api.ended, jobs):
+        assert (job["status"], job["counters"]["billable_success"]) == ("stopped", 6)
+        for kind in ("pages_jsonl", "pages_urls"):
+            assert len(api.download(file_of(job, kind)).text.splitlines()) == 6
+        assert api.download(file_of(job, "status_csv")).text.count(",collected,") == 6
+        assert api.download(file_of(job, "report_json")).json()["counts"]["collected"] == 6
+
+
 def test_a_database_of_format_1_opens_whole(start_service, tmp_path):
     """Its jobs have ended and its schedule and webhook are paused, so it contacts nothing."""
     (tmp_path / "data").mkdir()

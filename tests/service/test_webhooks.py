@@ -1,13 +1,15 @@
 """Lifecycle events, checked with the reference library."""
 
 import signal
+import ssl
 from contextlib import closing
 
 import pytest
+import trustme
 from standardwebhooks import Webhook, WebhookVerificationError
 from support import page
 from support.proxy import SocksProxy
-from support.service import eventually, issues
+from support.service import Receiver, eventually, issues, refusal
 
 
 def subscribe(client, receiver, *events):
@@ -110,3 +112,51 @@ def test_a_delivery_goes_through_all_proxy(start_service, nowhere, receiver):
 
         assert attempted(api, hook)["status"] == "delivered"
         assert proxy.forwarded == [f"127.0.0.1:{receiver.port}"]
+
+
+def test_health_follows_test_events_and_resends(desk, busy_service, nowhere, receiver):
+    hook, receiver.status = subscribe(desk, receiver), 500
+    path = f"/webhooks/{hook['id']}"
+    assert hook["health"] == "untried"
+    desk.data("POST", f"{path}/test")
+    test = attempted(desk, hook)
+    assert (test["event"], test["status"], test["job_id"]) == ("webhook.test", "failed", None)
+    job = desk.stop(desk.start(nowhere.url()))
+    failed = attempted(desk, hook)
+    [listed] = desk.data("GET", "/webhooks")
+    assert (listed["health"], listed["last_result"]) == ("failing", "status 500")
+    assert failed["job_id"] == job["id"]
+
+    receiver.status, resend = 204, f"{path}/deliveries/{failed['id']}/resend"
+    assert desk.data("POST", resend)["status"] == "pending"
+
+    assert attempted(desk, hook, 2)["status"] == "delivered"
+    assert desk.data("GET", path)["health"] == "working"
+    assert [headers["webhook-id"] for headers, _ in receiver.received[1:]] == [failed["id"]] * 2
+    other = f"/webhooks/{subscribe(desk, receiver)['id']}/deliveries/{failed['id']}/resend"
+    assert desk.post(other).status_code == 404
+    assert busy_service.new_client("unheard").post(resend).status_code == 404
+    desk.data("PUT", path, json={"url": receiver.url, "enabled": False})
+    assert {refusal(desk.post(it)) for it in (resend, f"{path}/test")} == {(409, "CONFLICT")}
+
+
+def test_https_needs_a_trusted_certificate_for_its_host(
+    start_service, certificate_authority, tmp_path
+):
+    certificate_authority.cert_pem.write_to_path(bundle := tmp_path / "authority.pem")
+    api = start_service(env={"SSL_CERT_FILE": str(bundle)}).client
+    for authority, host, is_good in (
+        (certificate_authority, "127.0.0.1", True),
+        (certificate_authority, "other.example", False),
+        (trustme.CA(), "127.0.0.1", False),
+    ):
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(host).configure_cert(context)
+        with closing(Receiver(context)) as receiver:
+            hook = subscribe(api, receiver)
+            api.data("POST", f"/webhooks/{hook['id']}/test")
+            result = attempted(api, hook)["last_result"]
+            if is_good:
+                assert verified(hook, receiver, 1)[0]["data"] == {"webhook_id": hook["id"]}
+            else:
+                assert ("certificate" in result.lower(), receiver.received) == (True, [])

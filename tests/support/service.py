@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import ssl
 import subprocess
 import sys
 import time
@@ -164,11 +165,11 @@ class Service:
 class Receiver(LoopbackServer):
     """A webhook's endpoint. It answers with `status`, and keeps each request's headers and body."""
 
-    def __init__(self) -> None:
+    def __init__(self, tls: ssl.SSLContext | None = None) -> None:
         self.status = 204
         self.received: list[tuple[dict[str, str], bytes]] = []
-        super().__init__(_ReceiverHandler)
-        self.url = f"http://127.0.0.1:{self.port}/hook"
+        super().__init__(_ReceiverHandler, tls)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/hook"
 
 
 class _ReceiverHandler(QuietHandler):

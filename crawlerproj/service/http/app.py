@@ -47,6 +47,7 @@ def create_app(service: Service) -> FastAPI:
         Exception,
     ):
         app.add_exception_handler(error_type, _handle_exception)
+    app.add_middleware(dashboard.RepeatMiddleware, error_response=_error_response)
     app.add_middleware(SecurityMiddleware, service=service, error_response=_error_response)
     return app
 

@@ -15,7 +15,7 @@ SESSION_COOKIE = "crawlerproj_session"
 CSRF_HEADER = "x-csrf-token"
 CSRF_FIELD = "csrf_token"
 _READS = ("GET", "HEAD")
-_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
 def identify(connection: HTTPConnection, service: Service) -> None:
@@ -41,7 +41,7 @@ def csrf_token(service: Service, session: str) -> str:
 
 async def check_csrf(request: Request, expected: str) -> None:
     given = request.headers.get(CSRF_HEADER, "")
-    if not given and request.headers.get("content-type", "").startswith(_FORMS):
+    if not given and request.headers.get("content-type", "").startswith(FORM_TYPES):
         given = str((await request.form()).get(CSRF_FIELD, ""))
     if not hmac.compare_digest(given.encode(errors="replace"), expected.encode()):
         raise forbidden("The form is out of date, or came from another site. Load it again.")

@@ -46,7 +46,7 @@ class JobManager:
 
     def stop(self, job: Job) -> None:
         if job.has_ended and job.status != Status.STOPPED:
-            raise conflict(f"The job has {job.status} already.", status=job.status)
+            raise conflict(f"The job has {job.status} already.", status=job.status, job_id=job.id)
         if not job.has_ended:
             self._runner.stop(job)
 

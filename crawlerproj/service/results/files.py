@@ -8,11 +8,16 @@ import orjson
 
 from crawlerproj.formats import FORMATS, with_companions
 from crawlerproj.formats.table import csv_rows
-from crawlerproj.results.export.files import write_file
+from crawlerproj.options import Options
+from crawlerproj.records import Verdict
+from crawlerproj.results.export.files import write_file, write_formats
+from crawlerproj.results.export.pages import StoredPages
 from crawlerproj.results.export.rewritten import REWRITTEN
-from crawlerproj.results.report.data import REPORT, STATUS
+from crawlerproj.results.report.data import REPORT, STATUS, write_report, write_status
+from crawlerproj.results.run_summary import RunSummary
 from crawlerproj.service.results.file_ids import FILE_TYPES
 from crawlerproj.service.results.reader import Results
+from crawlerproj.store.runs import SHRUNK
 
 _COLUMNS = """
     url final_url depth status target_http_status execution_status billing_status
@@ -32,11 +37,34 @@ def write_result_files(results: Results) -> list[str]:
     for kind, content in contents.items():
         write_file(results.folder, FILE_TYPES[kind], content)
     asked = _requested_exports(results.job.input)
+    if asked:
+        _complete_exports(results)
     return [
         kind
         for kind, name in FILE_TYPES.items()
         if kind in contents or (name in asked and (results.folder.path / name).is_file())
     ]
+
+
+def _complete_exports(results: Results) -> None:
+    """Writes the crawl's own files from the ledger, unless its run ended and wrote them.
+
+    A killed crawl leaves none, or those of an earlier interruption. A recrawl that was stopped or
+    shrank writes none, to spare those of the run before, but a job has a folder to itself.
+    """
+    folder, view = results.folder, results.view
+    run = folder.runs.numbered(results.job.run)
+    if run is None or (run.verdict and not view.notes(SHRUNK)):
+        return
+    options = Options.model_validate(run.options)
+    if view.page_count():
+        formats = with_companions((FORMATS[name] for name in options.formats), dict(options))
+        write_formats(folder, StoredPages(view, options), formats)
+    if run.verdict is None:
+        summary = RunSummary(Verdict.INTERRUPTED)
+        summary.read_totals(view, options)
+        write_status(folder, view.entries())
+        write_report(folder, run, summary)
 
 
 def _requested_exports(given: Mapping[str, object]) -> list[str]:

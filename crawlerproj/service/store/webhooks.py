@@ -23,6 +23,9 @@ class DeliveryTable(Table[Delivery]):
             now,
         )
 
+    def last_attempted(self, webhook: str) -> Delivery | None:
+        return self._first("webhook = ? AND attempts > 0 ORDER BY created_at DESC", webhook)
+
     def delete_before(self, time: float) -> None:
         sql = "DELETE FROM deliveries WHERE created_at < ? AND next_attempt_at IS NULL"
         self._db.run(sql, time)

@@ -6,6 +6,7 @@ from crawlerproj.service.components import Service
 from crawlerproj.service.errors import invalid_value
 from crawlerproj.service.http.auth import ManagesKeys, ServiceDep
 from crawlerproj.service.http.dashboard.forms import Field, Form
+from crawlerproj.service.http.dashboard.new_secrets import NewSecret, redirect_to_secret
 from crawlerproj.service.http.dashboard.rendering import Paged, redirect, render
 from crawlerproj.service.keys import KeyRequest, create_key, revoke_key
 from crawlerproj.service.records import Key, Scope
@@ -42,7 +43,7 @@ async def create(
             raise invalid_value("scopes", "choose at least one")
         wanted = parse_model(KeyRequest, {"name": form.values["name"], "scopes": scopes})
         _, secret = create_key(service.store, key, wanted)
-        return render(request, "secret", 201, what="key", secret=secret, onward="/keys")
+        return redirect_to_secret(request, NewSecret("key", secret, "/keys"))
     return _keys_page(request, service, window, form)
 
 

@@ -1,5 +1,6 @@
 """Builds the dashboard's responses: rendered templates and redirects."""
 
+import secrets
 import time
 from typing import Annotated
 from urllib.parse import urlencode
@@ -42,6 +43,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         "caller": key,
         "may": {scope.name.lower(): bool(key and scope in key.scopes) for scope in Scope},
         "csrf_token": getattr(request.state, "csrf_token", None) or "",
+        "form_id": secrets.token_hex(16),
         "with_query": with_query,
     }
     page = _templates.get_template(f"{template}.html").render(shared | values)
@@ -56,6 +58,7 @@ def redirect_if_readable(request: Request, path: str, message: str) -> Response:
     """Redirects to `path`, or shows `message` if the caller's key lacks the scope to read it."""
     if Scope.READ in request.state.key.scopes:
         return redirect(path)
+    request.state.has_acted = True
     return render(request, "message", heading="Done", message=message)
 
 

@@ -29,6 +29,7 @@ _VISITOR_COOKIE = "crawlerproj_visitor"  # Stands in for a session in the sign-i
 _FIELDS = (Field("key", "API key", "password", required=True),)
 # To a browser, `//host` and `/\host` are other sites, and so are they with a tab in between.
 _LOCAL_PATH = re.compile(r"/(?!/)[!-\[\]-~]{0,1000}")
+_HEADINGS = {409: "That can't be done now", 429: "Too many jobs at once"}
 _HOMES = {
     Scope.READ: "/jobs",
     Scope.RUN: "/new/crawl",
@@ -42,11 +43,12 @@ def error_response(request: Request, api_error: ApiError) -> Response:
     if api_error.status == HTTPStatus.UNAUTHORIZED:
         query = request.scope["query_string"].decode("latin-1")
         wanted = quote(request.scope["path"]) + f"?{query}" * bool(query)
-        comes_back = request.method == "GET" and wanted != "/"
-        return redirect(SIGN_IN + f"?{urlencode({'next': wanted})}" * comes_back)
-    heading = HTTPStatus(api_error.status).phrase.capitalize()
+        onward = wanted if request.method == "GET" else _came_from(request)
+        return redirect(SIGN_IN + f"?{urlencode({'next': onward})}" * (onward != "/"))
+    heading = _HEADINGS.get(api_error.status) or HTTPStatus(api_error.status).phrase.capitalize()
     message = "" if api_error.message.lower() == heading.lower() else api_error.message
-    response = render(request, "message", api_error.status, heading=heading, message=message)
+    shown = {"heading": heading, "message": message, "links": _ways_on(request, api_error)}
+    response = render(request, "message", api_error.status, **shown)
     response.headers.update(api_error.headers)
     return response
 
@@ -92,6 +94,27 @@ async def sign_out(request: Request, _key: AnyKey, service: ServiceDep) -> Respo
     response = redirect(SIGN_IN)
     response.delete_cookie(SESSION_COOKIE)
     return response
+
+
+def _ways_on(request: Request, api_error: ApiError) -> dict[str, str]:
+    """Returns the paths and labels of links to what caused an error, and to the page before."""
+    links = {}
+    if request.method == "POST" and (before := _came_from(request)) != "/":
+        links[before] = "Go back"
+    if job := api_error.details.get("job_id"):
+        links[f"/jobs/{job}"] = "See the job"
+    if webhook := api_error.details.get("webhook_id"):
+        links[f"/webhooks/{webhook}"] = "See the webhook"
+    if api_error.status == HTTPStatus.TOO_MANY_REQUESTS:
+        links["/jobs"] = "See the jobs"
+    return dict(reversed(links.items()))
+
+
+def _came_from(request: Request) -> str:
+    """Returns the path of the dashboard's page that sent a request, or else `/`."""
+    _, _, address = request.headers.get("referer", "").partition("://")
+    host, _, path = address.partition("/")
+    return _local_path(f"/{path}") if host == request.headers.get("host") else "/"
 
 
 def _sign_in_page(request: Request, service: Service, form: Form, onward: str) -> Response:

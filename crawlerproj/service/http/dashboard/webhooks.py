@@ -6,6 +6,7 @@ from crawlerproj.service.components import Service
 from crawlerproj.service.errors import invalid_value
 from crawlerproj.service.http.auth import ManagesWebhooks, ServiceDep
 from crawlerproj.service.http.dashboard.forms import ON, Field, Form
+from crawlerproj.service.http.dashboard.new_secrets import NewSecret, redirect_to_secret
 from crawlerproj.service.http.dashboard.rendering import Paged, redirect, render
 from crawlerproj.service.records import Event, Webhook
 from crawlerproj.service.serializers import describe_delivery
@@ -37,8 +38,8 @@ async def create_webhook(
     form = await Form.posted(request, _FIELDS)
     with form.catching_errors():
         webhook = await service.webhooks.create(key.workspace, _request(form))
-        shown = {"what": "signing secret", "secret": webhook.secret}
-        return render(request, "secret", 201, **shown, onward=f"/webhooks/{webhook.id}")
+        new = NewSecret("signing secret", webhook.secret, f"/webhooks/{webhook.id}")
+        return redirect_to_secret(request, new)
     return _list_page(request, service, window, form)
 
 
@@ -70,6 +71,20 @@ async def delete_webhook(webhook_id: str, key: ManagesWebhooks, service: Service
     return redirect("/webhooks")
 
 
+@router.post("/{webhook_id}/test")
+async def send_test(webhook_id: str, key: ManagesWebhooks, service: ServiceDep) -> Response:
+    delivery = service.webhooks.send_test(service.webhooks.get(key.workspace, webhook_id))
+    return redirect(f"/webhooks/{delivery.webhook}")
+
+
+@router.post("/{webhook_id}/deliveries/{delivery_id}/resend")
+async def resend(
+    webhook_id: str, delivery_id: str, key: ManagesWebhooks, service: ServiceDep
+) -> Response:
+    delivery = service.webhooks.resend(service.webhooks.get(key.workspace, webhook_id), delivery_id)
+    return redirect(f"/webhooks/{delivery.webhook}")
+
+
 def _request(form: Form) -> WebhookRequest:
     if not (events := form.lines("events")):
         raise invalid_value("events", "choose at least one")
@@ -79,7 +94,8 @@ def _request(form: Form) -> WebhookRequest:
 
 def _list_page(request: Request, service: Service, window: PageWindow, form: Form) -> Response:
     webhooks, total = service.store.webhooks.listing(request.state.key.workspace, window)
-    return render(request, "webhooks", webhooks=webhooks, total=total, window=window, form=form)
+    described = [service.webhooks.describe(webhook) for webhook in webhooks]
+    return render(request, "webhooks", webhooks=described, total=total, window=window, form=form)
 
 
 def _webhook_page(
@@ -87,5 +103,5 @@ def _webhook_page(
 ) -> Response:
     found, total = service.store.deliveries.listing(webhook.workspace, window, webhook=webhook.id)
     rows = [(delivery, describe_delivery(delivery)["status"]) for delivery in found]
-    values = {"webhook": webhook, "rows": rows, "total": total, "window": window, "form": form}
-    return render(request, "webhook", **values)
+    values = {"rows": rows, "total": total, "window": window, "form": form}
+    return render(request, "webhook", webhook=service.webhooks.describe(webhook), **values)

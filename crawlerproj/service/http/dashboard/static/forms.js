@@ -1,6 +1,17 @@
 // Sends a form marked `data-in-place` without leaving the page. The server never sends back a
 // header's value or a file, so this is what keeps them over a preview or a refusal.
 
+import { renewSession } from "./session.js";
+
+// Posts a form, again if its sign-in had ended. Gives null if the user doesn't sign in.
+async function post(form, button) {
+  const address = button?.getAttribute("formaction") ?? form.action;
+  const send = () => fetch(address, { method: "POST", body: new FormData(form, button) });
+  const response = await send();
+  if (response.status !== 403 && new URL(response.url).pathname !== "/sign-in") return response;
+  return (await renewSession()) ? send() : null;
+}
+
 function show(html, form) {
   const page = new DOMParser().parseFromString(html, "text/html");
   const main = document.querySelector("main");
@@ -30,11 +41,10 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = "true";
   progress.textContent = button?.dataset.busy ?? "";
   try {
-    const address = button?.getAttribute("formaction") ?? form.action;
-    const response = await fetch(address, { method: "POST", body: new FormData(form, button) });
-    if (response.redirected) location.assign(response.url);
-    else show(await response.text(), form);
-    progress.textContent = "";
+    const response = await post(form, button);
+    if (response?.redirected) location.assign(response.url);
+    else if (response) show(await response.text(), form);
+    progress.textContent = response ? "" : "Not sent, because you are signed out.";
   } catch {
     progress.textContent = "The service did not answer. Try again.";
   } finally {
