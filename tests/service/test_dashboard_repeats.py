@@ -1,15 +1,17 @@
 """In Chromium: no form acts twice or is lost, and no refusal is a dead end."""
 
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
-import test_dashboard
 from playwright.sync_api import expect
 from support import library
-from test_dashboard import check_layout, follow, press
 
 from crawlerproj.service.store import DATABASE
+
+from . import test_dashboard
+from .test_dashboard import check_layout, follow, press
 
 browser, open_tab = test_dashboard.browser, test_dashboard.open_tab
 
@@ -25,8 +27,8 @@ SEND_OFTEN = """async form => {
 def expire(service, api):
     def expire_sessions():
         with closing(sqlite3.connect(service.data / DATABASE)) as database, database:
-            sql = "UPDATE sessions SET expires_at = 0 WHERE key = ?"
-            database.execute(sql, [api.data("GET", "/keys")[-1]["id"]])
+            sql = "UPDATE sessions SET expires_at = ? WHERE key = ?"
+            database.execute(sql, [time.time(), api.data("GET", "/keys")[-1]["id"]])
 
     return expire_sessions
 
@@ -81,15 +83,19 @@ def test_a_form_outlives_its_sign_in(open_tab, service, api, serve, expire):
     assert "sesame" not in tab.content() + service.log
     assert [len(it.data("GET", "/scrapers/jobs")) for it in (api, stranger)] == [1, 0]
 
-    tab.goto("/keys")
+    plain = open_tab(java_script_enabled=False)
+    plain.goto("/keys")
+    plain.get_by_label("Name").fill("Kept")
     expire()
-    other = tab.context.new_page()
-    other.goto("/")
-    other.get_by_label("API key").fill(api.key)
-    press(other, "Sign in")
-    other.wait_for_url("/jobs")
-    press(tab, "Create key")
-    expect(tab.get_by_role("heading")).to_have_text("Your new key")
+    press(plain, "Create key")
+    with plain.context.expect_page() as opened:
+        plain.get_by_role("link", name="Sign in, in a new tab").click()
+    opened.value.get_by_label("API key").fill(api.key)
+    press(opened.value, "Sign in")
+    opened.value.wait_for_url("/jobs")
+    plain.reload()
+    expect(plain.get_by_role("heading")).to_have_text("Your new key")
+    assert api.data("GET", "/keys")[0]["name"] == "Kept"
 
 
 def test_a_conflict_and_a_failing_webhook_lead_to_the_job(open_tab, api, serve, receiver):

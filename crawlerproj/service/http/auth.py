@@ -10,6 +10,7 @@ from starlette.requests import HTTPConnection
 from crawlerproj.service.components import Service
 from crawlerproj.service.errors import ApiError, forbidden
 from crawlerproj.service.records import Key, Scope
+from crawlerproj.service.store.keys import lineage
 
 SESSION_COOKIE = "crawlerproj_session"
 CSRF_HEADER = "x-csrf-token"
@@ -31,7 +32,7 @@ def identify(connection: HTTPConnection, service: Service) -> None:
         message = "The API key is unknown or revoked." if secret else "Send a key in x-api-key."
         raise ApiError(401, "UNAUTHORIZED", message, headers={"WWW-Authenticate": "Bearer"})
     connection.state.key = key
-    connection.state.csrf_token = None if secret else csrf_token(service, session)
+    connection.state.csrf_token = None if secret else csrf_token(service, lineage(session))
 
 
 def csrf_token(service: Service, session: str) -> str:

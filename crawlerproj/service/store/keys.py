@@ -9,6 +9,7 @@ from crawlerproj.service.records import Key
 from crawlerproj.service.store.database import Table
 
 SESSION_SECONDS = 12 * 3600
+RENEWAL_SECONDS = 7 * 24 * 3600  # How long after it expires a session can be renewed.
 _PREFIX = "cp_"
 _PREFIX_LENGTH = 10
 
@@ -41,9 +42,18 @@ class KeyTable(Table[Key]):
     def by_secret(self, secret: str) -> Key | None:
         return self._first("hash = ? AND revoked_at IS NULL", _hashed(secret))
 
-    def sign_in(self, key: Key) -> str:
-        session, now = secrets.token_urlsafe(32), time.time()
-        self._db.run("DELETE FROM sessions WHERE expires_at < ?", now)
+    def sign_in(self, key: Key, previous: str = "") -> str:
+        """Starts a session in place of the browser's previous one, and returns its secret.
+
+        It renews one of the same key, by keeping its `lineage`, so that its forms stay valid.
+        """
+        now = time.time()
+        self._db.run("DELETE FROM sessions WHERE expires_at < ?", now - RENEWAL_SECONDS)
+        sql = "SELECT 1 FROM sessions WHERE hash = ? AND key = ?"
+        renews = self._db.run(sql, _hashed(previous), key.id)
+        self.sign_out(previous)
+        kept = lineage(previous) if renews else secrets.token_urlsafe(32)
+        session = f"{secrets.token_urlsafe(32)}.{kept}"
         sql = "INSERT INTO sessions VALUES (?, ?, ?)"
         self._db.run(sql, _hashed(session), key.id, now + SESSION_SECONDS)
         return session
@@ -57,6 +67,11 @@ class KeyTable(Table[Key]):
                AND id = (SELECT key FROM sessions WHERE hash = ? AND expires_at > ?)""",
             *(_hashed(session), time.time()),
         )
+
+
+def lineage(session: str) -> str:
+    """Returns the part of a session's secret that its renewals share."""
+    return session.rpartition(".")[2]
 
 
 def _hashed(secret: str) -> str:

@@ -21,10 +21,11 @@ from crawlerproj.service.http.dashboard.forms import Field, Form, posted_text
 from crawlerproj.service.http.dashboard.rendering import redirect, render
 from crawlerproj.service.http.middleware import SIGN_IN
 from crawlerproj.service.records import Scope
-from crawlerproj.service.store.keys import SESSION_SECONDS
+from crawlerproj.service.store.keys import RENEWAL_SECONDS, SESSION_SECONDS
 
 router = APIRouter()
 
+_SIGN_OUT = "/sign-out"
 _VISITOR_COOKIE = "crawlerproj_visitor"  # Stands in for a session in the sign-in form's token.
 _FIELDS = (Field("key", "API key", "password", required=True),)
 # To a browser, `//host` and `/\host` are other sites, and so are they with a tab in between.
@@ -41,6 +42,12 @@ _HOMES = {
 def error_response(request: Request, api_error: ApiError) -> Response:
     """Renders an error as a page, or redirects to the sign-in form for a 401."""
     if api_error.status == HTTPStatus.UNAUTHORIZED:
+        was_signed_in = SESSION_COOKIE in request.cookies
+        if was_signed_in and request.method == "POST" and request.scope["path"] != _SIGN_OUT:
+            # No redirect, so that the browser keeps the form for a reload.
+            response = render(request, "signed_out", api_error.status, onward=_came_from(request))
+            response.headers.update(api_error.headers)
+            return response
         query = request.scope["query_string"].decode("latin-1")
         wanted = quote(request.scope["path"]) + f"?{query}" * bool(query)
         onward = wanted if request.method == "GET" else _came_from(request)
@@ -81,14 +88,14 @@ async def sign_in(request: Request, service: ServiceDep) -> Response:
         key = service.store.keys.by_secret(form.values["key"])
         if key is None:
             raise invalid_value("key", "this key is unknown or revoked")
-        service.store.keys.sign_out(request.cookies.get(SESSION_COOKIE, ""))
+        session = service.store.keys.sign_in(key, request.cookies.get(SESSION_COOKIE, ""))
         response = redirect(_local_path(onward))
-        _set_cookie(request, response, SESSION_COOKIE, service.store.keys.sign_in(key))
+        _set_cookie(request, response, SESSION_COOKIE, session)
         return response
     return _sign_in_page(request, service, form, onward)
 
 
-@router.post("/sign-out")
+@router.post(_SIGN_OUT)
 async def sign_out(request: Request, _key: AnyKey, service: ServiceDep) -> Response:
     service.store.keys.sign_out(request.cookies.get(SESSION_COOKIE, ""))
     response = redirect(SIGN_IN)
@@ -140,4 +147,5 @@ def _local_path(path: str) -> str:
 
 def _set_cookie(request: Request, response: Response, name: str, value: str) -> None:
     secure = request.scope["scheme"] == "https"
-    response.set_cookie(name, value, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
+    seconds = SESSION_SECONDS + RENEWAL_SECONDS
+    response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
