@@ -10,12 +10,13 @@ from starlette.requests import HTTPConnection
 from crawlerproj.service.components import Service
 from crawlerproj.service.errors import ApiError, forbidden
 from crawlerproj.service.records import Key, Scope
+from crawlerproj.service.store.keys import lineage
 
 SESSION_COOKIE = "crawlerproj_session"
 CSRF_HEADER = "x-csrf-token"
 CSRF_FIELD = "csrf_token"
 _READS = ("GET", "HEAD")
-_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
 def identify(connection: HTTPConnection, service: Service) -> None:
@@ -31,7 +32,7 @@ def identify(connection: HTTPConnection, service: Service) -> None:
         message = "The API key is unknown or revoked." if secret else "Send a key in x-api-key."
         raise ApiError(401, "UNAUTHORIZED", message, headers={"WWW-Authenticate": "Bearer"})
     connection.state.key = key
-    connection.state.csrf_token = None if secret else csrf_token(service, session)
+    connection.state.csrf_token = None if secret else csrf_token(service, lineage(session))
 
 
 def csrf_token(service: Service, session: str) -> str:
@@ -41,7 +42,7 @@ def csrf_token(service: Service, session: str) -> str:
 
 async def check_csrf(request: Request, expected: str) -> None:
     given = request.headers.get(CSRF_HEADER, "")
-    if not given and request.headers.get("content-type", "").startswith(_FORMS):
+    if not given and request.headers.get("content-type", "").startswith(FORM_TYPES):
         given = str((await request.form()).get(CSRF_FIELD, ""))
     if not hmac.compare_digest(given.encode(errors="replace"), expected.encode()):
         raise forbidden("The form is out of date, or came from another site. Load it again.")
