@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.text_files import UNDECODED, read_text
@@ -26,6 +27,9 @@ _TRAILING_COMMENT = re.compile(r"\s+#(?:\s.*)?$")
 _WRAPPED = re.compile(r"""["'<“‘](.*)["'>”’]""")
 _WHITESPACE = re.compile(r"\s")
 _WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_URL_START = re.compile(r"https?://|www\.", re.IGNORECASE)
+_JOINT = re.compile(r"[,;|](?=https?://)", re.IGNORECASE)
+_BEFORE_QUERY = re.compile(r"[^?#]*")
 _MEANT_AS_URL = re.compile(r"\S*:/|https?\W|www\.|/|#|[-*\d.)]+\s+http|\S+\.[a-z]{2}\S*$", re.I)
 _URL_HEADING = re.compile(r"urls?", re.IGNORECASE)
 _KNOWN_HEADING = re.compile(
@@ -33,6 +37,21 @@ _KNOWN_HEADING = re.compile(
 )
 
 Row = tuple[int, list[str]]
+
+
+class Listed(NamedTuple):
+    """A URL of a list, and its line."""
+
+    line: int
+    url: str
+
+
+class Unusable(NamedTuple):
+    """A row of a list that gave no URL, and why."""
+
+    line: int
+    reason: str
+    is_title: bool = False
 
 
 class _ListError(Exception):
@@ -47,14 +66,44 @@ def read_url_list(path: Path) -> list[str]:
 
 def urls_in(text: str, suffix: str, source: str) -> list[str]:
     """`suffix` is that of the file's name, and `source` what messages call it."""
-    lines = text.split("\n")
-    try:
-        urls = list(_urls(lines, _layout(lines, suffix.lower() in (".csv", ".tsv"))))
-    except _ListError as error:
-        raise UsageError(f"{source}, {error}") from None
+    urls, has_titles = [], False
+    for row in rows_in(text, suffix, source):
+        if isinstance(row, Listed):
+            if has_titles and not urls:
+                # Only the user can tell a title from a URL that is mistyped beyond recognition.
+                logger.warning("urls_file: what is above line %d was skipped as a title", row.line)
+            urls.append(row.url)
+        elif row.is_title:
+            has_titles = True
+        else:
+            raise UsageError(f"{source}, line {row.line}: {row.reason}")
     if not urls:
         raise UsageError(f"{source} holds no URLs")
     return urls
+
+
+def rows_in(text: str, suffix: str, source: str) -> Iterator[Listed | Unusable]:
+    """Each URL, and each row that has none. Raises `UsageError` if the columns are in doubt."""
+    lines = text.split("\n")
+    try:
+        yield from _urls(lines, _layout(lines, suffix.lower() in (".csv", ".tsv")))
+    except _ListError as error:
+        raise UsageError(f"{source}, {error}") from None
+
+
+def split_urls(text: str) -> list[str]:
+    """The URLs that share a line, or else the line itself.
+
+    Each must start like a URL, or the end of `/my file.pdf` would pass for a host. A query may
+    hold other URLs, so only whitespace ends one.
+    """
+    pieces = []
+    for word in text.split():
+        path = _BEFORE_QUERY.findall(word)[0]
+        *others, last = _JOINT.split(path)
+        pieces += [*others, last + word[len(path) :]]
+    urls = [url for piece in pieces if (url := piece.rstrip(",;|"))]
+    return urls if len(urls) > 1 and all(map(_URL_START.match, urls)) else [text]
 
 
 @dataclass(frozen=True)
@@ -118,6 +167,9 @@ def _layout(lines: list[str], named_as_table: bool) -> _Layout:
         _Layout(separator, list(islice(_rows(lines, separator, strict=False), _SAMPLE_ROWS)))
         for separator in (None, *_SEPARATORS)
     )
+    shares_lines = any(len(split_urls(cells[0])) > 1 for _, cells in plain.url_rows)
+    if shares_lines and not (named_as_table or any(it.has_columns_headed() for it in tables)):
+        return plain
     tabbed = tables[0]
     if any(sum(map(bool, cells)) > 1 for _, cells in tabbed.url_rows):
         return tabbed
@@ -147,7 +199,7 @@ def _layout(lines: list[str], named_as_table: bool) -> _Layout:
     return split[0] if split else plain
 
 
-def _urls(lines: list[str], layout: _Layout) -> Iterator[str]:
+def _urls(lines: list[str], layout: _Layout) -> Iterator[Listed | Unusable]:
     column = layout.url_column()
     width = len(layout.heading) if layout.has_columns_headed() else min(layout.widths, default=1)
     heading = layout.heading[column] if column < len(layout.heading) else ""
@@ -155,25 +207,30 @@ def _urls(lines: list[str], layout: _Layout) -> Iterator[str]:
     for line, cells in _rows(lines, layout.separator, strict=True):
         cell = cells[column] if column < len(cells) else ""
         # Exports that were joined end to end repeat their headings.
-        if cell == heading and cell and not _MEANT_AS_URL.match(cell):
+        is_heading = bool(cell) and cell == heading and not _MEANT_AS_URL.match(cell)
+        if is_heading and (layout.heading_is_known() or layout.has_columns_headed()):
             in_titles = in_titles and not _KNOWN_HEADING.fullmatch(cell)
-            continue
-        if in_titles and not _is_url(cell) and not _MEANT_AS_URL.match(cell):
-            continue
-        if in_titles and layout.heading and not layout.heading_is_known():
-            # Only the user can tell a title from a URL that is mistyped beyond recognition.
-            logger.warning("urls_file: what is above line %d was skipped as a title", line)
-        in_titles = False
-        if layout.separator not in (None, "\t") and any(cells[width:]):
-            raise _ListError(
-                line, f"too many cells; put quotes around one that holds '{layout.separator}'"
-            )
-        if UNDECODED in cell:
-            raise _ListError(line, "the URL is not UTF-8; save the file as UTF-8 or 'CSV UTF-8'")
-        try:
-            yield _url(cell)
-        except ValueError as error:
-            raise _ListError(line, str(error)) from None
+        elif is_heading or (in_titles and not _is_url(cell) and not _MEANT_AS_URL.match(cell)):
+            title = quoted(next(filter(None, cells)))
+            yield Unusable(line, f"{title} is not a URL, and was taken for a title", is_title=True)
+        else:
+            in_titles = False
+            yield from _urls_of_row(line, cell, layout.separator, any(cells[width:]))
+
+
+def _urls_of_row(
+    line: int, cell: str, separator: str | None, is_too_wide: bool
+) -> Iterator[Listed | Unusable]:
+    if is_too_wide and separator not in (None, "\t"):
+        yield Unusable(line, f"too many cells; put quotes around one that holds '{separator}'")
+    elif UNDECODED in cell:
+        yield Unusable(line, "the URL is not UTF-8; save the file as UTF-8 or 'CSV UTF-8'")
+    else:
+        for text in split_urls(cell):
+            try:
+                yield Listed(line, _url(text))
+            except ValueError as error:
+                yield Unusable(line, str(error))
 
 
 def _url(cell: str) -> str:
@@ -187,7 +244,7 @@ def _url(cell: str) -> str:
 
 def _is_url(cell: str) -> bool:
     try:
-        _url(cell.replace(UNDECODED, "x"))
+        _url(split_urls(cell.replace(UNDECODED, "x"))[0])
     except ValueError:
         return False
     return True

@@ -4,20 +4,21 @@ from typing import Any
 
 from crawlerproj.service.jobs.spec import redacted
 from crawlerproj.service.records import Delivery, Job, Key, Site, Webhook, iso
-from crawlerproj.service.results.file_ids import FileId
+from crawlerproj.service.results.file_ids import FileId, with_report_page
+from crawlerproj.service.results.reader import NOT_PAGES
 
 JsonObject = dict[str, Any]
 
 
 def describe_job(job: Job, counters: dict[str, int]) -> JsonObject:
     ended = _time(job.finished_at)
-    ids = {kind: str(FileId(job.id, kind)) for kind in job.files}
+    ids = {kind: str(FileId(job.id, kind)) for kind in with_report_page(job.files)}
     return {
         "id": job.id,
         "product_code": job.product,
         "status": job.status,
         "input": job.input,
-        "counters": counters,
+        "counters": {name: count for name, count in counters.items() if name != NOT_PAGES},
         "files": [
             {"id": file, "file_id": file, "file_type": kind, "created_at": ended}
             for kind, file in ids.items()

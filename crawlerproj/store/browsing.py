@@ -14,6 +14,7 @@ class Group(NamedTuple):
     outcome: Outcome
     reason: Reason | None
     size: int
+    cause: str = ""  # For `budget`: what ended the run, if no budget did.
 
 
 class Browsing:
@@ -28,11 +29,15 @@ class Browsing:
     def uncollected(self) -> list[Group]:
         """Groups the URLs that were not collected by outcome and reason, the largest first."""
         rows = self._db.rows(
-            """SELECT outcome, reason, count(*) FROM urls WHERE +run = ? AND outcome != 'collected'
+            """SELECT outcome, reason, count(*),
+                      min(CASE WHEN reason = 'budget' THEN coalesce(detail, '') ELSE '' END)
+               FROM urls WHERE +run = ? AND outcome != 'collected'
                GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2""",
             self._run,
         )
-        return [Group(Outcome(how), Reason(why) if why else None, size) for how, why, size in rows]
+        return [
+            Group(Outcome(how), Reason(why) if why else None, *rest) for how, why, *rest in rows
+        ]
 
     def members(self, group: Group, skip: int, most: int) -> list[Entry]:
         """Lists a range of a group's URLs, in the order in which they were first seen."""

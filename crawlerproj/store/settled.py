@@ -51,6 +51,7 @@ class Totals(NamedTuple):
     failed: int = 0
     skipped: int = 0
     queued: int = 0
+    not_pages: int = 0  # Of those that failed: answered, but skipped.
 
 
 class Settled:
@@ -90,14 +91,15 @@ class Settled:
 
     def totals(self) -> Totals:
         counts = dict.fromkeys(Totals._fields, 0)
-        for kind, count, rendered in self._db.rows(
+        for kind, count, rendered, skipped in self._db.rows(
             f"""SELECT CASE WHEN ended IS NULL THEN 'queued' ELSE {_KIND} END, count(*),
-                       sum(rendered) FROM urls
+                       sum(rendered), sum(outcome = 'skipped') FROM urls
                 WHERE +run = ? AND (ended IS NOT NULL OR outcome = 'queued') GROUP BY 1""",
             self._run,
         ):
             counts[kind] = count
             counts["rendered"] += rendered * (kind == "read")
+            counts["not_pages"] += skipped * (kind == "failed")
         return Totals(**counts)
 
     def page_of(self, row: Row) -> int | None:

@@ -84,7 +84,7 @@ def test_a_csv_without_headings_is_split_at_its_commas_and_says_so(read, caplog)
         (f"htps://a.test/\n{A}\n", "line 1: .* not an http or https URL"),
         (f"/about\n{A}\n", "line 1"),
         (f"url\noops\n{A}\n", "line 2"),
-        (f"{A} {A}b\n", "line 1: .* has a space"),
+        (f"{A}my file.pdf\n", "line 1: .* has a space"),
         (f"name,url\nHome,{A}\nLost,\n", "line 3: the row has no URL"),
         (f"url,name\n{A},Home\n#N/A,Lost\n", "line 3"),
         (f"url,name\n{B},Map\n", "line 2: too many cells"),
@@ -109,10 +109,17 @@ def test_a_file_without_urls_is_refused(read, content, message):
 
 
 def test_skipping_a_row_that_may_not_be_a_title_is_announced(read, caplog):
-    assert read(f"Our pages\nurl\n{A}\n") == [A]
+    assert read(f"url\n{A}\n") == [A]
     assert not caplog.text
     assert read(f"example com\n{A}\n") == [A]
     assert "above line 2" in caplog.text
+
+
+@pytest.mark.parametrize("between", [" ", ", ", ",", ";", "\t", " | "])
+def test_urls_that_share_a_line_are_split(read, between):
+    nested = f"{A}go?to=1,{A}"
+    text = f"{A}{between}{A}b\n{nested}\n{A}c\n"
+    assert read(text, "list.txt") == [A, f"{A}b", nested, f"{A}c"]
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -87,7 +87,7 @@ def test_a_crawl_is_previewed_watched_searched_and_explained(open_tab, serve):
     tab = open_tab()
     follow(tab, "New crawl")
     tab.get_by_label("Start URLs").fill(site.url())
-    tab.get_by_text("Fetching").press("Enter")
+    tab.get_by_text("Signing in").press("Enter")
     tab.get_by_label("Headers").fill("X-Token: sesame")
 
     press(tab, "Preview")

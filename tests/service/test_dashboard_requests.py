@@ -179,8 +179,10 @@ def test_a_refused_form_keeps_all_but_secrets(visit, api, serve):
 
 def test_a_pasted_list_may_be_large(visit, api, serve):
     urls = serve({}).urls(*(f"/{'x' * 500}/{number}" for number in range(3000)))
-    answer = visit(api).submit("/new/batch", list="\n".join([*urls, "ftp://x"]))
-    assert "the list, line 3001" in answer.text
+    visitor = visit(api)
+    job = visitor.submit("/new/batch", list="\n".join([*urls, "ftp://x"])).headers["location"]
+    api.stop(job.rpartition("/")[2])
+    assert "Line 3001: " in visitor.get(job).text
 
 
 def test_editing_a_site_changes_only_what_was_changed(visit, api, serve):

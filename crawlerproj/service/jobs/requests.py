@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 from pydantic.alias_generators import to_camel
 
 from crawlerproj.options import DECLARATIONS, Options
+from crawlerproj.service.results.file_ids import OFFERED_FORMATS
 from crawlerproj.service.settings import MAX_BATCH_URLS, MAX_PAGES
 
 # An allow list, so that a new option is the operator's until someone has thought about it.
@@ -24,6 +25,10 @@ BATCH_OPTIONS = tuple(_PAGE_OPTIONS.split())
 CLIENT_OPTIONS = (*_LINK_OPTIONS.split(), *BATCH_OPTIONS)
 OPERATOR_OPTIONS = {*DECLARATIONS, "config"} - {*CLIENT_OPTIONS, "urls", "limit"}
 _SCHEMAS = Options.model_json_schema()["properties"]
+_SCHEMAS["formats"] |= {
+    "items": {"type": "string", "enum": list(OFFERED_FORMATS)},
+    "description": "Files to write. Any of them also brings `status_csv` and the job's report.",
+}
 _SCHEMA_KEYS = ("type", "anyOf", "items", "additionalProperties", "enum", "description")
 
 
@@ -57,14 +62,23 @@ class _Pages(StrictModel):
     proxy_country: str | None = _scrapeit_field("proxy_country", None, "Its country, such as US.")
 
 
+class _Batch(_Pages):
+    skip_invalid: bool = _scrapeit_field(
+        "skip_invalid",
+        False,
+        "Run the good rows, and list the others in the job's `input.skippedRows`. Without it, one"
+        " bad row refuses the batch.",
+    )
+
+
 class _Crawl(_Pages):
     max_depth: int = _scrapeit_field(
         "max_depth", 1, "Links from a seed; 0 is seeds only.", ge=0, le=10
     )
-    limit: int = Field(
+    limit: int | None = Field(
         100,
         ge=1,
-        description="Most pages to process, failures included. The operator sets the maximum.",
+        description="Most pages to process, failures included. Null for the operator's maximum.",
         json_schema_extra={"maximum": MAX_PAGES},
     )
     include_paths: list[str] = _scrapeit_field(
@@ -92,7 +106,7 @@ if TYPE_CHECKING:
     BatchRequest = _Pages
 else:
     CrawlRequest = _with_crawl_options("CrawlRequest", _Crawl, CLIENT_OPTIONS)
-    BatchRequest = _with_crawl_options("BatchRequest", _Pages, BATCH_OPTIONS)
+    BatchRequest = _with_crawl_options("BatchRequest", _Batch, BATCH_OPTIONS)
 
 
 def as_given(request: BaseModel) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from crawlerproj import document_types
 from crawlerproj.errors import UsageError
 from crawlerproj.inputs.load import check_linear, load_options, validated
 from crawlerproj.option_types.login import without_values
@@ -71,17 +72,25 @@ def redacted(request: dict[str, Any]) -> dict[str, Any]:
     return request | public | {"urls": listed} | more
 
 
+def checked_seed(url: str) -> str:
+    """Returns a client's URL in its normal form. Raises `ValueError`."""
+    if len(url) > _MAX_URL_LENGTH:
+        raise ValueError(f"is longer than {_MAX_URL_LENGTH:,} characters")
+    return seed_url(url)
+
+
 def _build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
     request = parse_model(CrawlRequest if product is Product.CRAWLER else BatchRequest, body)
     given, options = as_given(request), dict[str, Any]()
     issues = [*_add_seeds(request.urls, options), *_add_options(given, options)]
-    if given.get("limit", 0) > settings.max_pages:
+    if (given.get("limit") or 0) > settings.max_pages:
         issues.append(Issue("limit", f"should be at most {settings.max_pages}"))
     if issues:
         raise invalid(issues)
     defaults: dict[str, Any] = {"outputFormat": request.output_format}
     if isinstance(request, CrawlRequest):
-        limit = min(request.limit, settings.max_pages)  # The default may be above it.
+        # The default may be above the operator's maximum.
+        limit = min(request.limit or settings.max_pages, settings.max_pages)
         defaults |= {"limit": limit} | ({} if "depth" in given else {"maxDepth": 1})
         options = {"depth": 1, **options, "limit": limit, "limit_counts": "processed"}
     else:
@@ -98,7 +107,8 @@ def _build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
         load_options(options | {"urls": options["urls"][:1]})
     except UsageError as error:
         raise invalid_value("", str(error)) from None
-    return JobSpec(product, given, redacted(defaults | given), options)
+    in_force = {"limit": defaults["limit"]} if "limit" in defaults else {}
+    return JobSpec(product, given, redacted(defaults | given | in_force), options)
 
 
 def _add_seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
@@ -106,9 +116,7 @@ def _add_seeds(urls: list[str], options: dict[str, Any]) -> Iterator[Issue]:
     options["urls"] = []
     for position, url in enumerate(urls):
         try:
-            if len(url) > _MAX_URL_LENGTH:
-                raise ValueError(f"is longer than {_MAX_URL_LENGTH:,} characters")
-            options["urls"].append(seed_url(url))
+            options["urls"].append(checked_seed(url))
         except ValueError as error:
             yield Issue(f"urls.{position}", str(error))
 
@@ -143,6 +151,10 @@ def _validated_option(name: str, value: object) -> dict[str, Any]:
         check_linear(name, values.get(name))
     if name in _UPPER_LIMITS and values.get(name, 0) > _UPPER_LIMITS[name]:
         raise UsageError(f"should be at most {_UPPER_LIMITS[name]}")
+    if values.get("documents") and not document_types.is_installed():
+        raise UsageError(
+            f"needs the extra `documents` on the server: {document_types.INSTALL_COMMAND}"
+        )
     for form in values.get("formats", ()):
         _check_offered(form)
     return values

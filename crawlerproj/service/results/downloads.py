@@ -11,13 +11,22 @@ import orjson
 
 from crawlerproj.service.errors import ApiError, expired, not_found
 from crawlerproj.service.jobs.manager import JobManager
-from crawlerproj.service.results.file_ids import FILE_TYPES, HTML, REPORT, RESULT, parse_file_id
+from crawlerproj.service.results.file_ids import (
+    FILE_TYPES,
+    HTML,
+    REPORT,
+    REPORT_PAGE,
+    RESULT,
+    parse_file_id,
+    with_report_page,
+)
 from crawlerproj.service.results.reader import Results
-from crawlerproj.service.results.report import report_for_client
+from crawlerproj.service.results.report import report_for_client, report_page_for_client
 from crawlerproj.service.settings import Settings
 from crawlerproj.service.store import Store
 
 TOKEN_SECONDS = 300
+_REDACTORS = {REPORT: report_for_client, REPORT_PAGE: report_page_for_client}
 
 
 class File(NamedTuple):
@@ -39,9 +48,9 @@ class Downloads:
             raise expired()
         name = FILE_TYPES[wanted.type]
         path = self._settings.folder_of(job.id) / name
-        if wanted.type in job.files and not wanted.row and path.is_file():
-            if wanted.type == REPORT:
-                return File(name, await asyncio.to_thread(report_for_client, path))
+        if wanted.type in with_report_page(job.files) and not wanted.row and path.is_file():
+            if redact := _REDACTORS.get(wanted.type):
+                return File(name, await asyncio.to_thread(redact, path))
             return File(name, path)
 
         def of_page(results: Results) -> bytes | None:

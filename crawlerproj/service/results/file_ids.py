@@ -6,6 +6,7 @@ from typing import NamedTuple
 from crawlerproj.formats import FORMATS
 
 HTML, RESULT, REPORT = "page_html", "page_result", "report_json"
+REPORT_PAGE = "report_html"
 
 # The name of each type in the job's folder. Ids hold a type's position, so only add at the end.
 # A format is offered to clients once its file is here.
@@ -31,6 +32,30 @@ FILE_TYPES = {
     "links_csv": "links.csv",
     "chunks_jsonl": "chunks.jsonl",
     "llms_txt": "llms.txt",
+    REPORT_PAGE: "report.html",
+}
+# What each of a job's files holds, with the pages' content first.
+FILE_CONTENTS = {
+    "pages_csv": "A row for each collected page, with its fields. Open this one in a spreadsheet.",
+    "rows_csv": "A row for each repeated item.",
+    "pages_xlsx": "The collected pages as an Excel workbook.",
+    "pages_markdown": "Every page's content as one Markdown file.",
+    "pages_rewritten": "That Markdown, condensed by a language model.",
+    "pages_jsonl": "Each page's whole record, a line of JSON each.",
+    "pages_json": "Each page's whole record, in one JSON array.",
+    "pages_parquet": "The records as a typed table, for data frames.",
+    "pages_text": "Every page's content as plain text.",
+    "pages_urls": "The URLs of the collected pages.",
+    "chunks_jsonl": "The content in passages, for a vector store.",
+    "llms_txt": "An index of the site for language models.",
+    "links_csv": "Every link, with its page and whether it works.",
+    REPORT_PAGE: "How the crawl went, and each broken link with the pages that have it.",
+    REPORT: "The report's counts, for a program.",
+    "status_csv": "Every URL that was seen, and why it is in or out. No content.",
+    "csv_results": "The status and credits of each URL that was tried. No content.",
+    "json_results": "The REST API's results in one file.",
+    "markdown_results": "The Markdown of the REST API's results.",
+    "text_results": "The text of the REST API's results.",
 }
 _TYPES = list(FILE_TYPES)
 OFFERED_FORMATS = {name: it for name, it in FORMATS.items() if it.path in FILE_TYPES.values()}
@@ -45,6 +70,11 @@ class FileId(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.job[:_FROM_JOB]}{_TYPES.index(self.type):02x}{self.row:010x}"
+
+
+def with_report_page(kinds: list[str]) -> list[str]:
+    """Returns a job's file types with the report's page, which is written beside its JSON."""
+    return [*kinds, REPORT_PAGE] if REPORT in kinds else kinds
 
 
 def parse_file_id(text: str) -> FileId | None:

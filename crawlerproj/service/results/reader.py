@@ -16,6 +16,8 @@ from crawlerproj.store.folder import Folder
 from crawlerproj.store.settled import Row, Settled, Totals
 
 PLAIN_CREDITS, RENDERED_CREDITS = 1, 5
+# The counter of answers that were skipped, such as a PDF. The REST API counts them as failed.
+NOT_PAGES = "not_pages"
 
 _STATUSES = {"read": "finished", "failed": "failed", "skipped": "skipped"}
 _OWN_KEYS = ("markdown", "text", "extract")
@@ -111,6 +113,7 @@ def counters_of(totals: Totals, job: Job) -> dict[str, int]:
         "processed": processed,
         "billable_success": totals.read,
         "non_billable_failed": totals.failed,
+        NOT_PAGES: totals.not_pages,
         "skipped": totals.skipped,
         "credits_spent": plain * PLAIN_CREDITS + totals.rendered * RENDERED_CREDITS,
     }

@@ -27,6 +27,7 @@ class Field:
     choices: Mapping[str, str] = field(default_factory=dict)  # Values, and their labels.
     aliases: tuple[str, ...] = ()  # The API's other names for it.
     required: bool = False
+    usual: str | None = None  # Of a switch or a choice: any other value unfolds its section.
 
 
 class Form:
@@ -60,11 +61,12 @@ class Form:
         return [line.strip() for line in self.values[name].split("\n") if line.strip()]
 
     def needs_a_look(self, names: Iterable[str]) -> bool:
-        """Returns whether any of these fields has an issue, or has text in it."""
-        return any(
-            name in self.issues or (self.values[name] and self.fields[name].kind not in _CHOSEN)
-            for name in names
-        )
+        """Returns whether any of these fields has an issue, text in it or an unusual choice."""
+        return any(name in self.issues or self._is_set(self.fields[name]) for name in names)
+
+    def _is_set(self, it: Field) -> bool:
+        value = self.values[it.name]
+        return it.usual not in (None, value) if it.kind in _CHOSEN else bool(value)
 
     @contextlib.contextmanager
     def catching_errors(self) -> Iterator[None]:

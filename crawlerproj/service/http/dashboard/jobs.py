@@ -8,10 +8,12 @@ from crawlerproj.records import Outcome
 from crawlerproj.service.components import Service
 from crawlerproj.service.http.auth import MayRead, MayStop, ServiceDep
 from crawlerproj.service.http.bodies import attachment
+from crawlerproj.service.http.dashboard.notices import notices_of
 from crawlerproj.service.http.dashboard.rendering import Paged, redirect_if_readable, render
+from crawlerproj.service.jobs.batches import SKIPPED_COUNT, SKIPPED_ROWS
 from crawlerproj.service.records import Job, Status
-from crawlerproj.service.results.file_ids import FILE_TYPES, FileId
-from crawlerproj.service.results.reader import Results
+from crawlerproj.service.results.file_ids import FILE_CONTENTS, FILE_TYPES, FileId, with_report_page
+from crawlerproj.service.results.reader import NOT_PAGES, Results
 from crawlerproj.store.browsing import Browsing
 from crawlerproj.store.settled import Row
 
@@ -23,7 +25,9 @@ _LATEST = 6
 class JobOverview(NamedTuple):
     collected: int = 0
     left_out: int = 0
+    failed: int = 0
     latest: tuple[Row, ...] = ()
+    notices: tuple[str, ...] = ()
 
 
 @router.get("/jobs")
@@ -43,9 +47,14 @@ async def show_job(request: Request, job_id: str, key: MayRead, service: Service
         "job",
         job=job,
         site=service.store.sites.get(key.workspace, job.site) if job.site else None,
-        counters=await service.jobs.counters(job),
+        counters=await _counters(service, job),
         glance=None if job.expired else await service.jobs.read(job, _overview, JobOverview()),
-        files={FILE_TYPES[kind]: FileId(job.id, kind) for kind in job.files},
+        files=[
+            (FILE_TYPES[kind], FileId(job.id, kind), contents)
+            for kind, contents in FILE_CONTENTS.items()
+            if kind in with_report_page(job.files)
+        ],
+        options={k: v for k, v in job.input.items() if k not in (SKIPPED_ROWS, SKIPPED_COUNT)},
     )
 
 
@@ -62,7 +71,14 @@ async def download(file_id: str, key: MayRead, service: ServiceDep) -> Response:
 
 
 async def with_counters(service: Service, jobs: list[Job]) -> list[tuple[Job, dict[str, int]]]:
-    return [(job, await service.jobs.counters(job)) for job in jobs]
+    return [(job, await _counters(service, job)) for job in jobs]
+
+
+async def _counters(service: Service, job: Job) -> dict[str, int]:
+    """Returns a job's counters, in which only what Left out calls a failure is one."""
+    counters = await service.jobs.counters(job)
+    failed = counters["non_billable_failed"] - counters.get(NOT_PAGES, 0)
+    return counters | {"non_billable_failed": failed}
 
 
 def _overview(results: Results) -> JobOverview:
@@ -70,5 +86,7 @@ def _overview(results: Results) -> JobOverview:
     return JobOverview(
         results.view.page_count(),
         sum(group.size for group in groups if group.outcome is not Outcome.QUEUED),
+        sum(group.size for group in groups if group.outcome is Outcome.FAILED),
         tuple(results.settled.rows(backwards=True, most=_LATEST)),
+        tuple(notices_of(results, groups)),
     )

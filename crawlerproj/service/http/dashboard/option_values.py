@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from crawlerproj.inputs.load import validated
+from crawlerproj.inputs.url_lists import split_urls
 from crawlerproj.option_types.patterns import split_rule
 from crawlerproj.options import Options
 from crawlerproj.service.errors import Issue, invalid
 from crawlerproj.service.http.dashboard.forms import ON, Field, Form
-from crawlerproj.service.http.dashboard.option_fields import OPTION_FIELDS
+from crawlerproj.service.http.dashboard.option_fields import LOGIN_URL, OPTION_FIELDS
 from crawlerproj.service.http.dashboard.secret_fields import pairs_in, text_of_pairs
 from crawlerproj.service.settings import Settings
 
@@ -18,12 +19,14 @@ _LIMIT = 100
 _MAX_CHARACTERS = 16 * 1024
 # What the API takes an absent option for, where that isn't the option's own default.
 _WHEN_ABSENT = {"urls": [], "limit": _LIMIT, "depth": 1, "formats": []}
+_BLANK_WHEN_ABSENT = ("chunk_size", "scroll", "timeout", "max_bytes")
+_NULL_WHEN_BLANK = ("limit", "depth")  # Leaving these out would mean 100 pages, or one link deep.
+_OF_LOGIN = {LOGIN_URL: "url", "login": "fields"}
 
 
-def default_values(settings: Settings) -> dict[str, str]:
+def default_values(_settings: Settings) -> dict[str, str]:
     """Returns the values that a new job's form starts with."""
-    limit, formats = min(_LIMIT, settings.max_pages), ["jsonl", "csv", "markdown"]
-    return values_of({"limit": limit, "depth": None, "formats": formats})
+    return values_of({"limit": None, "depth": None, "formats": ["jsonl", "csv", "markdown"]})
 
 
 def values_of(request: Mapping[str, Any]) -> dict[str, str]:
@@ -45,26 +48,46 @@ def request_of(form: Form, before: Mapping[str, Any] = {}) -> dict[str, Any]:
         if len(text) > _MAX_CHARACTERS and it.name != "urls":  # It is read on the event loop.
             issues.append(Issue(it.name, f"is longer than {_MAX_CHARACTERS:,} characters"))
             continue
-        for name in (it.name, *it.aliases):
+        for name in (it.name, *it.aliases) if it.name not in _OF_LOGIN else ():
             request.pop(name, None)
         try:
-            if text or it.kind == "switch" or it.name == "depth":
+            if it.name in _OF_LOGIN:
+                request = _with_login(request, it.name, form, before)
+            elif text or it.kind == "switch" or it.name in _NULL_WHEN_BLANK:
                 request[it.name] = _value(it, form, before)
         except (ValueError, RecursionError) as error:
             issues.append(Issue(it.name, str(error)))
+    if login := request.get("login"):
+        missing = (name for name, part in _OF_LOGIN.items() if not login.get(part))
+        named = {issue.path for issue in issues}
+        issues += [Issue(name, "is needed to sign in") for name in missing if name not in named]
     if issues:
         raise invalid(issues)
     return request
 
 
+def _with_login(
+    request: dict[str, Any], name: str, form: Form, before: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Returns the request with one part of its `login` taken from the form."""
+    text, kept = form.values[name], (before.get("login") or {}).get("fields", {})
+    value = text if name == LOGIN_URL else pairs_in(name, text, kept)
+    login = (request.get("login") or {}) | {_OF_LOGIN[name]: value}
+    others = {option: it for option, it in request.items() if option != "login"}
+    return others | {"login": login} if any(login.values()) else others
+
+
 def _option(field: Field, request: Mapping[str, Any]) -> object:
     name = field.name
+    if name in _OF_LOGIN:
+        return (request.get("login") or {}).get(_OF_LOGIN[name])
     if name == "render" and request.get("jsRendering"):
         return "always"
     if name in request and (field.kind == "secrets" or name == "urls"):
         return request[name]
     spellings = (it for it in (name, *field.aliases) if it in request and it != "jsRendering")
-    absent = _WHEN_ABSENT.get(name, Options.model_fields[name].default)
+    default = None if name in _BLANK_WHEN_ABSENT else Options.model_fields[name].default
+    absent = _WHEN_ABSENT.get(name, default)
     spelling = next(spellings, None)
     return validated({name: request[spelling]}).get(name, absent) if spelling else absent
 
@@ -77,9 +100,12 @@ def _text(field: Field, value: Any) -> str:
     if field.kind == "many":
         return "\n".join(choice for choice in field.choices if choice in value)
     if isinstance(value, dict):
-        return "\n".join(f"{name}={_rule_text(rule)}" for name, rule in value.items())
+        between = "\n" if field.kind == "lines" else ", "
+        return between.join(f"{name}={_rule_text(rule)}" for name, rule in value.items())
     if isinstance(value, list):
         return "\n".join(value)
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return "" if value is None else str(value)
 
 
@@ -91,6 +117,8 @@ def _value(field: Field, form: Form, before: Mapping[str, Any]) -> object:
         return pairs_in(field.name, text, kept=before.get(field.name) or {})
     if field.name == "extract":
         return text if text.startswith("{") else _rules(form.lines(field.name))
+    if field.name == "urls":
+        return [url for line in form.lines("urls") for url in split_urls(line)]
     if field.kind in ("lines", "many"):
         return form.lines(field.name)
     if field.kind == "number" and re.fullmatch(r"-?[0-9]{1,15}", text):
@@ -102,5 +130,5 @@ def _rules(lines: list[str]) -> dict[str, object]:
     return {name: rule for line in lines for name, rule in split_rule(line).items()}
 
 
-def _rule_text(rule: str | list[str]) -> str:
+def _rule_text(rule: object) -> str:
     return rule if isinstance(rule, str) else json.dumps(rule, ensure_ascii=False)

@@ -1,13 +1,13 @@
-"""Parses and masks the form fields for headers and cookies, whose values are never shown."""
+"""Parses and masks the form fields for headers, cookies and sign-in, whose values are never shown."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
 
 from crawlerproj.service.jobs.spec import REDACTED
 
-_MARKS = {"headers": ": ", "cookies": "="}
+_MARKS = {"headers": ": ", "cookies": "=", "login": "="}
 _MAX_LINES = 10_000
-_NAME = re.compile(r"[\w!#$%&'*+.^`|~\[\]-]+")
+_NAME = re.compile(r"[\w!#$%&'*+.:^`|~\[\]-]+")
 
 
 def text_of_pairs(option: str, pairs: Mapping[str, str]) -> str:

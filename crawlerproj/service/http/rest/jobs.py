@@ -5,15 +5,19 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Path, Request
 from starlette.datastructures import UploadFile
 
+from crawlerproj.service.components import Service
 from crawlerproj.service.errors import invalid_value
 from crawlerproj.service.http.auth import MayRead, MayRun, MayStop, ServiceDep
 from crawlerproj.service.http.bodies import JsonRoute, parse_json
 from crawlerproj.service.http.rest.paging import Paged, many
 from crawlerproj.service.http.rest.schemas import Job, Many, One, Result
+from crawlerproj.service.jobs.batches import batch_of_good_rows, rows_of
 from crawlerproj.service.jobs.requests import BatchRequest, CrawlRequest, as_given
-from crawlerproj.service.jobs.uploads import uploaded_urls
+from crawlerproj.service.jobs.spec import JobSpec
+from crawlerproj.service.jobs.uploads import uploaded_rows, uploaded_urls
 from crawlerproj.service.records import Product, Status
 from crawlerproj.service.results.reader import Results
+from crawlerproj.service.validation import parse_model
 from crawlerproj.store.settled import Order
 
 router = APIRouter(prefix="/scrapers", tags=["Jobs"], route_class=JsonRoute)
@@ -55,8 +59,7 @@ async def create_crawl(body: CrawlRequest, key: MayRun, service: ServiceDep) -> 
 async def create_batch(request: Request, key: MayRun, service: ServiceDep) -> Any:
     """Queues a job for exactly the URLs of a list or an uploaded file. Needs `scrapers:run`."""
     is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
-    body = await _uploaded(request) if is_upload else parse_json(await request.body())
-    spec = await service.build_spec(Product.BATCH, body)
+    spec = await (_uploaded if is_upload else _listed)(request, service)
     return {"data": await service.jobs.describe(service.jobs.submit(key.workspace, spec))}
 
 
@@ -106,7 +109,15 @@ async def list_results(
     return many(items, counters["processed"] + counters["skipped"], window)
 
 
-async def _uploaded(request: Request) -> dict[str, Any]:
+async def _listed(request: Request, service: Service) -> JobSpec:
+    body = parse_json(await request.body())
+    if isinstance(body, dict) and body.get("skipInvalid") is True:
+        rows = rows_of(parse_model(BatchRequest, body).urls)
+        return await batch_of_good_rows(rows, body, "urls", service.settings)
+    return await service.build_spec(Product.BATCH, body)
+
+
+async def _uploaded(request: Request, service: Service) -> JobSpec:
     async with request.form(max_files=1) as form:
         file, text = form.get("file"), form.get("options") or "{}"
         if other := next((name for name in form if name not in ("file", "options")), None):
@@ -116,4 +127,9 @@ async def _uploaded(request: Request) -> dict[str, Any]:
         options = parse_json(text, "options") if isinstance(text, str) else None
         if not isinstance(options, dict) or "urls" in options:
             raise invalid_value("options", "should be a JSON object, without urls")
-        return options | {"urls": await uploaded_urls(await file.read(), file.filename)}
+        content = await file.read()
+    if options.get("skipInvalid") is True:
+        rows = await uploaded_rows(content, file.filename)
+        return await batch_of_good_rows(rows, options, "file", service.settings)
+    urls = await uploaded_urls(content, file.filename)
+    return await service.build_spec(Product.BATCH, options | {"urls": urls})

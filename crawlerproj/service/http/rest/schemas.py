@@ -2,9 +2,10 @@
 
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from crawlerproj.service.records import Event, Product, Scope, Status
+from crawlerproj.service.results.file_ids import FILE_CONTENTS
 
 T = TypeVar("T")
 
@@ -39,15 +40,17 @@ class Counters(BaseModel):
     total: int
     processed: int
     billable_success: int
-    non_billable_failed: int
+    non_billable_failed: int = Field(description="Failures, and answers that were no page.")
     skipped: int
-    credits_spent: int
+    credits_spent: int = Field(description="1 for a page, or 5 if rendered. Nothing is charged.")
 
 
 class File(BaseModel):
     id: str
     file_id: str
-    file_type: str
+    file_type: str = Field(
+        description="\n".join(f"- `{kind}`: {words}" for kind, words in FILE_CONTENTS.items())
+    )
     created_at: str
 
 
@@ -55,7 +58,10 @@ class Job(BaseModel):
     id: str
     product_code: Product
     status: Status
-    input: dict[str, Any]
+    input: dict[str, Any] = Field(
+        description="The request, less its secrets. A batch that left rows out adds"
+        " `skippedRowCount`, and `skippedRows` with the `line` and `reason` of the first 1,000."
+    )
     counters: Counters
     files: list[File]
     correlation_id: str
