@@ -27,7 +27,7 @@ def finished(tab):
 
 def test_a_job_says_what_went_wrong_and_is_edited_and_run_again(open_tab, serve, api):
     other = serve({})
-    home = page("Home", "/a.pdf", "/paper", "/1", "/2", "/3", other.url("/dead"))
+    home = page("Home", "/paper", "/1", "/2", "/3", other.url("/dead"))
     routes = {f"/{n}": page(f"Page {n}", body=f'<p class="card"><b>{n}</b></p>') for n in "123"}
     pdf = Reply(b"%PDF-1.4", headers={"Content-Type": "application/pdf"})
     site, tab = serve(routes | {"/": home, "/paper": pdf}), open_tab()

@@ -48,22 +48,29 @@ def request_of(form: Form, before: Mapping[str, Any] = {}) -> dict[str, Any]:
         if len(text) > _MAX_CHARACTERS and it.name != "urls":  # It is read on the event loop.
             issues.append(Issue(it.name, f"is longer than {_MAX_CHARACTERS:,} characters"))
             continue
-        for name in (it.name, *it.aliases) if it.name not in _OF_LOGIN else ():
-            request.pop(name, None)
         try:
-            if it.name in _OF_LOGIN:
-                request = _with_login(request, it.name, form, before)
-            elif text or it.kind == "switch" or it.name in _NULL_WHEN_BLANK:
-                request[it.name] = _value(it, form, before)
+            request = _with_change(request, it, form, before)
         except (ValueError, RecursionError) as error:
             issues.append(Issue(it.name, str(error)))
-    if login := request.get("login"):
+    if not issues and (login := request.get("login")):
         missing = (name for name, part in _OF_LOGIN.items() if not login.get(part))
-        named = {issue.path for issue in issues}
-        issues += [Issue(name, "is needed to sign in") for name in missing if name not in named]
+        issues = [Issue(name, "is needed to sign in") for name in missing]
     if issues:
         raise invalid(issues)
     return request
+
+
+def _with_change(
+    request: dict[str, Any], field: Field, form: Form, before: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Returns the request with one option taken from the form. Raises `ValueError`."""
+    name = field.name
+    if name in _OF_LOGIN:
+        return _with_login(request, name, form, before)
+    others = {key: it for key, it in request.items() if key not in (name, *field.aliases)}
+    if form.values[name] or field.kind == "switch" or name in _NULL_WHEN_BLANK:
+        return others | {name: _value(field, form, before)}
+    return others
 
 
 def _with_login(

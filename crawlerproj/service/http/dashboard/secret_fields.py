@@ -1,4 +1,4 @@
-"""Parses and masks the form fields for headers, cookies and sign-in, whose values are never shown."""
+"""Parses and masks the fields for headers, cookies and sign-in, whose values are never shown."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
