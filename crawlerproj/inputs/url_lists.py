@@ -66,7 +66,8 @@ def read_url_list(path: Path) -> list[str]:
 
 def urls_in(text: str, suffix: str, source: str) -> list[str]:
     """`suffix` is that of the file's name, and `source` what messages call it."""
-    urls, has_titles = [], False
+    urls: list[str] = []
+    has_titles = False
     for row in rows_in(text, suffix, source):
         if isinstance(row, Listed):
             if has_titles and not urls:

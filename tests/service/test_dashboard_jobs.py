@@ -1,18 +1,26 @@
 """Getting the wanted pages: a job's form, its notices, and batches with bad rows."""
 
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import expect
 from support import Reply, library, page
 from support.replies import PATIENCE
 from support.service import file_of, issues
 
+from crawlerproj import document_types
 from crawlerproj.options import Options
 from crawlerproj.records import LINK_REASONS, Reason
 from crawlerproj.results.explain import _OPTION_BEHIND
+from crawlerproj.service.errors import ApiError
 from crawlerproj.service.http.dashboard.forms import Form
 from crawlerproj.service.http.dashboard.option_fields import OPTION_FIELDS
 from crawlerproj.service.http.dashboard.option_values import request_of, values_of
+from crawlerproj.service.jobs.spec import build_spec
+from crawlerproj.service.records import Product
+from crawlerproj.service.settings import Settings
 
 from .test_dashboard import browser, check_layout, figure, follow, open_tab, press
 
@@ -104,6 +112,16 @@ def test_the_api_skips_bad_rows_only_when_asked(desk, nowhere):
         given = answer.json()["data"]["input"]
         assert given["urls"] == nowhere.urls("/a", "/b")
         assert [row["line"] for row in given["skippedRows"]] == lines
+
+
+def test_a_missing_extra_is_named(monkeypatch, tmp_path, nowhere):
+    monkeypatch.setattr(document_types, "is_installed", lambda: False)
+    body = {"urls": [nowhere.url()], "documents": True}
+    refused = build_spec(Product.CRAWLER, body, Settings(data=tmp_path, allow_private=True))
+
+    # Playwright keeps an event loop running in this thread.
+    with ThreadPoolExecutor() as thread, pytest.raises(ApiError, match=r"^documents: .* extra"):
+        thread.submit(asyncio.run, refused).result()
 
 
 def test_every_rule_that_why_can_name_has_a_field():

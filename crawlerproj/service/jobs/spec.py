@@ -97,6 +97,8 @@ def _build_spec(product: Product, body: object, settings: Settings) -> JobSpec:
         options |= {"depth": 0, "traps": False}
     _add_rendering(request, options)
     _check_models(options, settings)
+    if options.get("check_links") and not options.get("formats"):
+        options["formats"] = ["links"]  # Or no file would have what the checks found.
     formats = [*options.get("formats", ()), *["text"] * ("text" in request.output_format)]
     given |= {
         name: options[name] for name in (*SECRET_OPTIONS, "login", "formats") if name in options

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crawlerproj.options import Options
-from crawlerproj.records import Outcome, Reason
+from crawlerproj.records import LIMITING_REASONS, Reason, Verdict
 from crawlerproj.results.followups import check_totals
 from crawlerproj.results.growing import GROWING, growing_lines
 from crawlerproj.results.selectors import unmatched_selectors
@@ -22,11 +22,13 @@ def notices_of(results: Results, groups: list[Group]) -> Iterator[str]:
     for group in groups:
         if cause := _cut_by(group, results, options):
             yield f"{cause}, which left {counted(group.size, 'URL')} unfetched."
+    if run.verdict is Verdict.LIMITED and not any(it.reason in LIMITING_REASONS for it in groups):
+        yield "A limit left a page unfinished, or links unchecked."
     yield from growing_lines(view.notes(GROWING))
     if view.page_count():
         for miss in unmatched_selectors(view, options):
             yield f"No page matched the selector `{miss['selector']}` of `{miss['option']}`."
-    if options.check_links and (broken := check_totals(view).get(Outcome.FAILED)):
+    if options.check_links and (broken := check_totals(view)["broken"]):
         yield f"Broken links to other sites: {broken:,}. `report.html` lists them."
 
 
