@@ -15,8 +15,8 @@ _KINDS = {"": "Anything", "product": "Products", "article": "Articles"}
 _CONTENT = {"main": "The main content", "full": "The whole page"}
 _CLASSIFIERS = {"off": "None", "local": "By the local model", "llm": "By the language model"}
 _DATA = {
-    "product": "Products: name, price and stock",
-    "article": "Articles: author and date",
+    "product": "Products, with price and stock",
+    "article": "Articles, with author and date",
     "schema": "All schema.org data",
 }
 
