@@ -6,7 +6,7 @@ import sys
 
 import httpx
 import pytest
-from support.service import Client, refusal
+from support.service import Client, eventually, refusal
 
 from crawlerproj.service.records import Scope
 
@@ -15,12 +15,14 @@ SCOPES = {
     " PUT /sites/{siteId}, POST /sites/{siteId}/crawl",
     "scrapers:read": "GET /scrapers/jobs, GET /scrapers/jobs/{jobId},"
     " GET /scrapers/jobs/{jobId}/results, POST /files/{fileId}/download-token,"
+    " GET /scrapers/jobs/{jobId}/changes,"
     " GET /files/{fileId}/download, GET /sites, GET /sites/{siteId}, GET /sites/{siteId}/pages",
     "scrapers:stop": "DELETE /scrapers/jobs/{jobId}",
     "sites:manage": "POST /sites, PUT /sites/{siteId}, DELETE /sites/{siteId}",
     "webhooks:manage": "POST /webhooks, GET /webhooks, GET /webhooks/{webhookId},"
     " PUT /webhooks/{webhookId}, DELETE /webhooks/{webhookId},"
-    " GET /webhooks/{webhookId}/deliveries",
+    " GET /webhooks/{webhookId}/deliveries, POST /webhooks/{webhookId}/test,"
+    " POST /webhooks/{webhookId}/deliveries/{deliveryId}/resend",
     "keys:manage": "POST /keys, GET /keys, DELETE /keys/{keyId}",
 }
 
@@ -32,19 +34,22 @@ def operations(busy_service):
 
 
 @pytest.fixture
-def call_everything(desk, nowhere, operations):
+def call_everything(desk, nowhere, receiver, operations):
     """Sends a valid request about `desk`'s things to each REST route, with any client."""
     crawl = {"urls": [nowhere.url()]}
     bodies = {
         "scrapers": crawl,
         "sites": {"name": "Site", "options": crawl},
-        "webhooks": {"url": nowhere.url(), "enabled": False},
+        "webhooks": {"url": receiver.url},
         "keys": {},
     }
     job = desk.stop(desk.start(nowhere.url()))
     ids = {"jobId": job["id"], "fileId": job["files"][0]["file_id"]}
     for thing in ("site", "webhook", "key"):
         ids[f"{thing}Id"] = desk.data("POST", f"/{thing}s", json=bodies[f"{thing}s"])["id"]
+    webhook = f"/webhooks/{ids['webhookId']}"
+    ids["deliveryId"] = desk.data("POST", f"{webhook}/test")["id"]
+    eventually(lambda: desk.data("GET", webhook)["health"] == "working")
     token = desk.data("POST", f"/files/{ids['fileId']}/download-token")["token"]
 
     def call(client):

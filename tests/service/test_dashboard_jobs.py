@@ -94,6 +94,9 @@ def test_a_batch_runs_its_good_rows_and_a_stop_blames_no_limit(open_tab, serve, 
     gate.open()
     tab.goto(f"/jobs/{job}")
     expect(tab.locator(".notice")).to_contain_text("The job was stopped")
+    follow(tab, "Left out")
+    expect(tab.locator(".reasons")).to_contain_text("the job ended first")
+    assert "max_requests" not in tab.content()
 
 
 def test_the_api_skips_bad_rows_only_when_asked(desk, nowhere):

@@ -24,7 +24,8 @@ WRITES = [
     ("/sites/x/crawl", Scope.RUN),
     ("/sites/x/delete", Scope.SITES),
     *((f"/sites/{it}", s) for it in ("new", "draft", "x/edit") for s in (Scope.SITES, Scope.RUN)),
-    *((f"/webhooks{it}", Scope.WEBHOOKS) for it in ("", "/x", "/x/delete")),
+    *((f"/webhooks{it}", Scope.WEBHOOKS) for it in ("", "/x", "/x/delete", "/x/test")),
+    ("/webhooks/x/deliveries/x/resend", Scope.WEBHOOKS),
     *((f"/keys{it}", Scope.KEYS) for it in ("", "/x/revoke")),
 ]
 

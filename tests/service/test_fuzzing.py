@@ -68,6 +68,7 @@ def target(tmp_path_factory):
             "webhook": api.data("POST", "/webhooks", json={"url": site.url()})["id"],
             "key": api.data("POST", "/keys", json={})["id"],  # Never the fuzzer's own.
         }
+        ids["delivery"] = api.data("POST", f"/webhooks/{ids['webhook']}/test")["id"]
         yield service, site.url(), ids
 
 

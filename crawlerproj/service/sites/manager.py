@@ -54,10 +54,14 @@ class SiteManager:
             raise conflict(f"A workspace may have {_MAX_SITES:,} sites.")
         return self._store.sites.add(Site(workspace=workspace, **values))
 
-    async def replace(self, site: Site, request: SiteRequest) -> Site:
+    async def replace(
+        self, site: Site, request: SiteRequest, *, guard_logins: bool = False
+    ) -> Site:
+        """`guard_logins` is for a form, whose user can't see that a start URL has a login."""
         options = _with_secrets(as_given(request.options), site.request)
         values = await self._validated(request, options)
-        _check_logins_kept(options["urls"], site.request["urls"])
+        if guard_logins:
+            _check_logins_kept(options["urls"], site.request["urls"])
         return self._store.sites.change(site, **values, error=None)
 
     async def crawl(self, site: Site, *, capped: bool = True) -> Job:

@@ -13,7 +13,6 @@ from crawlerproj.service.errors import Issue, invalid
 from crawlerproj.service.http.dashboard.forms import ON, Field, Form
 from crawlerproj.service.http.dashboard.option_fields import LOGIN_URL, OPTION_FIELDS
 from crawlerproj.service.http.dashboard.secret_fields import pairs_in, text_of_pairs
-from crawlerproj.service.settings import Settings
 
 _LIMIT = 100
 _MAX_CHARACTERS = 16 * 1024
@@ -24,7 +23,7 @@ _NULL_WHEN_BLANK = ("limit", "depth")  # Leaving these out would mean 100 pages,
 _OF_LOGIN = {LOGIN_URL: "url", "login": "fields"}
 
 
-def default_values(_settings: Settings) -> dict[str, str]:
+def default_values() -> dict[str, str]:
     """Returns the values that a new job's form starts with."""
     return values_of({"limit": None, "depth": None, "formats": ["jsonl", "csv", "markdown"]})
 

@@ -49,7 +49,7 @@ def earlier_job(service: Service, key: Key, job_id: str) -> Earlier:
 async def starting_values(service: Service, job: Job | None) -> dict[str, str]:
     """Returns a form's first values. Its URLs are blank unless all of the job's are known."""
     if job is None:
-        return default_values(service.settings)
+        return default_values()
     values = values_of(job.input)
     if "urlCount" in job.input:
         seeds = "" if job.expired else await service.jobs.read(job, _seeds, "")

@@ -54,7 +54,7 @@ async def list_sites(
 @router.get("/new")
 async def new_site(request: Request, key: ManagesSites, service: ServiceDep) -> Response:
     require(key, Scope.RUN)
-    return _new_form(request, service, default_values(service.settings))
+    return _form_page(request, Form(_FIELDS, default_values() | _NEW))
 
 
 @router.get("/schedule")
@@ -69,10 +69,10 @@ async def preview_schedule(
 
 
 @router.post("/draft")
-async def draft_site(request: Request, key: ManagesSites, service: ServiceDep) -> Response:
+async def draft_site(request: Request, key: ManagesSites) -> Response:
     """Shows the form for a new site, filled in from a posted crawl form."""
     require(key, Scope.RUN)
-    return _new_form(request, service, (await Form.posted(request, _FIELDS)).values)
+    return _form_page(request, Form(_FIELDS, (await Form.posted(request, _FIELDS)).values | _NEW))
 
 
 @router.post("/new")
@@ -139,7 +139,7 @@ async def replace_site(
         if str(baseline):
             require(key, Scope.READ)
         wanted = _request(baseline.merge(form, _values_of(site)), redacted(site.request))
-        return _saved(request, await service.sites.replace(site, wanted))
+        return _saved(request, await service.sites.replace(site, wanted, guard_logins=True))
     return _form_page(request, form, site, baseline)
 
 
@@ -172,13 +172,6 @@ def _request(form: Form, before: Mapping[str, Any]) -> SiteRequest:
 def _values_of(site: Site) -> dict[str, str]:
     schedule = {"cron": site.cron or "", "timezone": site.timezone, "enabled": ON * site.enabled}
     return values_of(redacted(site.request)) | schedule | {"name": site.name}
-
-
-def _new_form(request: Request, service: Service, values: dict[str, str]) -> Response:
-    """Shows a new site's form. It asks for all pages, since a part of a site compares badly."""
-    if values["limit"] in ("", default_values(service.settings)["limit"]):
-        values = values | {"limit": str(service.settings.max_pages)}
-    return _form_page(request, Form(_FIELDS, values | _NEW))
 
 
 def _form_page(

@@ -4,7 +4,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from crawlerproj.service.records import Event, Product, Scope, Status
+from crawlerproj.service.records import Product, Scope, Status
 from crawlerproj.service.results.file_ids import FILE_CONTENTS
 
 T = TypeVar("T")
@@ -132,25 +132,3 @@ class Key(BaseModel):
 
 class NewKey(Key):
     key: str
-
-
-class Webhook(BaseModel):
-    id: str
-    url: str
-    events: list[Event]
-    enabled: bool
-    created_at: str
-
-
-class NewWebhook(Webhook):
-    secret: str
-
-
-class Delivery(BaseModel):
-    id: str
-    event: Event
-    status: Literal["pending", "delivered", "failed"]
-    attempts: int
-    last_result: str | None
-    next_attempt_at: str | None
-    created_at: str

@@ -5,6 +5,9 @@ const liveParts = () => [...document.querySelectorAll("[data-live]")];
 
 function update(part, fresh) {
   part.toggleAttribute("data-live", fresh.hasAttribute("data-live"));
+  // Each rendering has an id of its own, which is no reason to redraw.
+  const formId = document.querySelector("[name=form_id]")?.value;
+  for (const field of fresh.querySelectorAll("[name=form_id]")) field.value = formId ?? field.value;
   if (part.innerHTML === fresh.innerHTML) return;
   const focused = part.contains(document.activeElement) && document.activeElement;
   part.replaceChildren(...fresh.childNodes);
