@@ -29,7 +29,8 @@ def test_changes_show_fields_and_lines_and_outlive_their_site(open_tab, serve, a
     web = serve({"/": page("Home", "/mug", "/jug"), "/mug": mug("10"), "/jug": page("Jug")})
     site = save(api, web.url(), {"data": ["product"]}, cron="0 3 1 1 *", timezone="Asia/Tokyo")
     tab = open_tab()
-    assert changes_of(api, recrawl(api, site))["comparison"]["state"] == "first"
+    first = recrawl(api, site)
+    assert changes_of(api, first)["comparison"]["state"] == "first"
     more = [HOSTILE.replace("<", "&lt;"), *(f"Line {number}." for number in range(20))]
     web.routes |= {"/": page("Home", "/mug"), "/mug": mug("12", *more)}
     gate = web.hold("/mug")
@@ -66,6 +67,9 @@ def test_changes_show_fields_and_lines_and_outlive_their_site(open_tab, serve, a
     tab.goto(f"/jobs/{job['id']}")
     follow(tab, "Changes")
     expect(figure(tab, "Gone")).to_have_text("1")
+    tab.goto(f"/jobs/{first['id']}")
+    follow(tab, "Changes")
+    expect(tab.locator("#view")).to_contain_text("this job has no earlier crawl")
 
 
 def test_changes_say_what_was_not_compared_and_why(open_tab, serve, api):
@@ -95,6 +99,48 @@ def test_changes_say_what_was_not_compared_and_why(open_tab, serve, api):
     refused = recrawl(api, site)
     assert re.search("Nothing was compared. The crawl failed.*401", notice(refused))
     assert changes_of(api, refused)["comparison"]["state"] == "none"
+
+
+def test_the_default_depth_and_each_other_gap_make_a_comparison_partial(serve, api):
+    web = serve({"/": page("Home", "/a", "/b"), "/a": page("A", "/deep"), "/b": page("B")})
+    site = save(api, web.url(), {"retries": 0})
+
+    def notes(**options):
+        body = {"name": "Site", "options": site["options"] | options}
+        api.data("PUT", f"/sites/{site['id']}", json=body)
+        found = changes_of(api, recrawl(api, site))["comparison"]
+        assert found["state"] == "partial"
+        return " ".join(found["notes"])
+
+    recrawl(api, site)
+    assert notes() == (
+        "Its depth of 1 (Depth, or `depth`) kept the crawl from 1 URL."
+        " Pages that it didn't reach may have changed or gone."
+    )
+    assert "With `cache` set to reuse, no stored page was fetched." in notes(cache="reuse")
+    web.routes["/b"] = status(403)
+    web.routes |= library(4) | {"/": page("Home", "/b", *(f"/books/{n}" for n in range(1, 5)))}
+    several = notes(prefix_budget="/books/=2")
+    assert "could not read 1 URL (status 403)" in several
+    assert "`prefix_budget` kept the crawl from 2 URLs" in several
+
+
+def test_a_site_that_has_shrunk_can_be_accepted_once(open_tab, serve, api):
+    web, tab = serve(library(24)), open_tab()
+    site = save(api, web.url())
+    recrawl(api, site)
+    web.routes |= library(2)
+    assert changes_of(api, recrawl(api, site))["comparison"]["counts"]["gone"] == 0
+
+    tab.goto(f"/sites/{site['id']}")
+    expect(tab.locator(".notice")).to_contain_text("found 3 pages where there were 25")
+    expect(tab.locator(".facts")).to_contain_text(re.compile(r"limit\s*100\s*depth\s*1"))
+    tab.locator("summary", has_text="Accept the smaller site").click()
+    press(tab, "Yes, accept the smaller site")
+    follow(tab, "Changes")
+
+    expect(figure(tab, "Gone")).to_have_text("22", timeout=30_000)
+    assert "allow_shrink" not in api.data("GET", f"/sites/{site['id']}")["options"]
 
 
 def test_a_sites_form_explains_its_schedule_and_loses_nothing(open_tab, serve, api):

@@ -1,7 +1,7 @@
 """Compares a site's crawl with the one before, and says how far that can be trusted."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -20,7 +20,6 @@ from crawlerproj.store.runs import SHRUNK, RunInfo
 from crawlerproj.urls import PageKeys
 
 State = Literal["none", "first", "partial", "whole"]
-_UNREACHED = "Pages that it didn't reach may have changed or gone."
 
 
 class Comparison(NamedTuple):
@@ -29,6 +28,7 @@ class Comparison(NamedTuple):
     counts: Mapping[str, int] = {}
     since: float | None = None  # When the earlier crawl began.
     changes: Sequence[Change] = ()  # Those of one window.
+    shrunk: bool = False  # Whether it found too few pages to be trusted.
 
     @property
     def total(self) -> int:
@@ -80,13 +80,15 @@ def _comparison(results: Results) -> Comparison:
     counts |= {"stale": pages["stale"], "unchanged": pages["unchanged"]}
     if views := len(view.notes(VIEW)):
         counts[VIEW] = views
-    notes = list(_gaps(results, run))
+    notes = _gaps(results, run)
+    if not notes and run.verdict is not Verdict.COMPLETE:
+        notes.append(f"The crawl was {run.verdict}: its report says why.")
+    if notes:
+        notes.append("Pages that it didn't reach may have changed or gone.")
     if results.job.run == 1:
         return Comparison("first", notes, counts)
     if run.options["cache"] in ("reuse", "offline"):
         notes.append(f"With `cache` set to {run.options['cache']}, no stored page was fetched.")
-    if run.verdict is Verdict.COMPLETE and not basis.get("saw_all", True):
-        notes.append(f"A sitemap could not be read in full. {_UNREACHED}")
     if basis.get("verdict", Verdict.COMPLETE) != Verdict.COMPLETE:
         notes.append(
             f"The crawl before was {basis['verdict']}, so an added page may have been there then."
@@ -97,13 +99,12 @@ def _comparison(results: Results) -> Comparison:
             " A difference may come from that, and a page that was not reached may not be listed."
         )
     since = datetime.fromisoformat(basis["started_at"]).timestamp() if basis else None
-    return Comparison("partial" if notes else "whole", notes, counts, since)
+    state: State = "partial" if notes else "whole"
+    return Comparison(state, notes, counts, since, shrunk=bool(view.notes(SHRUNK)))
 
 
-def _gaps(results: Results, run: RunInfo) -> Iterator[str]:
-    """Yields a sentence or two for each cause of pages that this crawl did not read."""
-    if run.verdict is Verdict.COMPLETE:
-        return
+def _gaps(results: Results, run: RunInfo) -> list[str]:
+    """Returns a sentence or two for each cause of pages that this crawl did not read."""
     fates, causes = results.view.fates()[0], []
     lost = Counter({fate: count for fate, count in fates.items() if is_loss(fate)})
     cut: Counter[Reason | None] = Counter()
@@ -114,15 +115,23 @@ def _gaps(results: Results, run: RunInfo) -> Iterator[str]:
             causes.append(f"The crawl ended at {limit}, with {_urls(cut[reason])} left.")
     if trapped := sum(cut[reason] for reason in TRAP_REASONS):
         causes.append(f"Trap control or `prefix_budget` kept the crawl from {_urls(trapped)}.")
+    # The API's default is 1, which nobody may have chosen. 0 asks for the start URLs alone.
+    if cut[Reason.DEPTH] and (depth := run.options["depth"]):
+        causes.append(
+            f"Its depth of {depth} (Depth, or `depth`) kept the crawl"
+            f" from {_urls(cut[Reason.DEPTH])}."
+        )
     if lost:
         causes.append(f"The crawl could not read {_urls(lost.total())} ({_commonest(lost)}).")
     if shrunk := results.view.notes(SHRUNK):
         causes.append(
             f"The crawl found {shrunk['found']:,} pages where there were {shrunk['before']:,}, so"
-            " none is called gone. If the site has really shrunk, crawl once with `allow_shrink`."
+            " none is called gone. If the site has really shrunk, crawl once with `allow_shrink`"
+            " (Accept the smaller site, on the site's page)."
         )
-    yield from causes or [f"The crawl was {run.verdict}: its report says why."]
-    yield _UNREACHED
+    if run.verdict is Verdict.COMPLETE and not results.view.notes(COMPARED).get("saw_all", True):
+        causes.append("A sitemap could not be read in full.")
+    return causes
 
 
 def _limit_behind(reason: Reason, results: Results, run: RunInfo) -> str | None:

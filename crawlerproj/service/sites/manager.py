@@ -12,7 +12,7 @@ from crawlerproj.service.background import logger, run_periodically
 from crawlerproj.service.errors import SERVICE_FAILED, ApiError, Issue, conflict, invalid, not_found
 from crawlerproj.service.jobs.manager import JobManager
 from crawlerproj.service.jobs.requests import CrawlRequest, StrictModel, as_given
-from crawlerproj.service.jobs.spec import REDACTED, SECRET_OPTIONS, JobSpec, build_spec
+from crawlerproj.service.jobs.spec import REDACTED, SECRET_OPTIONS, JobSpec, build_spec, redacted
 from crawlerproj.service.records import Job, Product, Site
 from crawlerproj.service.serializers import JsonObject, describe_site
 from crawlerproj.service.settings import Settings
@@ -48,6 +48,15 @@ class SiteManager:
     def describe(self, site: Site) -> JsonObject:
         return describe_site(site, self._store.jobs.latest_of(site.id))
 
+    def options_in_force(self, site: Site) -> JsonObject:
+        """Returns a site's options, less secrets, with the limit and depth that its crawls get."""
+        defaults, most = CrawlRequest.model_fields, self._settings.max_pages
+        options = redacted(site.request)
+        options["limit"] = min(options.get("limit", defaults["limit"].default) or most, most)
+        if not options.keys() & {"depth", "maxDepth"}:
+            options["depth"] = defaults["max_depth"].default
+        return options
+
     async def create(self, workspace: str, request: SiteRequest) -> Site:
         values = await self._validated(request, as_given(request.options))
         if self._store.sites.count(workspace) >= _MAX_SITES:
@@ -64,8 +73,10 @@ class SiteManager:
             _check_logins_kept(options["urls"], site.request["urls"])
         return self._store.sites.change(site, **values, error=None)
 
-    async def crawl(self, site: Site, *, capped: bool = True) -> Job:
-        spec = await build_spec(Product.CRAWLER, site.request, self._settings)
+    async def crawl(self, site: Site, *, capped: bool = True, allow_shrink: bool = False) -> Job:
+        """`allow_shrink` sets that option for this crawl alone."""
+        request = site.request | ({"allow_shrink": True} if allow_shrink else {})
+        spec = await build_spec(Product.CRAWLER, request, self._settings)
         self.get(site.workspace, site.id)  # It may have been deleted meanwhile.
         if busy := self._store.jobs.unfinished_of(site.id):
             raise conflict("The site is being crawled already.", job_id=busy.id)

@@ -95,7 +95,7 @@ async def show_site(
         "site",
         site=site,
         busy=service.store.jobs.unfinished_of(site.id),
-        options=redacted(site.request),
+        options=service.sites.options_in_force(site),
         rows=await with_counters(service, jobs),
         compared=await _comparisons(service, jobs),
         **_schedule(site.cron or "", site.timezone),
@@ -152,10 +152,13 @@ async def delete_site(
 
 
 @router.post("/{site_id}/crawl")
-async def recrawl(request: Request, site_id: str, key: MayRun, service: ServiceDep) -> Response:
-    return redirect_to_job(
-        request, await service.sites.crawl(service.sites.get(key.workspace, site_id))
-    )
+async def recrawl(
+    request: Request, site_id: str, key: MayRun, service: ServiceDep, allow_shrink: bool = False
+) -> Response:
+    site = service.sites.get(key.workspace, site_id)
+    if allow_shrink:  # It overrides the site's options, and forgets pages.
+        require(key, Scope.SITES)
+    return redirect_to_job(request, await service.sites.crawl(site, allow_shrink=allow_shrink))
 
 
 def _request(form: Form, before: Mapping[str, Any]) -> SiteRequest:
