@@ -96,12 +96,14 @@ def split_urls(text: str) -> list[str]:
     """The URLs that share a line, or else the line itself.
 
     Each must start like a URL, or the end of `/my file.pdf` would pass for a host. A query may
-    hold other URLs, so only whitespace ends one.
+    hold other URLs, so only whitespace ends one. A mark that is also inside a path joins nothing.
     """
     pieces = []
     for word in text.split():
         path = _BEFORE_QUERY.findall(word)[0]
-        *others, last = _JOINT.split(path)
+        *others, last = parts = _JOINT.split(path)
+        if any(mark in part.rstrip(mark) for mark in set(_JOINT.findall(path)) for part in parts):
+            return [text]
         pieces += [*others, last + word[len(path) :]]
     urls = [url for piece in pieces if (url := piece.rstrip(",;|"))]
     return urls if len(urls) > 1 and all(map(_URL_START.match, urls)) else [text]
@@ -209,8 +211,11 @@ def _urls(lines: list[str], layout: _Layout) -> Iterator[Listed | Unusable]:
         cell = cells[column] if column < len(cells) else ""
         # Exports that were joined end to end repeat their headings.
         is_heading = bool(cell) and cell == heading and not _MEANT_AS_URL.match(cell)
-        if is_heading and (layout.heading_is_known() or layout.has_columns_headed()):
+        if is_heading and layout.heading_is_known():
             in_titles = in_titles and not _KNOWN_HEADING.fullmatch(cell)
+        elif is_heading and layout.has_columns_headed():
+            row = quoted((layout.separator or "").join(cells))
+            yield Unusable(line, f"{row} was taken for the headings of columns", is_title=True)
         elif is_heading or (in_titles and not _is_url(cell) and not _MEANT_AS_URL.match(cell)):
             title = quoted(next(filter(None, cells)))
             yield Unusable(line, f"{title} is not a URL, and was taken for a title", is_title=True)

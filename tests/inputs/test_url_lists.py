@@ -84,6 +84,8 @@ def test_a_csv_without_headings_is_split_at_its_commas_and_says_so(read, caplog)
         (f"htps://a.test/\n{A}\n", "line 1: .* not an http or https URL"),
         (f"/about\n{A}\n", "line 1"),
         (f"url\noops\n{A}\n", "line 2"),
+        (f"{A}w_1,h_2,{A}x.png\n", "line 1"),
+        (f"{A},{A}a.png,Mug\n{A}b,{A}b.png,Jug\n", "line 1: several columns"),
         (f"{A}my file.pdf\n", "line 1: .* has a space"),
         (f"name,url\nHome,{A}\nLost,\n", "line 3: the row has no URL"),
         (f"url,name\n{A},Home\n#N/A,Lost\n", "line 3"),
@@ -112,6 +114,11 @@ def test_skipping_a_row_that_may_not_be_a_title_is_announced(read, caplog):
     assert read(f"url\n{A}\n") == [A]
     assert not caplog.text
     assert read(f"example com\n{A}\n") == [A]
+    assert "above line 2" in caplog.text
+
+
+def test_a_row_that_is_only_guessed_to_hold_headings_is_announced(read, caplog):
+    assert read(f"mugs, jugs\n{A},b\n", "list.txt") == [A]
     assert "above line 2" in caplog.text
 
 

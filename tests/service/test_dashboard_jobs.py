@@ -1,16 +1,19 @@
 """Getting the wanted pages: a job's form, its notices, and batches with bad rows."""
 
 import asyncio
+import gzip
 import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
 from support import Reply, library, page
+from support.members import PASSWORD, Members
 from support.replies import PATIENCE
-from support.service import file_of, issues
+from support.service import Client, file_of, issues
 
 from crawlerproj import document_types
+from crawlerproj.engine.fetch.resolver import GuardedResolver
 from crawlerproj.options import Options
 from crawlerproj.records import LINK_REASONS, Reason
 from crawlerproj.results.explain import _OPTION_BEHIND
@@ -18,11 +21,14 @@ from crawlerproj.service.errors import ApiError
 from crawlerproj.service.http.dashboard.forms import Form
 from crawlerproj.service.http.dashboard.option_fields import OPTION_FIELDS
 from crawlerproj.service.http.dashboard.option_values import request_of, values_of
+from crawlerproj.service.jobs.batches import batch_of_good_rows, rows_of
 from crawlerproj.service.jobs.spec import build_spec
 from crawlerproj.service.records import Product
 from crawlerproj.service.settings import Settings
+from crawlerproj.service.store import DATABASE
 
 from .test_dashboard import browser, check_layout, figure, follow, open_tab, press
+from .test_recovery import LEDGERS
 
 __all__ = ["browser", "open_tab"]
 
@@ -115,6 +121,89 @@ def test_the_api_skips_bad_rows_only_when_asked(desk, nowhere):
         given = answer.json()["data"]["input"]
         assert given["urls"] == nowhere.urls("/a", "/b")
         assert [row["line"] for row in given["skippedRows"]] == lines
+
+
+def test_any_number_of_private_rows_leave_the_others_to_run(monkeypatch, tmp_path):
+    check = GuardedResolver.check
+
+    async def without_lookups(resolver, hostname):
+        if not hostname.endswith(".test"):
+            await check(resolver, hostname)
+
+    monkeypatch.setattr(GuardedResolver, "check", without_lookups)
+    urls = [*(f"http://127.0.0.{n}/" for n in range(1, 101)), "https://a.test/"]
+    building = batch_of_good_rows(rows_of(urls), {}, "urls", Settings(data=tmp_path))
+
+    with ThreadPoolExecutor() as thread:
+        given = thread.submit(asyncio.run, building).result().input
+
+    assert (given["urls"], given["skippedRowCount"]) == (["https://a.test/"], 100)
+    assert "127.0.0.100" in given["skippedRows"][-1]["reason"]
+
+
+def test_the_sign_in_fields_fill_a_real_form(open_tab, service, serve):
+    members = Members()
+    site, tab = serve(members.routes(library(2))), open_tab()
+    typed = f'user=ann\npassword="{PASSWORD}"'
+    follow(tab, "New crawl")
+    tab.get_by_label("Start URLs").fill(site.url())
+    tab.get_by_text("Signing in").press("Enter")
+    tab.get_by_label("What to fill in").fill(typed)
+    press(tab, "Start crawl")
+    expect(tab.get_by_role("alert")).to_contain_text("is needed to sign in")
+    tab.get_by_label("Address of the sign-in form").fill(site.url("/enter"))
+    tab.get_by_label("What to fill in").fill("email=ann\npassword=x")
+    press(tab, "Preview")
+    expect(tab.get_by_role("alert")).to_contain_text("no field named email")
+    tab.get_by_label("What to fill in").fill(typed)
+    press(tab, "Preview")
+    expect(tab.locator("#preview")).to_contain_text("/books/")
+    press(tab, "Save as a site")
+    tab.get_by_label("Name", exact=True).fill("Members")
+    tab.locator("main form button.primary").click()
+    press(tab, "Recrawl now")
+    finished(tab)
+    expect(figure(tab, "Collected")).to_have_text("3")
+
+    follow(tab, "Edit and run again")
+    assert "sesam" not in tab.content() + service.log
+    tab.get_by_label("What to fill in").fill("user=ann\npassword=sesame")
+    before = members.attempts
+    press(tab, "Start crawl")
+    expect(tab.locator("#status")).to_have_text("failed")
+    expect(tab.locator(".notice.bad")).to_contain_text("the site refused it")
+    assert members.attempts == before + 1
+    assert "sesam" not in tab.content() + service.log
+
+
+def test_the_pages_show_a_database_of_format_1(browser, start_service, tmp_path):
+    (tmp_path / "data").mkdir()
+    packed = (LEDGERS / "service-1.db.gz").read_bytes()
+    (tmp_path / "data" / DATABASE).write_bytes(gzip.decompress(packed))
+    service = start_service("--retention-hours", 10**6)
+    key = "cp_" + "1" * 48
+    with Client(service.origin, key) as api:
+        job, site, hook = (
+            api.data("GET", path)[0]["id"] for path in ("/scrapers/jobs", "/sites", "/webhooks")
+        )
+    paths = ["/sites", f"/webhooks/{hook}", f"/new/crawl?from={job}"]
+    paths += [f"/jobs/{job}{tab}" for tab in ("", "/changes", "/left-out")]
+    paths += [f"/sites/{site}{tab}" for tab in ("", "/pages", "/edit")]
+
+    with browser.new_context(base_url=service.origin) as context:
+        tab = context.new_page()
+        tab.goto("/")
+        tab.get_by_label("API key").fill(key)
+        press(tab, "Sign in")
+        tab.wait_for_url("/jobs")
+        assert {path: tab.goto(path).status for path in paths} == dict.fromkeys(paths, 200)
+        before = tab.request.get(f"/api/v1/sites/{site}", headers={"x-api-key": key}).json()
+        tab.locator("main form button.primary").click()
+        tab.wait_for_url(f"/sites/{site}")
+        after = tab.request.get(f"/api/v1/sites/{site}", headers={"x-api-key": key}).json()
+
+    for name in ("options", "cron", "timezone", "enabled"):
+        assert after["data"][name] == before["data"][name]
 
 
 def test_a_missing_extra_is_named(monkeypatch, tmp_path, nowhere):

@@ -21,6 +21,8 @@ SEND_OFTEN = """async form => {
     const answers = [...await Promise.all([send(), send(), send()]), await send()];
     return [...new Set(answers.map(it => it.url))];
 }"""
+# Playwright turns off the cache from which Back restores a page.
+RESTORE = "dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))"
 
 
 @pytest.fixture
@@ -58,11 +60,40 @@ def test_a_second_click_or_a_reload_makes_nothing_more(open_tab, api, serve, rec
         assert len(api.data("GET", listing)) == before + 1, path
 
 
+def test_a_page_that_back_restores_acts_anew_and_hides_its_secret(open_tab, api):
+    tab, before = open_tab(), len(api.data("GET", "/keys"))
+    tab.goto("/keys")
+    tab.locator("#name").fill("Twice")
+    form = tab.locator("main form[data-in-place]")
+    form.evaluate(SEND_OFTEN)
+    tab.evaluate(RESTORE)
+    [onward] = form.evaluate(SEND_OFTEN)
+    assert len(api.data("GET", "/keys")) == before + 2
+
+    tab.goto(onward)
+    tab.request.get(f"{onward}/copied")
+    tab.evaluate(RESTORE)
+    expect(tab.get_by_role("heading")).to_have_text("This secret is no longer shown")
+
+
+def test_a_refusal_with_no_form_of_its_own_keeps_what_was_typed(open_tab, api, nowhere):
+    saved = api.data("POST", "/sites", json={"name": "Old", "options": {"urls": [nowhere.url()]}})
+    tab = open_tab()
+    tab.goto(f"/sites/{saved['id']}/edit")
+    tab.locator("#name").fill("Typed")
+    api.delete(f"/sites/{saved['id']}")
+
+    tab.locator("#name").press("Enter")
+
+    expect(tab.locator("[data-progress]")).to_contain_text("Not found")
+    expect(tab.locator("#name")).to_have_value("Typed")
+
+
 def test_a_form_outlives_its_sign_in(open_tab, service, api, serve, expire):
     tab, site = open_tab(), serve(library(1))
     follow(tab, "New crawl")
     tab.get_by_label("Start URLs").fill(site.url())
-    tab.get_by_text("Fetching").press("Enter")
+    tab.get_by_text("Signing in").press("Enter")
     tab.get_by_label("Headers").fill("X-Token: sesame")
     expire()
 

@@ -6,17 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from crawlerproj.inputs.url_lists import Listed, Unusable, split_urls
-from crawlerproj.service.address_policy import first_private_url
+from crawlerproj.service.address_policy import hostname_in, private_hosts
 from crawlerproj.service.errors import Issue, invalid, invalid_value
 from crawlerproj.service.jobs.spec import JobSpec, build_spec, checked_seed
 from crawlerproj.service.records import Product
 from crawlerproj.service.settings import Settings
-from crawlerproj.urls import origin_of
 
 SKIPPED_ROWS, SKIPPED_COUNT = "skippedRows", "skippedRowCount"  # Keys of a job's `input`.
 
 _ROWS_KEPT = 1000
-_MOST_PRIVATE_SITES = 20  # Each costs another pass over the list, which past this is refused.
+_MOST_PASSES = 20  # Each checks only some hosts. A list with private ones after that is refused.
 
 
 def rows_of(urls: list[str]) -> Iterator[Listed]:
@@ -31,13 +30,13 @@ async def batch_of_good_rows(
     checked = await asyncio.to_thread(lambda: [_checked(row) for row in rows])
     good = [row for row in checked if isinstance(row, Listed)]
     bad = [row for row in checked if isinstance(row, Unusable)]
-    for _ in range(_MOST_PRIVATE_SITES):
+    for _ in range(_MOST_PASSES):
         urls = [row.url for row in good]
-        refused = await first_private_url(urls, allow_private=settings.allow_private)
+        refused = await private_hosts(urls, allow_private=settings.allow_private)
         if not refused:
             break
-        good, lines = await asyncio.to_thread(_without_site, good, urls[refused[0]])
-        bad += [Unusable(line, refused[1]) for line in lines]
+        good, private = await asyncio.to_thread(_without_hosts, good, refused)
+        bad += private
     bad.sort()
     if not good:
         issues = [Issue(field, f"line {row.line}: {row.reason}") for row in bad]
@@ -56,8 +55,14 @@ def _checked(row: Listed | Unusable) -> Listed | Unusable:
         return Unusable(row.line, str(error))
 
 
-def _without_site(rows: list[Listed], url: str) -> tuple[list[Listed], list[int]]:
-    """Returns the rows of other origins than a URL's, and the lines of the rest."""
-    origin = origin_of(url)
-    lines = [row.line for row in rows if origin_of(row.url) == origin]
-    return [row for row in rows if origin_of(row.url) != origin], lines
+def _without_hosts(
+    rows: list[Listed], refused: dict[str, tuple[int, str]]
+) -> tuple[list[Listed], list[Unusable]]:
+    """Returns the rows of hosts that are not refused, and the others with their reasons."""
+    good, bad = [], []
+    for row in rows:
+        if refusal := refused.get(hostname_in(row.url)):
+            bad.append(Unusable(row.line, refusal[1]))
+        else:
+            good.append(row)
+    return good, bad

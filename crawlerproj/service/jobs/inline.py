@@ -15,6 +15,7 @@ from crawlerproj.preview.report import Preview, for_the_sample, preview_of
 from crawlerproj.service.background import logger
 from crawlerproj.service.errors import ApiError, invalid_value, too_many
 from crawlerproj.service.jobs import crawling
+from crawlerproj.service.jobs.sign_in_failures import sign_in_failure
 from crawlerproj.service.jobs.spec import JobSpec
 from crawlerproj.service.records import Job
 from crawlerproj.service.results.reader import Results, results_in
@@ -124,4 +125,6 @@ async def _with_api_errors(crawl: Awaitable[None], seconds: float) -> None:
         raise ApiError(408, "TIMEOUT", f"The crawl took more than {seconds:g} s.") from None
     except CrawlError as error:
         logger.warning("%s", error)
-        raise ApiError(503, "CRAWL_FAILED", "The crawl broke off. The log says why.") from None
+        failure = sign_in_failure(error)
+        message = failure.message if failure else "The crawl broke off. The log says why."
+        raise ApiError(503, "CRAWL_FAILED", message) from None

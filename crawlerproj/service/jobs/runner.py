@@ -8,6 +8,7 @@ from crawlerproj.errors import CrawlError, UsageError
 from crawlerproj.service.background import logger, run_periodically
 from crawlerproj.service.errors import SERVICE_FAILED, ApiError
 from crawlerproj.service.jobs import crawling
+from crawlerproj.service.jobs.sign_in_failures import sign_in_failure
 from crawlerproj.service.jobs.spec import build_spec
 from crawlerproj.service.records import Event, Job, Product, Status
 from crawlerproj.service.results.reader import counters_of
@@ -105,6 +106,9 @@ class Runner:
             except CrawlError as error:
                 logger.warning("Job %s: %s", job.id, error)
                 self._store.jobs.change(job, crashes=job.crashes + 1)
+                failure = sign_in_failure(error)
+                if failure and (job.crashes >= _MAX_CRASHES or not failure.may_pass):
+                    return failure.message
                 # Retry a failure to start too: a killed service's crawl may hold the folder.
                 if job.crashes >= _MAX_CRASHES:
                     what = (

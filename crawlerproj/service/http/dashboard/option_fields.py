@@ -126,7 +126,8 @@ PAGE_FIELDS = (
         "login",
         "What to fill in",
         "secrets",
-        "`name=value` on each line, by the names of the form's fields. Values are never shown.",
+        "`name=value` on each line, by the names of the form's fields. Values are never shown."
+        ' Put `"` around one that starts or ends with a space.',
     ),
     Field("headers", "Headers", "secrets", "`Name: value` on each line. Values are never shown."),
     Field("cookies", "Cookies", "secrets", "`name=value` on each line. Values are never shown."),

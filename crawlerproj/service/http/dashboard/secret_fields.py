@@ -8,6 +8,7 @@ from crawlerproj.service.jobs.spec import REDACTED
 _MARKS = {"headers": ": ", "cookies": "=", "login": "="}
 _MAX_LINES = 10_000
 _NAME = re.compile(r"[\w!#$%&'*+.:^`|~\[\]-]+")
+_PADDED = re.compile(r'"(?: .*|.* )"')  # Any other quotes are part of the password.
 
 
 def text_of_pairs(option: str, pairs: Mapping[str, str]) -> str:
@@ -25,7 +26,7 @@ def pairs_in(option: str, text: str, kept: Collection[str]) -> dict[str, str]:
             raise ValueError(f"write each line as name{_MARKS[option]}value")
         if not value or (value == REDACTED and name not in kept):
             raise ValueError(f"type the value of {name}, or remove its line")
-        pairs[name] = value
+        pairs[name] = value[1:-1] if option == "login" and _PADDED.fullmatch(value) else value
     return pairs
 
 

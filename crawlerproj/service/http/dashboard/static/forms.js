@@ -50,8 +50,14 @@ async function post(form, button) {
   return (await renewSession()) ? send() : null;
 }
 
-function show(html, form) {
-  const page = new DOMParser().parseFromString(html, "text/html");
+// Shows the answer to a form. A refusal that has no form in it is given as text, to keep this one.
+async function show(response, form) {
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok && !page.querySelector("main form")) {
+    return [...page.querySelector("main").querySelectorAll("h1, p")]
+      .map((it) => it.textContent.trim())
+      .join(": ");
+  }
   const main = document.querySelector("main");
   main.replaceChildren(...page.querySelector("main").childNodes);
   document.title = page.title;
@@ -68,6 +74,7 @@ function show(html, form) {
   const next = main.querySelector("[autofocus]") ?? main;
   next.focus({ preventScroll: true });
   next.scrollIntoView();
+  return "";
 }
 
 document.addEventListener("submit", async (event) => {
@@ -80,12 +87,24 @@ document.addEventListener("submit", async (event) => {
   progress.textContent = button?.dataset.busy ?? "";
   try {
     const response = await post(form, button);
-    if (response?.redirected) location.assign(response.url);
-    else if (response) show(await response.text(), form);
     progress.textContent = response ? "" : "Not sent, because you are signed out.";
+    if (response?.redirected) location.assign(response.url);
+    else if (response) progress.textContent = await show(response, form);
   } catch {
     progress.textContent = "The service did not answer. Try again.";
   } finally {
     form.ariaBusy = null;
   }
+});
+
+// Back can restore a page as it was left. Sending its form then is no second click, and its secret
+// may have been put away.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  for (const field of document.querySelectorAll("[name=form_id]")) field.value = id;
+  const secret = document.getElementById("secret");
+  if (!secret) return;
+  secret.remove();
+  location.reload();
 });
