@@ -36,7 +36,8 @@ def crawl(site: Site, max_requests: int) -> Score:
     with serving(site) as (origin, served), tempfile.TemporaryDirectory() as folder:
         out, config = Path(folder, "out"), Path(folder, "config.json")
         options = {"urls": [origin + "/"], "out": str(out), "max_requests": max_requests}
-        config.write_text(json.dumps(options))
+        # Without its comments, a later page of them is a duplicate of the post.
+        config.write_text(json.dumps(options | {"comments": True}))
         command = [sys.executable, "-m", "crawlerproj", "crawl", "--config", str(config)]
         measure(command, Path(folder))
         collected = {site.answer(url).page for url in collected_urls(out)}

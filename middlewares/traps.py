@@ -150,6 +150,7 @@ class TrapMiddleware(VisitMiddleware):
     async def _report_to_group(self, group: Group, visit: Visit) -> None:
         """Counts a suspect's verdict for or against the other links of its group."""
         fate = visit.fate
+        self._control.groups.note_fetched(visit.lease.id, group)
         if is_loss(fate):
             group.note_failure(visit.lease.url)
         elif visit.is_view and not visit.lists_more:
@@ -197,6 +198,8 @@ class TrapMiddleware(VisitMiddleware):
         await branches.judge(lease.id, ticket.account, judgement.standing)
         if Standing.NEW in judgement.standing:
             group = self._group_of(lease.suspicion)
+            if group is None:
+                self._control.groups.note_plain_page(lease.parent_id)
             # One odd page among views must not reopen the groups that led to it.
             await self._mark_productive(lease.id, vouches=group is None or group.pages >= _PROVEN)
         if judgement.clears_parent and lease.parent_id is not None:

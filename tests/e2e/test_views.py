@@ -194,6 +194,23 @@ def test_sort_orders_and_filters_are_views_unless_they_list_more(serve, crawl):
     assert result.rows[site.url("/shop?kind=3")]["detail"].startswith("filter: ")
 
 
+def test_a_tool_that_is_the_only_way_to_some_items_is_followed_from_every_page(serve, crawl):
+    retired = {n: 80 + at for at, n in enumerate([20, 45, 60, 77, 78, 79])}
+    routes = {"/": home(*items(80)), **items(80 + len(retired))}
+    for n in range(80):
+        routes[f"/item/{n}"] = article(n, frame=link(f"/compare?ids={n}", "Compare"))
+        pairs = {f"/compare?ids={n}-{m}": listing("Compare", [n, m]) for m in range(40)}
+        rows = [n, retired[n]] if n in retired else [n]
+        routes[f"/compare?ids={n}"] = listing("Compare", rows, "".join(map(link, pairs)))
+        routes |= pairs
+    site = serve(routes)
+
+    result = crawl(site.url())
+
+    assert set(items(80 + len(retired))) <= set(result.paths)
+    assert len(site.fetched) < len(routes) / 4
+
+
 @pytest.mark.parametrize("head", ["", NOINDEX, '<link rel="canonical" href="/list">'])
 def test_later_pages_are_followed_to_an_item_that_only_the_last_one_has(serve, crawl, head):
     def turn(n):

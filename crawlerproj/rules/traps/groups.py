@@ -1,6 +1,6 @@
 """What each group of suspect links has turned out to hold, and so how many more to fetch."""
 
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -13,9 +13,10 @@ _TOOL_CREDIT = 3
 _MOST_CREDIT = 300
 _VIEWS_IN_A_ROW = 6
 _VIEWS_OF_A_FILTER = 100  # Any one of a filter's values may list items that no other page does.
+_VIEWS_FOR_A_FIND = 20
 _SAMPLED_SHARE = 0.02
 _MOST_SAMPLES = 200
-_MOST_GROUPS = 20_000
+_MOST_GROUPS = _MOST_SOURCES = 20_000
 _VIEWS_TO_EXCUSE = 3
 _DENIED_STATUSES = (401, 403, 405)
 
@@ -27,6 +28,7 @@ class Group:
     suspicion: Suspicion
     credit: int = 0  # How many of its URLs may be fetched without waiting for a verdict.
     pages: int = 0
+    finds: int = 0  # Its URLs that were the first way to a page with a plain address.
     views: Counter[ViewKind] = field(default_factory=Counter)  # Since its last page.
     failures: int = 0  # Since its last page.
     samples: int = 0  # Since its last page.
@@ -58,6 +60,7 @@ class Group:
         least = _VIEWS_OF_A_FILTER if self.suspicion.may_reveal else _VIEWS_IN_A_ROW
         if self.suspicion.is_command:
             return least
+        least = min(least + _VIEWS_FOR_A_FIND * self.finds, _VIEWS_OF_A_FILTER)
         return min(least + _SAMPLED_SHARE * parked, _MOST_SAMPLES / 2 + least)
 
     def note_page(self) -> None:
@@ -106,6 +109,7 @@ class Groups:
     def __init__(self) -> None:
         self._by_name: dict[str, Group] = {}
         self._by_budget_id: dict[int, Group] = {}
+        self._sources: OrderedDict[int | None, Group] = OrderedDict()  # By a fetched suspect's row.
 
     def of(self, suspicion: Suspicion) -> Group | None:
         """Finds or makes a suspicion's group.
@@ -119,6 +123,16 @@ class Groups:
 
     def get(self, budget_id: int) -> Group | None:
         return self._by_budget_id.get(budget_id)
+
+    def note_fetched(self, entry: int, group: Group) -> None:
+        self._sources[entry] = group
+        if len(self._sources) > _MOST_SOURCES:
+            self._sources.popitem(last=False)
+
+    def note_plain_page(self, parent: int | None) -> None:
+        """Counts a find for a group, if one of its URLs led to this new page."""
+        if group := self._sources.pop(parent, None):
+            group.finds += 1
 
     def samples(self, parked: Mapping[int, int]) -> Iterator[tuple[int, int]]:
         """Each group that may try one more of its `parked` URLs, and how many it has tried.

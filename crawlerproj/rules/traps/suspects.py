@@ -26,6 +26,7 @@ _ON_VIEW_RANK = 2
 _PAGED_TOOLS = (ViewKind.SORT, ViewKind.HISTORY)  # One that was kept vouches for no later page.
 _SEGMENTS_TOLD_APART = 5
 _FOLDERS_TOLD_APART = _PARAMETERS_TOLD_APART = 3
+_NESTED = " nested"  # Ends the name of a group whose links are on that group's own pages.
 
 
 class Suspicion(NamedTuple):
@@ -85,6 +86,17 @@ def suspicion_of(
 
     `is_linked` says whether the crawl has met a link to some page.
     """
+    found = _first_sign(url, key, label, page, is_linked)
+    source = page.suspicion
+    if found and source and source.group.removesuffix(_NESTED) == found.group:
+        # One page's combinations can be thousands, and say nothing of other pages' links.
+        return found._replace(group=found.group + _NESTED)
+    return found
+
+
+def _first_sign(
+    url: str, key: str, label: str, page: LinkingPage, is_linked: Callable[[str], bool]
+) -> Suspicion | None:
     link, source = address_of(key), address_of(page.key)
     tool = tool_in(link, label) or tab_in(link, source)
     rank = _SUSPECT_RANK + rank_of(key) + _ON_VIEW_RANK * page.is_view
