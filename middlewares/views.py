@@ -1,5 +1,7 @@
 """Takes the record from each page that is a view, and marks the links that may lead to more."""
 
+from collections import Counter
+
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
@@ -15,6 +17,7 @@ from .base import VisitMiddleware
 
 _LAST_RANK = 32
 _MOST_HOSTS = 10_000
+_INDEXED_LEAD = 10
 
 
 class ViewMiddleware(VisitMiddleware):
@@ -27,6 +30,7 @@ class ViewMiddleware(VisitMiddleware):
         self._judge = ViewJudge(self.run) if self.run.options.views == "skip" else None
         self._linked = SeenHashes()  # The addresses without a query that links have had.
         self._indexed: dict[str, bool] = {}
+        self._lead: Counter[str] = Counter()  # Plain pages without noindex, less those with it.
 
     async def process_visit(self, visit: Visit) -> None:
         lease = visit.lease
@@ -69,15 +73,26 @@ class ViewMiddleware(VisitMiddleware):
         return found
 
     async def _says_noindex(self, visit: Visit) -> bool:
-        """Whether the page says so on a host whose seed does not, as a staging site's would."""
+        """Whether the page says so on a host that does not say so throughout, as staging does."""
         noindex, host = visit.signals.noindex, host_of(visit.lease.url)
         name, branches = f"indexed {host}", self.run.ledger.branches
         if len(self._indexed) > _MOST_HOSTS:
             self._indexed.clear()
+            self._lead.clear()
         if visit.lease.depth == 0 and visit.visible and host not in self._indexed:
             self._indexed[host] = not noindex
             if not noindex:
                 await branches.save(name, b"1")
         elif noindex and host not in self._indexed:
             self._indexed[host] = branches.load(name) is not None
+        elif self._indexed.get(host) is False and _is_plain_page(visit):
+            # Some wikis say it of any page that was edited lately, the seed too.
+            self._lead[host] += -1 if noindex else 1
+            if self._lead[host] >= _INDEXED_LEAD:
+                self._indexed[host] = True
+                await branches.save(name, b"1")
         return noindex and self._indexed[host]
+
+
+def _is_plain_page(visit: Visit) -> bool:
+    return bool(visit.visible) and not (visit.media_type or visit.lease.suspicion)

@@ -359,6 +359,19 @@ def test_noindex_means_nothing_where_the_seed_says_it(serve, crawl):
     assert crawl(serve(routes).url()).paths == ["/", "/cart"]
 
 
+@pytest.mark.parametrize(("unindexed", "is_kept"), [(0, False), (12, True)])
+def test_noindex_counts_once_most_pages_lack_it_though_the_seed_says_it(
+    serve, crawl, unindexed, is_kept
+):
+    routes = {f"/p/{n}": article(n, head=NOINDEX * (n < unindexed)) for n in range(24)}
+    routes["/"] = home(*routes, "/p/1?sort=size", head=NOINDEX)
+    routes["/p/1?sort=size"] = article("files", head=NOINDEX)
+
+    paths = set(crawl(serve(routes).url()).paths)
+
+    assert set(routes) - paths == (set() if is_kept else {"/p/1?sort=size"})
+
+
 def test_nofollow_is_obeyed_on_request_until_a_plain_link_is_found(serve, crawl):
     closed = article("closed", link("/behind"), '<meta name="robots" content="nofollow">')
     routes = {
