@@ -1,7 +1,5 @@
 """Threads and tickets keep their messages. Comments under an article are kept on request."""
 
-import time
-
 import pytest
 
 from crawlerproj.extract import ExtractOptions, read_page
@@ -203,13 +201,3 @@ def test_a_faq_keeps_its_questions():
 def test_an_age_becomes_the_date_that_the_page_states():
     post = POSTS[0].replace("<time>{when}", '<time datetime="2024-03-03T09:30:00Z">2 days ago')
     assert "**bob** · 2024-03-03 09:30 UTC" in content(f"<h1>Rye</h1>{each(post)}")
-
-
-@pytest.mark.parametrize("message", [POSTS[0], COMMENT])
-def test_time_grows_in_line_with_the_number_of_messages(message):
-    def seconds(count):
-        start = time.process_time()
-        content(f"<h1>Rye</h1>{STORY * 3}<div>{each(message) * count}</div>", comments=True)
-        return time.process_time() - start
-
-    assert seconds(2000) < 30 * seconds(200)

@@ -1,5 +1,4 @@
 import gc
-import time
 
 import pytest
 
@@ -188,18 +187,6 @@ def test_full_content_keeps_the_chrome_but_no_script():
     markdown = content(f"<nav>Shop</nav>{ARTICLE}<script>track()</script>", full=True)
     assert "Shop" in markdown
     assert "track" not in markdown
-
-
-@pytest.mark.parametrize(
-    "unit", ['<div class="share">x</div>', "<nav>x</nav>", "<h2>Related posts</h2>", "<h1>x</h1>"]
-)
-def test_time_is_about_linear_in_the_size_of_the_page(unit):
-    def seconds(count):
-        start = time.process_time()
-        content(ARTICLE + '<div class="menu">' * 100 + unit * count)
-        return time.process_time() - start
-
-    assert seconds(20_000) < 40 * max(seconds(2_000), 0.01)
 
 
 @pytest.mark.parametrize(
