@@ -107,6 +107,9 @@ class ClusterCoordinator(Coordinator):
     async def claim(self, lease: Lease, fingerprint: bytes | None) -> str | bool:
         while (claim := await self._ledger.claim(lease, fingerprint)) is Claim.WAIT:
             await asyncio.sleep(_POLL)  # Until the others' pages are stored, dropped or orphaned.
+        if claim is Claim.FULL:  # Many more pages could be fetched before the next beat told of it.
+            assert self._options.limit is not None
+            self._note_counted(self._options.limit)
         return claim if isinstance(claim, str) else claim is Claim.GRANTED
 
     def note_productive(self, account: int) -> None:
@@ -160,7 +163,11 @@ class ClusterCoordinator(Coordinator):
         for kind in Outcome:
             outcomes[kind] += totals[kind] - self._told[kind] - changes[kind]
             self._told[kind] = totals[kind]
-        self.frontier.counted_by_all = totals[COUNTED]
+        self._note_counted(totals[COUNTED])
+
+    def _note_counted(self, count: int) -> None:
+        """Learns how many pages of all workers count towards `limit`, and stops if that is all."""
+        self.frontier.counted_by_all = max(self.frontier.counted_by_all, count)
         if self.frontier.pages_wanted == 0:
             self.frontier.stop()
 
