@@ -1,7 +1,5 @@
 """Takes the record from each page that is a view, and marks the links that may lead to more."""
 
-from collections import Counter
-
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
@@ -17,7 +15,7 @@ from .base import VisitMiddleware
 
 _LAST_RANK = 32
 _MOST_HOSTS = 10_000
-_INDEXED_LEAD = 10
+_INDEXED_LEAD = 10  # From here on, noindex means something on a host.
 
 
 class ViewMiddleware(VisitMiddleware):
@@ -29,8 +27,7 @@ class ViewMiddleware(VisitMiddleware):
             raise NotConfigured
         self._judge = ViewJudge(self.run) if self.run.options.views == "skip" else None
         self._linked = SeenHashes()  # The addresses without a query that links have had.
-        self._indexed: dict[str, bool] = {}
-        self._lead: Counter[str] = Counter()  # Plain pages without noindex, less those with it.
+        self._lead: dict[str, int] = {}  # By host: plain pages without noindex, less those with it.
 
     async def process_visit(self, visit: Visit) -> None:
         lease = visit.lease
@@ -75,23 +72,27 @@ class ViewMiddleware(VisitMiddleware):
     async def _says_noindex(self, visit: Visit) -> bool:
         """Whether the page says so on a host that does not say so throughout, as staging does."""
         noindex, host = visit.signals.noindex, host_of(visit.lease.url)
-        name, branches = f"indexed {host}", self.run.ledger.branches
-        if len(self._indexed) > _MOST_HOSTS:
-            self._indexed.clear()
+        if len(self._lead) > _MOST_HOSTS:
             self._lead.clear()
-        if visit.lease.depth == 0 and visit.visible and host not in self._indexed:
-            self._indexed[host] = not noindex
-            if not noindex:
-                await branches.save(name, b"1")
-        elif noindex and host not in self._indexed:
-            self._indexed[host] = branches.load(name) is not None
-        elif self._indexed.get(host) is False and _is_plain_page(visit):
+        if host in self._lead:
             # Some wikis say it of any page that was edited lately, the seed too.
-            self._lead[host] += -1 if noindex else 1
-            if self._lead[host] >= _INDEXED_LEAD:
-                self._indexed[host] = True
-                await branches.save(name, b"1")
-        return noindex and self._indexed[host]
+            if self._lead[host] < _INDEXED_LEAD and _is_plain_page(visit):
+                await self._set_lead(host, self._lead[host] + (-1 if noindex else 1))
+        elif visit.lease.depth == 0 and visit.visible:
+            await self._set_lead(host, 0 if noindex else _INDEXED_LEAD)
+        elif noindex:
+            saved = self.run.ledger.branches.load(_saved_name(host))
+            self._lead[host] = 0 if saved is None else _INDEXED_LEAD
+        return noindex and self._lead[host] >= _INDEXED_LEAD
+
+    async def _set_lead(self, host: str, lead: int) -> None:
+        self._lead[host] = lead
+        if lead >= _INDEXED_LEAD:
+            await self.run.ledger.branches.save(_saved_name(host), b"1")
+
+
+def _saved_name(host: str) -> str:
+    return f"indexed {host}"
 
 
 def _is_plain_page(visit: Visit) -> bool:
