@@ -23,11 +23,12 @@ UNITS = {
     "comments": '<li class="comment"><b class="comment-author">bob</b> <time>4 March 2024</time>'
     '<div class="comment-content">No, only sticky.</div></li>',
 }
+WAYS = {"default": ExtractOptions(), "comments": ExtractOptions(comments=True)}
 
 
-def seconds(unit: str, count: int) -> float:
+def seconds(unit: str, count: int, options: ExtractOptions) -> float:
     """The least processor time of three readings."""
-    page, options = (START + unit * count).encode(), ExtractOptions(comments=True)
+    page = (START + unit * count).encode()
     timer = timeit.Timer(
         lambda: read_page(page, "https://example.test/", "utf-8", options), timer=time.process_time
     )
@@ -35,9 +36,13 @@ def seconds(unit: str, count: int) -> float:
 
 
 def main() -> int:
-    ratios = {name: seconds(unit, MANY) / seconds(unit, FEW) for name, unit in UNITS.items()}
+    ratios = {
+        f"{name}, {way}": seconds(unit, MANY, options) / seconds(unit, FEW, options)
+        for name, unit in UNITS.items()
+        for way, options in WAYS.items()
+    }
     for name, ratio in ratios.items():
-        print(f"{name:<14} {ratio:>5.1f}")
+        print(f"{name:<24} {ratio:>5.1f}")
     worst = max(ratios.values())
     print(f"Worst ratio: {worst:.1f} (bar {BAR}: {'met' if worst <= BAR else 'MISSED'})")
     return 0 if worst <= BAR else 1
